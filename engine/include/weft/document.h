@@ -1,0 +1,31 @@
+/* A graph as JSON, with the tables that its buffers start from. A graph file is one; a front end makes one. */
+#ifndef WEFT_DOCUMENT_H
+#define WEFT_DOCUMENT_H
+
+#include "weft/array.h"
+#include "weft/json.h"
+#include "weft/output.h"
+
+typedef struct weft_document weft_document;
+
+weft_status weft_document_read(const char *path, weft_document **out, weft_error *err);
+/* Takes the reference to root, also on failure. Messages name `path`, and files are found beside it. */
+weft_status weft_document_create(const char *path, json_t *root, weft_document **out, weft_error *err);
+void weft_document_destroy(weft_document *document);
+
+json_t *weft_document_root(const weft_document *document);
+const char *weft_document_path(const weft_document *document);
+
+/* Makes `"from": name` mean this array, in place of a file. `name` ends in .npy. Takes the array's data, also
+ * on failure. */
+weft_status weft_document_add_table(weft_document *document, const char *name, weft_array *table,
+                                    weft_error *err);
+/* NULL if no table has this name. */
+const weft_array *weft_document_table(const weft_document *document, const char *name);
+/* The path of a file that the document names; the caller frees it. NULL when out of memory. */
+char *weft_document_locate(const weft_document *document, const char *name);
+
+/* Stages graph.weft.json, its tables, and a copy of each file that it names, so that the folder runs alone. */
+weft_status weft_document_export(const weft_document *document, weft_output *output, weft_error *err);
+
+#endif

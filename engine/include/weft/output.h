@@ -1,0 +1,19 @@
+/* A folder of results. Files are written under temporary names and take their own only when all are whole, so
+ * a failed run leaves earlier results as they were. */
+#ifndef WEFT_OUTPUT_H
+#define WEFT_OUTPUT_H
+
+#include "weft/status.h"
+
+typedef struct weft_output weft_output;
+
+/* Makes the folder and its parents if they are missing. */
+weft_status weft_output_create(const char *folder, weft_output **out, weft_error *err);
+/* Gives the path to write in place of the file `name`. The output owns the string. */
+weft_status weft_output_stage(weft_output *output, const char *name, const char **path, weft_error *err);
+/* Renames the staged files in the order in which they were staged. */
+weft_status weft_output_commit(weft_output *output, weft_error *err);
+/* Removes whatever was staged and not committed. */
+void weft_output_destroy(weft_output *output);
+
+#endif

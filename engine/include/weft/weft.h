@@ -1,0 +1,103 @@
+/* libweft: document -> graph -> plan -> run. Each object borrows the one that it was made from. */
+#ifndef WEFT_WEFT_H
+#define WEFT_WEFT_H
+
+#include <stdio.h>
+
+#include "weft/device.h"
+#include "weft/document.h"
+#include "weft/stage.h"
+
+#define WEFT_VERSION "0.1.0"
+
+typedef struct weft_graph weft_graph;
+typedef struct weft_plan weft_plan;
+
+typedef struct {
+    const weft_stage *const *stages; /* the stages that nodes may name, ended by NULL; may be NULL */
+    const char *const *settings;     /* "name=value" for params, ended by NULL; may be NULL */
+} weft_graph_options;
+
+/* Checks every name, type and index. */
+weft_status weft_graph_create(const weft_document *document, const weft_graph_options *options,
+                              weft_graph **out, weft_error *err);
+void weft_graph_destroy(weft_graph *graph);
+bool weft_graph_needs_f64(const weft_graph *graph);
+/* The params' values after the settings, as an object that the caller owns. */
+json_t *weft_graph_params(const weft_graph *graph);
+
+typedef enum { WEFT_SHAPE_AUTO, WEFT_SHAPE_CPU, WEFT_SHAPE_GPU } weft_shape;
+
+/* Choices that change speed and never an answer. Zero leaves a choice to the planner. */
+typedef struct {
+    int depth;       /* passes of a loop in one tiled block; 1 means untiled */
+    int tile[2];     /* rows along the two outer axes that stay in the shared cache for a block */
+    int strip[2];    /* rows of a tile that stay in a core's cache ... */
+    int strip_depth; /* ... for this many passes */
+    int pieces;      /* parts of a grid that run side by side */
+    int group_size;  /* work-items in a group, in the GPU shape */
+} weft_tuning;
+
+typedef struct {
+    bool no_fuse;
+    weft_shape shape;
+    weft_tuning tuning;
+} weft_plan_options;
+
+/* Refuses a graph that does not fit the device. Allocates and compiles nothing on it. */
+weft_status weft_plan_create(const weft_graph *graph, const weft_device *device,
+                             const weft_plan_options *options, weft_plan **out, weft_error *err);
+void weft_plan_destroy(weft_plan *plan);
+
+typedef struct {
+    size_t nodes;   /* as written in the graph, loops aside */
+    size_t kernels; /* generated and the user's own */
+    uint64_t device_bytes;
+    weft_shape shape;
+    bool has_f64;         /* some arithmetic is in f64 */
+    bool has_f32;
+    double cell_updates;  /* cells of each loop body's largest node, times its passes */
+    double bytes_moved;   /* if each kernel's nodes streamed their buffers once a pass */
+    char plan_hash[17];   /* kernels, order and tiles */
+    char kernel_hash[17]; /* the OpenCL source alone: the same for any tuning of tiles */
+} weft_plan_summary;
+
+weft_plan_summary weft_plan_summarise(const weft_plan *plan);
+
+typedef enum { WEFT_PLAN_TEXT, WEFT_PLAN_JSON, WEFT_PLAN_DOT, WEFT_PLAN_CL } weft_plan_format;
+
+weft_status weft_plan_print(const weft_plan *plan, weft_plan_format format, FILE *to, weft_error *err);
+/* Builds the plan's programs, which checks the user's own kernels, and runs nothing. */
+weft_status weft_plan_compile(const weft_plan *plan, weft_context *context, weft_error *err);
+
+typedef struct {
+    const char *result_path; /* the HDF5 file to write */
+    const char *trace_path;  /* Chrome trace JSON; may be NULL */
+    bool time_kernels;
+    bool stop_on_signals; /* SIGINT and SIGTERM end the run with WEFT_INTERRUPTED */
+    /* Called about ten times a second with the share of the work that is done; may be NULL. */
+    void (*on_progress)(void *listener, double share, double seconds);
+    void *listener;
+} weft_run_options;
+
+typedef struct {
+    const char *name; /* owned by the plan; made of node names, so it is the same from build to build */
+    uint64_t launches;
+    double seconds;
+    double bytes; /* as weft_plan_summary.bytes_moved */
+} weft_kernel_time;
+
+typedef struct {
+    uint64_t launches;
+    double compile_seconds;
+    double execute_seconds;
+    double enqueue_seconds;    /* the host's time in weft's own code while it issued launches */
+    int signal;                /* the one that interrupted the run, or 0 */
+    weft_kernel_time *kernels; /* with time_kernels or a trace, else NULL; the caller frees it */
+    size_t kernel_count;
+} weft_run_report;
+
+weft_status weft_run(const weft_plan *plan, weft_context *context, const weft_run_options *options,
+                     weft_run_report *report, weft_error *err);
+
+#endif

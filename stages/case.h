@@ -1,0 +1,44 @@
+/* An input file lowered to a graph. A front end builds the graph and formats its results, and runs nothing. */
+#ifndef WEFT_STAGES_CASE_H
+#define WEFT_STAGES_CASE_H
+
+#include "weft/document.h"
+#include "weft/stage.h"
+
+typedef struct {
+    weft_type real;              /* WEFT_F32 or WEFT_F64 */
+    const char *const *settings; /* "name=value", ended by NULL; a front end refuses those that it lacks */
+    void (*notify)(void *listener, const char *message); /* for what the user should know; may be NULL */
+    void *listener;
+} weft_case_options;
+
+typedef struct weft_case weft_case;
+
+struct weft_case {
+    weft_document *document;
+    bool is_graph_file; /* then the settings are the graph's params, and the planner counts the work */
+    double work;
+    const char *work_unit;
+    /* Stages the domain's own files from the run's finished HDF5 file. May be NULL. */
+    weft_status (*write_files)(const weft_case *lowered, const char *result_path, weft_output *output,
+                               weft_error *err);
+    void *state; /* the front end's own */
+    void (*destroy_state)(void *state);
+};
+
+typedef struct {
+    const char *suffix; /* of the input's name */
+    /* Fills a zeroed case. What it has set by a failure is released by the caller. */
+    weft_status (*lower)(const char *path, const weft_case_options *options, weft_case *lowered,
+                         weft_error *err);
+} weft_front_end;
+
+/* Chooses the front end by the input's name. */
+weft_status weft_case_create(const char *path, const weft_case_options *options, weft_case **out,
+                             weft_error *err);
+void weft_case_destroy(weft_case *lowered);
+
+/* Every built-in stage, ended by NULL. */
+extern const weft_stage *const weft_builtin_stages[];
+
+#endif

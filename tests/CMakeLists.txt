@@ -1,0 +1,28 @@
+if(NOT BUILD_TESTING)
+  return()
+endif()
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+
+# Every test_*.c is one program and one test. The other C files are shared by all of them.
+file(GLOB_RECURSE shared CONFIGURE_DEPENDS *.c)
+set(programs ${shared})
+list(FILTER programs INCLUDE REGEX "/test_[^/]*\\.c$")
+list(FILTER shared EXCLUDE REGEX "/test_[^/]*\\.c$")
+
+add_library(weft_testing STATIC ${shared} "${PROJECT_SOURCE_DIR}/engine/base/status.c")
+target_include_directories(weft_testing PUBLIC . "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/engine")
+target_compile_definitions(weft_testing PUBLIC "WEFT_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\""
+                                               "WEFT_PROGRAM=\"${PROJECT_BINARY_DIR}/weft\"")
+foreach(library weft_bench weft_stages weft_engine)
+  if(TARGET ${library})
+    target_link_libraries(weft_testing PUBLIC ${library})
+  endif()
+endforeach()
+target_link_libraries(weft_testing PUBLIC PkgConfig::cmocka)
+
+foreach(source IN LISTS programs)
+  get_filename_component(name "${source}" NAME_WE)
+  add_executable(${name} "${source}")
+  target_link_libraries(${name} PRIVATE weft_testing)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
