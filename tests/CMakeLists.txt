@@ -9,20 +9,24 @@ set(programs ${shared})
 list(FILTER programs INCLUDE REGEX "/test_[^/]*\\.c$")
 list(FILTER shared EXCLUDE REGEX "/test_[^/]*\\.c$")
 
-add_library(weft_testing STATIC ${shared} "${PROJECT_SOURCE_DIR}/engine/base/status.c")
-target_include_directories(weft_testing PUBLIC . "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/engine")
-target_compile_definitions(weft_testing PUBLIC "WEFT_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\""
-                                               "WEFT_PROGRAM=\"${PROJECT_BINARY_DIR}/weft\"")
-foreach(library weft_bench weft_stages weft_engine)
+add_library(weft_testing STATIC ${shared})
+target_include_directories(weft_testing PUBLIC . "${PROJECT_SOURCE_DIR}/engine" ${HDF5_INCLUDE_DIRS})
+target_compile_definitions(
+  weft_testing PUBLIC "WEFT_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"" "WEFT_PROGRAM=\"${PROJECT_BINARY_DIR}/weft\""
+                      "WEFT_TEST_DIR=\"${CMAKE_CURRENT_BINARY_DIR}\"")
+foreach(library weft_bench weft_stages)
   if(TARGET ${library})
     target_link_libraries(weft_testing PUBLIC ${library})
   endif()
 endforeach()
 target_link_libraries(weft_testing PUBLIC PkgConfig::cmocka)
 
+set(environment "WEFT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
+
 foreach(source IN LISTS programs)
   get_filename_component(name "${source}" NAME_WE)
   add_executable(${name} "${source}")
   target_link_libraries(${name} PRIVATE weft_testing)
   add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
 endforeach()

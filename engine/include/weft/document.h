@@ -1,4 +1,5 @@
-/* A graph as JSON, with the tables that its buffers start from. A graph file is one; a front end makes one. */
+/* A graph as JSON, with the tables that its buffers start from. A graph file is one; a front end makes one.
+ */
 #ifndef WEFT_DOCUMENT_H
 #define WEFT_DOCUMENT_H
 
@@ -25,7 +26,13 @@ const weft_array *weft_document_table(const weft_document *document, const char 
 /* The path of a file that the document names; the caller frees it. NULL when out of memory. */
 char *weft_document_locate(const weft_document *document, const char *name);
 
-/* Stages graph.weft.json, its tables, and a copy of each file that it names, so that the folder runs alone. */
+/* Refuses if a file staged so far would replace the document's own file or one that it names. */
+weft_status weft_document_spare(const weft_document *document, const weft_output *output, weft_error *err);
+/* Whether some node brings OpenCL source of the user's own. */
+bool weft_document_has_source(const weft_document *document);
+
+/* Stages graph.weft.json, its tables, and a copy of each file that it names, so that the folder runs alone.
+ */
 weft_status weft_document_export(const weft_document *document, weft_output *output, weft_error *err);
 
 #endif

@@ -20,6 +20,8 @@ enum { WEFT_JSON_TRAILING_COMMAS = 1 };
 
 /* Skips a BOM and refuses duplicate keys. The caller owns *out. */
 weft_status weft_json_load(const char *path, unsigned flags, json_t **out, weft_error *err);
+/* Writes JSON laid out for people; every number reads back the same. */
+weft_status weft_json_save(const char *path, json_t *root, weft_error *err);
 
 weft_json weft_json_root(json_t *root, const char *file);
 weft_json weft_json_key(const weft_json *object, const char *key);

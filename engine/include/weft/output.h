@@ -13,7 +13,11 @@ weft_status weft_output_create(const char *folder, weft_output **out, weft_error
 weft_status weft_output_stage(weft_output *output, const char *name, const char **path, weft_error *err);
 /* Renames the staged files in the order in which they were staged. */
 weft_status weft_output_commit(weft_output *output, weft_error *err);
-/* Removes whatever was staged and not committed. */
+/* Refuses, as bad input, if a file staged so far would replace the file at `input`. */
+weft_status weft_output_spare(const weft_output *output, const char *input, weft_error *err);
+/* Removes whatever was staged and not committed, and each folder that was made and is still empty. */
 void weft_output_destroy(weft_output *output);
+/* The same removals with nothing freed, so that a signal handler may call it before it ends the process. */
+void weft_output_abandon(weft_output *output);
 
 #endif

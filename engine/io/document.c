@@ -1,0 +1,236 @@
+#include "weft/document.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "io/array_source.h"
+
+static const char exported_graph[] = "graph.weft.json";
+
+typedef struct named_table {
+    char *name;
+    weft_array array;
+    struct named_table *next;
+} named_table;
+
+struct weft_document {
+    char *path;
+    json_t *root;
+    named_table *tables;
+};
+
+weft_status weft_document_read(const char *path, weft_document **out, weft_error *err)
+{
+    json_t *root = NULL;
+    WEFT_TRY(weft_json_load(path, 0, &root, err));
+    return weft_document_create(path, root, out, err);
+}
+
+weft_status weft_document_create(const char *path, json_t *root, weft_document **out, weft_error *err)
+{
+    weft_document *document = calloc(1, sizeof *document);
+    char *own_path = strdup(path);
+    if (!document || !own_path || !root) {
+        free(document);
+        free(own_path);
+        json_decref(root);
+        return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate the graph", path);
+    }
+    *document = (weft_document){.path = own_path, .root = root};
+    *out = document;
+    return WEFT_OK;
+}
+
+void weft_document_destroy(weft_document *document)
+{
+    if (!document)
+        return;
+    for (named_table *table = document->tables, *next = NULL; table; table = next) {
+        next = table->next;
+        weft_array_release(&table->array);
+        free(table->name);
+        free(table);
+    }
+    json_decref(document->root);
+    free(document->path);
+    free(document);
+}
+
+json_t *weft_document_root(const weft_document *document)
+{
+    return document->root;
+}
+
+const char *weft_document_path(const weft_document *document)
+{
+    return document->path;
+}
+
+weft_status weft_document_add_table(weft_document *document, const char *name, weft_array *table,
+                                    weft_error *err)
+{
+    if (weft_document_table(document, name)) {
+        weft_array_release(table);
+        return weft_fail(err, WEFT_BAD_INPUT, "%s: two tables are named \"%s\"", document->path, name);
+    }
+    named_table *added = calloc(1, sizeof *added);
+    char *own_name = strdup(name);
+    if (!added || !own_name) {
+        free(added);
+        free(own_name);
+        weft_array_release(table);
+        return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate the table \"%s\"", document->path, name);
+    }
+    *added = (named_table){own_name, *table, document->tables};
+    table->data = NULL;
+    document->tables = added;
+    return WEFT_OK;
+}
+
+const weft_array *weft_document_table(const weft_document *document, const char *name)
+{
+    for (const named_table *table = document->tables; table; table = table->next)
+        if (strcmp(table->name, name) == 0)
+            return &table->array;
+    return NULL;
+}
+
+char *weft_document_locate(const weft_document *document, const char *name)
+{
+    const char *separator = strrchr(document->path, '/');
+    const int folder_length = separator && name[0] != '/' ? (int)(separator - document->path) + 1 : 0;
+    char *path = NULL;
+    return asprintf(&path, "%.*s%s", folder_length, document->path, name) < 0 ? NULL : path;
+}
+
+/* Visits each file that a graph names. `mention` is the JSON string, and `suffix` its ":/dataset" or "". */
+typedef struct {
+    const weft_document *document;
+    weft_status (*visit)(void *state, const char *path, json_t *mention, const char *suffix, weft_error *err);
+    void *state;
+} file_walk;
+
+static weft_status walk_mention(const file_walk *walk, json_t *mention, size_t name_length, weft_error *err)
+{
+    const char *text = json_string_value(mention);
+    char *name = strndup(text, name_length);
+    char *path = name ? weft_document_locate(walk->document, name) : NULL;
+    const weft_status status =
+        path ? walk->visit(walk->state, path, mention, text + name_length, err)
+             : weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate a file's name", walk->document->path);
+    free(path);
+    free(name);
+    return status;
+}
+
+static weft_status walk_nodes(const file_walk *walk, json_t *nodes, weft_error *err)
+{
+    for (size_t i = 0; i < json_array_size(nodes); i++) {
+        json_t *node = json_array_get(nodes, i), *source = json_object_get(node, "source");
+        if (json_is_string(source))
+            WEFT_TRY(walk_mention(walk, source, json_string_length(source), err));
+        WEFT_TRY(walk_nodes(walk, json_object_get(node, "nodes"), err));
+    }
+    return WEFT_OK;
+}
+
+static weft_status walk_files(const file_walk *walk, json_t *root, weft_error *err)
+{
+    json_t *buffers = json_object_get(root, "buffers");
+    for (void *at = json_object_iter(buffers); at; at = json_object_iter_next(buffers, at)) {
+        json_t *from = json_object_get(json_object_iter_value(at), "from");
+        const char *source = json_string_value(from);
+        if (source && !weft_document_table(walk->document, source))
+            WEFT_TRY(walk_mention(walk, from, weft_array_source_file_length(source), err));
+    }
+    return walk_nodes(walk, json_object_get(root, "nodes"), err);
+}
+
+static bool nodes_have_source(json_t *nodes)
+{
+    for (size_t i = 0; i < json_array_size(nodes); i++) {
+        json_t *node = json_array_get(nodes, i);
+        if (json_object_get(node, "source") || nodes_have_source(json_object_get(node, "nodes")))
+            return true;
+    }
+    return false;
+}
+
+bool weft_document_has_source(const weft_document *document)
+{
+    return nodes_have_source(json_object_get(document->root, "nodes"));
+}
+
+static weft_status spare_file(void *output, const char *path, json_t *mention, const char *suffix,
+                              weft_error *err)
+{
+    (void)mention, (void)suffix;
+    return weft_output_spare(output, path, err);
+}
+
+weft_status weft_document_spare(const weft_document *document, const weft_output *output, weft_error *err)
+{
+    WEFT_TRY(weft_output_spare(output, document->path, err));
+    return walk_files(&(file_walk){document, spare_file, (void *)output}, document->root, err);
+}
+
+typedef struct {
+    const weft_document *document;
+    weft_output *output;
+    json_t *copied; /* the name of each copy -> the path of its original */
+} export_state;
+
+/* The folder is flat, so a second file of one name becomes 2_name. */
+static weft_status copy_file(void *state, const char *path, json_t *mention, const char *suffix,
+                             weft_error *err)
+{
+    const export_state *export = state;
+    const char *base = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    char name[FILENAME_MAX];
+    snprintf(name, sizeof name, "%s", base);
+    const char *original = NULL;
+    for (int number = 2;; number++) {
+        original = json_string_value(json_object_get(export->copied, name));
+        if (original ? strcmp(original, path) == 0 : !weft_document_table(export->document, name))
+            break;
+        snprintf(name, sizeof name, "%d_%s", number, base);
+    }
+    if (!original) {
+        const char *copy = NULL;
+        WEFT_TRY(weft_output_stage(export->output, name, &copy, err));
+        WEFT_TRY(weft_file_copy(path, copy, err));
+    }
+    const size_t length = strlen(name);
+    const bool noted = json_object_set_new(export->copied, name, json_string_nocheck(path)) == 0;
+    snprintf(name + length, sizeof name - length, "%s", suffix);
+    if (!noted || json_string_set(mention, name) != 0)
+        return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate the name of its copy", path);
+    return WEFT_OK;
+}
+
+static weft_status export_files(export_state *export, json_t *root, weft_error *err)
+{
+    if (!root || !export->copied)
+        return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate a copy of the graph",
+                         export->document->path);
+    const char *path = NULL;
+    for (const named_table *table = export->document->tables; table; table = table->next) {
+        WEFT_TRY(weft_output_stage(export->output, table->name, &path, err));
+        WEFT_TRY(weft_array_save_npy(path, &table->array, err));
+    }
+    WEFT_TRY(walk_files(&(file_walk){export->document, copy_file, export}, root, err));
+    WEFT_TRY(weft_output_stage(export->output, exported_graph, &path, err));
+    WEFT_TRY(weft_json_save(path, root, err));
+    return weft_document_spare(export->document, export->output, err);
+}
+
+weft_status weft_document_export(const weft_document *document, weft_output *output, weft_error *err)
+{
+    json_t *root = json_deep_copy(document->root);
+    export_state export = {document, output, json_object()};
+    const weft_status status = export_files(&export, root, err);
+    json_decref(export.copied);
+    json_decref(root);
+    return status;
+}

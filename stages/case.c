@@ -1,0 +1,86 @@
+#include "stages/case.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static weft_status lower_graph_file(const char *path, const weft_case_options *options, weft_case *lowered,
+                                    weft_error *err)
+{
+    (void)options;
+    lowered->is_graph_file = true;
+    lowered->work_unit = "cell-updates";
+    return weft_document_read(path, &lowered->document, err);
+}
+
+static const weft_front_end graph_front_end = {".weft.json", lower_graph_file};
+
+static const weft_front_end *const front_ends[] = {
+    &graph_front_end,
+};
+
+/* Inputs that weft knows by name and has no front end for. */
+static const struct {
+    const char *suffix, *domain;
+} absent_domains[] = {
+    {".cosmo.json", "cosmology"},        {".transport.json", "particle transport"},
+    {"model.xml", "particle transport"}, {".integrals.json", "two-centre integrals"},
+    {"dns.in", "channel flow"},
+};
+
+static bool has_suffix(const char *path, const char *suffix)
+{
+    const size_t length = strlen(path), suffix_length = strlen(suffix);
+    return length >= suffix_length && strcmp(path + length - suffix_length, suffix) == 0;
+}
+
+static const weft_front_end *find_front_end(const char *path)
+{
+    for (size_t i = 0; i < WEFT_COUNT(front_ends); i++)
+        if (has_suffix(path, front_ends[i]->suffix))
+            return front_ends[i];
+    return NULL;
+}
+
+static weft_status refuse_name(const char *path, weft_error *err)
+{
+    char known[256] = "";
+    for (size_t i = 0; i < WEFT_COUNT(front_ends); i++) {
+        const size_t used = strlen(known);
+        snprintf(known + used, sizeof known - used, "%s*%s", i ? " or " : "", front_ends[i]->suffix);
+    }
+    for (size_t i = 0; i < WEFT_COUNT(absent_domains); i++)
+        if (has_suffix(path, absent_domains[i].suffix))
+            return weft_fail(err, WEFT_BAD_INPUT, "%s: %s input (%s) is not supported yet; weft reads %s",
+                             path, absent_domains[i].domain, absent_domains[i].suffix, known);
+    return weft_fail(err, WEFT_BAD_INPUT,
+                     "%s: the name does not tell what kind of input this is; expected %s", path, known);
+}
+
+weft_status weft_case_create(const char *path, const weft_case_options *options, weft_case **out,
+                             weft_error *err)
+{
+    const weft_front_end *front_end = find_front_end(path);
+    if (!front_end)
+        return refuse_name(path, err);
+    weft_case *lowered = calloc(1, sizeof *lowered);
+    if (!lowered)
+        return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate the case", path);
+    const weft_status status = front_end->lower(path, options, lowered, err);
+    if (status != WEFT_OK) {
+        weft_case_destroy(lowered);
+        return status;
+    }
+    *out = lowered;
+    return WEFT_OK;
+}
+
+void weft_case_destroy(weft_case *lowered)
+{
+    if (!lowered)
+        return;
+    if (lowered->destroy_state)
+        lowered->destroy_state(lowered->state);
+    weft_document_destroy(lowered->document);
+    free(lowered);
+}

@@ -1,0 +1,82 @@
+#include "support/command.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "support/testing.h"
+
+enum { MOST_ARGUMENTS = 64, NOT_STARTED = 127 };
+
+static void become_weft(const char *const *arguments, const char *const *environment)
+{
+    for (size_t i = 0; environment && environment[i]; i++) {
+        if (strchr(environment[i], '='))
+            putenv((char *)environment[i]);
+        else
+            unsetenv(environment[i]);
+    }
+    char *words[MOST_ARGUMENTS + 2] = {WEFT_PROGRAM};
+    for (size_t i = 0; i < MOST_ARGUMENTS && arguments[i]; i++)
+        words[i + 1] = (char *)arguments[i];
+    execv(WEFT_PROGRAM, words);
+    perror(WEFT_PROGRAM);
+    _exit(NOT_STARTED);
+}
+
+command command_start(const char *const *arguments, const char *const *environment)
+{
+    command started = {.out_file = tmpfile(), .err_file = tmpfile()};
+    assert_true(started.out_file && started.err_file);
+    started.pid = fork();
+    assert_true(started.pid >= 0);
+    if (started.pid == 0) {
+        dup2(fileno(started.out_file), STDOUT_FILENO);
+        dup2(fileno(started.err_file), STDERR_FILENO);
+        become_weft(arguments, environment);
+    }
+    return started;
+}
+
+static char *take_text(FILE *file)
+{
+    fseek(file, 0, SEEK_END);
+    const size_t size = (size_t)ftell(file);
+    rewind(file);
+    char *text = calloc(size + 1, 1);
+    assert_non_null(text);
+    assert_int_equal(fread(text, 1, size, file), size);
+    fclose(file);
+    return text;
+}
+
+void command_wait(command *started)
+{
+    int status = 0;
+    assert_int_equal(waitpid(started->pid, &status, 0), started->pid);
+    started->status = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+    started->out = take_text(started->out_file);
+    started->err = take_text(started->err_file);
+}
+
+command command_run(const char *const *arguments, const char *const *environment)
+{
+    command result = command_start(arguments, environment);
+    command_wait(&result);
+    return result;
+}
+
+void command_release(command *finished)
+{
+    free(finished->out);
+    free(finished->err);
+}
+
+void check_exit(const command *finished, int status, const char *file, int line)
+{
+    if (finished->status == status)
+        return;
+    print_error("expected exit status %d, got %d:\n%s\n", status, finished->status, finished->err);
+    _fail(file, line);
+}

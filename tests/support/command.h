@@ -1,0 +1,31 @@
+/* Runs the weft program as a user would, in the working folder. */
+#ifndef WEFT_TESTS_COMMAND_H
+#define WEFT_TESTS_COMMAND_H
+
+#include <stdio.h>
+#include <sys/types.h>
+
+typedef struct {
+    int status; /* the exit status, or minus the signal that killed it */
+    char *out;
+    char *err;
+    pid_t pid;
+    FILE *out_file, *err_file;
+} command;
+
+/* A list ended by NULL: WORDS("run", "heat.weft.json"). */
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* `environment` has "NAME=value" to set and "NAME" to unset; it may be NULL. */
+command command_start(const char *const *arguments, const char *const *environment);
+void command_wait(command *started);
+command command_run(const char *const *arguments, const char *const *environment);
+void command_release(command *finished);
+
+#define run_weft(...) command_run(WORDS(__VA_ARGS__), NULL)
+
+/* Shows stderr if the status is another. */
+#define assert_exit(finished, status) check_exit((finished), (status), __FILE__, __LINE__)
+void check_exit(const command *finished, int status, const char *file, int line);
+
+#endif
