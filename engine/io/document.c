@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/file.h"
 #include "io/array_source.h"
@@ -147,19 +148,20 @@ static weft_status walk_files(const file_walk *walk, json_t *root, weft_error *e
     return walk_nodes(walk, json_object_get(root, "nodes"), err);
 }
 
-static bool nodes_have_source(json_t *nodes)
+static bool nodes_have_stage(json_t *nodes, const char *stage)
 {
     for (size_t i = 0; i < json_array_size(nodes); i++) {
         json_t *node = json_array_get(nodes, i);
-        if (json_object_get(node, "source") || nodes_have_source(json_object_get(node, "nodes")))
+        const char *own = json_string_value(json_object_get(node, "stage"));
+        if ((own && strcasecmp(own, stage) == 0) || nodes_have_stage(json_object_get(node, "nodes"), stage))
             return true;
     }
     return false;
 }
 
-bool weft_document_has_source(const weft_document *document)
+bool weft_document_has_stage(const weft_document *document, const char *stage)
 {
-    return nodes_have_source(json_object_get(document->root, "nodes"));
+    return nodes_have_stage(json_object_get(document->root, "nodes"), stage);
 }
 
 static weft_status spare_file(void *output, const char *path, json_t *mention, const char *suffix,

@@ -4,15 +4,28 @@
 
 #include <CL/cl.h>
 
+#include "runtime/cache.h"
 #include "weft/device.h"
+
+enum { WEFT_KEPT_PROGRAMS = 64 };
+
+typedef struct {
+    weft_cache_key key;
+    cl_program handle;
+} weft_kept_program;
 
 struct weft_context {
     weft_device device;
     cl_device_id device_id;
     cl_context handle;
+    weft_kept_program programs[WEFT_KEPT_PROGRAMS]; /* a ring of the latest that were built */
+    size_t programs_built;
 };
 
 /* WEFT_OK for CL_SUCCESS; else WEFT_FAILED with "what: call failed with CL_OUT_OF_RESOURCES". */
 weft_status weft_cl_check(cl_int code, const char *what, const char *call, weft_error *err);
+
+/* The OpenCL handle of a device from weft_device_list. */
+weft_status weft_device_find(const weft_device *device, cl_device_id *out, weft_error *err);
 
 #endif

@@ -5,8 +5,9 @@
 #include "runtime/context.h"
 
 /* Source that does not compile is WEFT_BAD_INPUT, and the message is the compiler's log. A damaged entry is
- * rebuilt, and a cache that cannot be written only costs time. The caller releases *out. */
-weft_status weft_program_build(weft_context *context, const char *source, const char *options, cl_program *out,
-                               weft_error *err);
+ * rebuilt, and a cache that cannot be written only costs time. The context keeps the latest programs, so
+ * building one again costs a hash of its source. The caller releases *out. */
+weft_status weft_program_build(weft_context *context, const char *source, const char *options,
+                               cl_program *out, weft_error *err);
 
 #endif

@@ -31,6 +31,9 @@ typedef struct {
 weft_status weft_device_list(weft_device **out, size_t *count, weft_error *err);
 /* `wanted` is an index, a part of a name in any letter case, or NULL for the best device, a GPU first. */
 weft_status weft_device_choose(const char *wanted, bool needs_f64, weft_device *out, weft_error *err);
+/* The same choice among the devices of a list. */
+weft_status weft_device_pick(const weft_device *devices, size_t count, const char *wanted, bool needs_f64,
+                             weft_device *out, weft_error *err);
 
 typedef struct weft_context weft_context;
 

@@ -28,8 +28,8 @@ char *weft_document_locate(const weft_document *document, const char *name);
 
 /* Refuses if a file staged so far would replace the document's own file or one that it names. */
 weft_status weft_document_spare(const weft_document *document, const weft_output *output, weft_error *err);
-/* Whether some node brings OpenCL source of the user's own. */
-bool weft_document_has_source(const weft_document *document);
+/* Whether some node, in a loop or not, has this "stage". */
+bool weft_document_has_stage(const weft_document *document, const char *stage);
 
 /* Stages graph.weft.json, its tables, and a copy of each file that it names, so that the folder runs alone.
  */

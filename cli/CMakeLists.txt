@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(weft ${sources})
+set_target_properties(weft PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+target_include_directories(weft PRIVATE "${PROJECT_SOURCE_DIR}/engine")
+target_link_libraries(weft PRIVATE weft_stages $<TARGET_NAME_IF_EXISTS:weft_bench>)

@@ -1,0 +1,41 @@
+/* One input on its way to the device: input -> case -> graph -> device -> plan -> programs. */
+#ifndef WEFT_CLI_JOB_H
+#define WEFT_CLI_JOB_H
+
+#include "cli/options.h"
+#include "stages/case.h"
+
+/* Borrows the input's name and the options. The caller releases a job whatever its functions return. */
+typedef struct {
+    const char *input;
+    const weft_cli_options *options;
+    weft_case *lowered;
+    weft_graph *graph;
+    weft_device device;
+    weft_plan *plan;
+    weft_plan_summary summary;
+    double started; /* by weft_cli_now */
+    double plan_seconds, compile_seconds;
+} weft_cli_job;
+
+double weft_cli_now(void);
+
+/* As far as the graph, which needs no device. */
+weft_status weft_cli_job_load(weft_cli_job *job, const char *input, const weft_cli_options *options,
+                              weft_error *err);
+/* As far as the plan. */
+weft_status weft_cli_job_plan(weft_cli_job *job, const char *input, const weft_cli_options *options,
+                              weft_error *err);
+/* Builds the plan's programs in *context. That may be NULL or an earlier job's, and the caller destroys it.
+ */
+weft_status weft_cli_job_compile(weft_cli_job *job, weft_context **context, weft_error *err);
+/* Compiles if the graph has OpenCL of the user's own, the one kind of bad input that planning cannot find. */
+weft_status weft_cli_job_check_source(weft_cli_job *job, weft_context **context, weft_error *err);
+void weft_cli_job_release(weft_cli_job *job);
+
+/* In units of lowered->work_unit. */
+double weft_cli_job_work(const weft_cli_job *job);
+/* A front end's reals, or the widest in a graph file's arithmetic. */
+weft_type weft_cli_job_precision(const weft_cli_job *job);
+
+#endif

@@ -1,0 +1,160 @@
+#include "cli/options.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+
+enum { LARGEST_TUNING_VALUE = 1 << 20 };
+
+/* The values that need more reading, as they were typed. */
+typedef struct {
+    const char *precision, *shape, *tuning;
+    weft_cli_words settings;
+} typed_values;
+
+weft_status weft_cli_settings_add(weft_cli_words *settings, const char *setting, weft_error *err)
+{
+    const size_t name_length = strcspn(setting, "=");
+    if (name_length == 0 || !setting[name_length] || !setting[name_length + 1])
+        return weft_fail(err, WEFT_BAD_INPUT, "--set: expected NAME=VALUE, got \"%s\"", setting);
+    for (size_t i = 0; i < settings->count; i++) {
+        if (strncmp(settings->items[i], setting, name_length + 1) == 0) {
+            settings->items[i] = setting;
+            return WEFT_OK;
+        }
+    }
+    return weft_cli_words_add(settings, setting, err);
+}
+
+/* Reads "8" or "32x32", which fills all of the text's `length`. */
+static bool read_counts(const char *text, size_t length, int *out, int count)
+{
+    const char *at = text;
+    for (int i = 0; i < count; i++) {
+        if ((i > 0 && *at++ != 'x') || !isdigit((unsigned char)*at))
+            return false;
+        char *end = NULL;
+        const long value = strtol(at, &end, 10);
+        if (value > LARGEST_TUNING_VALUE)
+            return false;
+        out[i] = (int)value;
+        at = end;
+    }
+    return at == text + length;
+}
+
+static weft_status read_tuning_item(const char *item, int length, weft_tuning *tuning, weft_error *err)
+{
+    const struct {
+        const char *key;
+        int *values, count;
+    } fields[] = {
+        {"depth=", &tuning->depth, 1},   {"tile=", tuning->tile, 2},
+        {"strip=", tuning->strip, 2},    {"strip_depth=", &tuning->strip_depth, 1},
+        {"pieces=", &tuning->pieces, 1}, {"group_size=", &tuning->group_size, 1},
+    };
+    for (size_t i = 0; i < WEFT_COUNT(fields); i++) {
+        const size_t key_length = strlen(fields[i].key);
+        if (strncmp(item, fields[i].key, key_length) != 0)
+            continue;
+        if (read_counts(item + key_length, (size_t)length - key_length, fields[i].values, fields[i].count))
+            return WEFT_OK;
+        return weft_fail(err, WEFT_BAD_INPUT, "--tuning: expected %s%s with N from 0 to %d, got \"%.*s\"",
+                         fields[i].key, fields[i].count == 2 ? "NxN" : "N", LARGEST_TUNING_VALUE, length,
+                         item);
+    }
+    return weft_fail(
+        err, WEFT_BAD_INPUT,
+        "--tuning: expected depth=, tile=, strip=, strip_depth=, pieces= or group_size=, got \"%.*s\"",
+        length, item);
+}
+
+static weft_status read_tuning(const char *text, weft_tuning *tuning, weft_error *err)
+{
+    while (text) {
+        const size_t length = strcspn(text, ",");
+        WEFT_TRY(read_tuning_item(text, (int)length, tuning, err));
+        text = text[length] ? text + length + 1 : NULL;
+    }
+    return WEFT_OK;
+}
+
+static weft_status read_values(const typed_values *typed, weft_cli_options *options, weft_error *err)
+{
+    int precision = 0, shape = -1;
+    WEFT_TRY(weft_cli_choice("--precision", typed->precision, (const char *[]){"f32", "f64", NULL},
+                             &precision, err));
+    options->precision = precision ? WEFT_F64 : WEFT_F32;
+    options->has_precision = typed->precision != NULL;
+    WEFT_TRY(weft_cli_choice("--shape", typed->shape, (const char *[]){"cpu", "gpu", NULL}, &shape, err));
+    if (shape >= 0)
+        options->plan.shape = shape ? WEFT_SHAPE_GPU : WEFT_SHAPE_CPU;
+    WEFT_TRY(read_tuning(typed->tuning, &options->plan.tuning, err));
+    for (size_t i = 0; i < typed->settings.count; i++)
+        WEFT_TRY(weft_cli_settings_add(&options->settings, typed->settings.items[i], err));
+    if (options->device && strchr(options->device, ','))
+        return weft_fail(err, WEFT_BAD_INPUT, "--device %s: several devices are not supported yet; name one",
+                         options->device);
+    return WEFT_OK;
+}
+
+weft_status weft_cli_options_parse(int argc, char **argv, weft_cli_syntax syntax, weft_cli_options *out,
+                                   weft_error *err)
+{
+    *out = (weft_cli_options){0};
+    typed_values typed = {0};
+    const weft_cli_flag flags[] = {
+        {"--out", "DIR", "Folder of the results (default: NAME.out)", .value = &out->out},
+        {"--set", "NAME=VALUE", "Override a param; may be repeated", .values = &typed.settings},
+        {"--sweep", "NAME=A,B,C", "Once for each value of a param, into a folder each", .value = &out->sweep},
+        {"--device", "N|NAME", "By its index or a part of its name (default: a GPU first)",
+         .value = &out->device},
+        {"--precision", "f32|f64", "A front end's reals (default: f32); a graph file's types stand",
+         .value = &typed.precision},
+        {"--no-fuse", NULL, "One launch a node", .is_set = &out->plan.no_fuse},
+        {"--shape", "cpu|gpu", "The shape of the kernels (default: the device's)", .value = &typed.shape},
+        {"--tuning", "KEY=VALUE,...",
+         "Any of depth=8,tile=32x32,strip=2x8,strip_depth=4,pieces=2,group_size=128", .value = &typed.tuning},
+        {"--trace", "FILE", "Write Chrome trace JSON, and print each kernel's time", .value = &out->trace},
+        {"--time-kernels", NULL, "Put each kernel's time in run.json", .is_set = &out->time_kernels},
+        {"--quiet", NULL, "No progress bar, notices or closing line", .is_set = &out->quiet},
+        {.name = "--fft"},
+        {.name = "--checkpoint-every"},
+        {.name = "--resume"},
+        {.name = "--ranks"},
+        {0},
+    };
+    syntax.more_flags = flags;
+    weft_status status = weft_cli_parse(argc, argv, &syntax, &out->inputs, &out->helped, err);
+    if (status == WEFT_OK) {
+        status = read_values(&typed, out, err);
+        if (status != WEFT_OK)
+            weft_error_prefix(err, "weft %s: ", argv[0]);
+    }
+    weft_cli_words_release(&typed.settings);
+    return status;
+}
+
+void weft_cli_options_release(weft_cli_options *options)
+{
+    weft_cli_words_release(&options->inputs);
+    weft_cli_words_release(&options->settings);
+}
+
+weft_status weft_cli_options_folder(const weft_cli_options *options, const char *input, char **out,
+                                    weft_error *err)
+{
+    const char *name = strrchr(input, '/') ? strrchr(input, '/') + 1 : input;
+    size_t length = strlen(name) - (weft_path_has_suffix(name, ".json") ? strlen(".json") : 0);
+    const char *kind = memrchr(name, '.', length);
+    if (kind && kind != name)
+        length = (size_t)(kind - name);
+    if ((options->out ? asprintf(out, "%s", options->out) : asprintf(out, "%.*s.out", (int)length, name)) <
+        0) {
+        *out = NULL;
+        return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate the folder's name", input);
+    }
+    return WEFT_OK;
+}

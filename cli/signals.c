@@ -1,0 +1,88 @@
+#include "cli/signals.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+
+/* The handler may run on any of the OpenCL runtime's threads, so blocking signals on ours would not do. */
+static weft_output *_Atomic unfinished;
+static atomic_bool is_output_busy;
+static atomic_int received;
+
+static void end_process(int signal)
+{
+    received = signal;
+    if (atomic_exchange(&is_output_busy, true))
+        return;
+    if (unfinished)
+        weft_output_abandon(unfinished);
+    static const char message[] = "weft: interrupted\n";
+    const ssize_t ignored = write(STDERR_FILENO, message, sizeof message - 1);
+    (void)ignored;
+    _exit(WEFT_EXIT_SIGNAL + signal);
+}
+
+static void hold_signals(void)
+{
+    if (atomic_exchange(&is_output_busy, true))
+        for (;;)
+            pause(); /* a handler on another thread is ending the process */
+}
+
+static void release_signals(void)
+{
+    is_output_busy = false;
+    if (received)
+        end_process(received);
+}
+
+void weft_cli_signals_install(void)
+{
+    const struct sigaction ending = {.sa_handler = end_process, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &ending, NULL);
+    sigaction(SIGTERM, &ending, NULL);
+    /* A closed pipe and a file beyond its size limit then fail as any other write does. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+static int noted;
+
+void weft_cli_signals_note(int signal)
+{
+    noted = signal;
+}
+
+int weft_cli_signals_received(void)
+{
+    return noted ? noted : SIGINT;
+}
+
+weft_status weft_cli_output_create(const char *folder, weft_output **out, weft_error *err)
+{
+    hold_signals();
+    const weft_status status = weft_output_create(folder, out, err);
+    unfinished = status == WEFT_OK ? *out : NULL;
+    release_signals();
+    return status;
+}
+
+weft_status weft_cli_output_commit(weft_output *output, weft_error *err)
+{
+    hold_signals();
+    const weft_status status = weft_output_commit(output, err);
+    release_signals();
+    return status;
+}
+
+void weft_cli_output_destroy(weft_output *output)
+{
+    hold_signals();
+    unfinished = NULL;
+    weft_output_destroy(output);
+    release_signals();
+}

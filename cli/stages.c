@@ -1,0 +1,97 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "base/suggest.h"
+#include "cli/cli.h"
+#include "cli/flags.h"
+#include "stages/case.h"
+
+/* The graph language's own nodes, which have keys where a stage has ports. */
+static const struct {
+    const char *name, *summary, *form;
+} node_kinds[] = {
+    {"map", "Assign expressions to buffers, cell by cell",
+     "\"set\": {BUFFER: EXPR, ...}, \"let\": {NAME: EXPR, ...}, \"box\": [[LO, HI], ...]"},
+    {"reduce", "The sum, minimum or maximum of an expression",
+     "\"op\": \"sum\"|\"min\"|\"max\", \"of\": EXPR, \"into\": CELL, \"box\": [[LO, HI], ...]"},
+    {"kernel", "Your own OpenCL kernel, scheduled and never fused",
+     "\"source\": FILE, \"entry\": NAME, \"global\": [...], \"local\": [...], \"args\": [...]"},
+    {"body", "Your own OpenCL body, vectorised and fused",
+     "\"source\": FILE, \"entry\": NAME, \"ports\": {...}, \"params\": {...}, \"box\": [[LO, HI], ...]"},
+    {"write", "Append a frame of each buffer to the result", "\"buffers\": [BUFFER, ...]"},
+    {"assert", "End the run unless a condition holds", "\"that\": EXPR, \"message\": TEXT"},
+};
+
+static void list_stages(void)
+{
+    for (size_t i = 0; i < WEFT_COUNT(node_kinds); i++)
+        printf("%-24s %s\n", node_kinds[i].name, node_kinds[i].summary);
+    for (const weft_stage *const *stage = weft_builtin_stages; *stage; stage++)
+        printf("%-24s %s\n", (*stage)->name, (*stage)->summary);
+}
+
+static void print_port(const weft_port *port)
+{
+    static const char *const modes[] = {
+        [WEFT_READ] = "read", [WEFT_WRITE] = "write", [WEFT_UPDATE] = "update"};
+    printf("  %-14s %-7s %s", port->name, modes[port->mode], port->summary ? port->summary : "");
+    for (int axis = 0; axis < WEFT_MAX_RANK; axis++)
+        if (port->reach_below[axis] || port->reach_above[axis])
+            printf(" [%c%+d..%c%+d]", 'i' + axis, -port->reach_below[axis], 'i' + axis,
+                   port->reach_above[axis]);
+    putchar('\n');
+}
+
+static void print_stage(const weft_stage *stage)
+{
+    printf("%s: %s\nBody: %s in %s\n\nPorts, under \"buffers\":\n", stage->name, stage->summary, stage->entry,
+           stage->source);
+    for (const weft_port *port = stage->ports; port->name; port++)
+        print_port(port);
+    if (stage->params && stage->params->name)
+        puts("\nParams, under \"params\":");
+    for (const weft_param *param = stage->params; param && param->name; param++)
+        printf("  %-14s %s (%s%s)\n", param->name, param->summary ? param->summary : "",
+               param->fallback ? "default: " : "required", param->fallback ? param->fallback : "");
+}
+
+static weft_status describe_stage(const char *name, weft_error *err)
+{
+    weft_suggestion suggestion = {.misspelt = name};
+    for (size_t i = 0; i < WEFT_COUNT(node_kinds); i++) {
+        if (strcmp(node_kinds[i].name, name) == 0) {
+            printf("%s: %s\n\n  {\"stage\": \"%s\", %s}\n", name, node_kinds[i].summary, name,
+                   node_kinds[i].form);
+            return WEFT_OK;
+        }
+        weft_suggestion_offer(&suggestion, node_kinds[i].name);
+    }
+    for (const weft_stage *const *stage = weft_builtin_stages; *stage; stage++) {
+        if (strcmp((*stage)->name, name) == 0) {
+            print_stage(*stage);
+            return WEFT_OK;
+        }
+        weft_suggestion_offer(&suggestion, (*stage)->name);
+    }
+    return weft_fail(err, WEFT_BAD_INPUT, "weft stages: unknown stage \"%s\"%s", name, suggestion.hint);
+}
+
+int weft_cli_stages(int argc, char **argv)
+{
+    const weft_cli_syntax syntax = {
+        .usage = "[NAME]",
+        .description = "Lists the stages that a node may name, or gives the ports and params of one.",
+        .most_words = 1};
+    weft_error err;
+    weft_cli_words names;
+    bool helped = false;
+    weft_status status = weft_cli_parse(argc, argv, &syntax, &names, &helped, &err);
+    if (status == WEFT_OK && !helped) {
+        if (names.count)
+            status = describe_stage(names.items[0], &err);
+        else
+            list_stages();
+    }
+    weft_cli_words_release(&names);
+    return weft_cli_finish(status, &err);
+}
