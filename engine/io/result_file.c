@@ -191,3 +191,12 @@ weft_status weft_result_file_close(weft_result_file *file, weft_error *err)
     free(file);
     return status;
 }
+
+bool weft_result_file_has_frames(const char *path)
+{
+    weft_hdf5_enter();
+    const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    const bool has_frames = file >= 0 && H5Lexists(file, "/frames", H5P_DEFAULT) > 0;
+    weft_hdf5_release(file);
+    return has_frames;
+}

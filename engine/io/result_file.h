@@ -26,4 +26,7 @@ weft_status weft_result_file_add_frames(weft_result_file *file, const char *name
 /* Frees the file whatever it returns. Accepts NULL. */
 weft_status weft_result_file_close(weft_result_file *file, weft_error *err);
 
+/* Whether a closed file can be read and has a group of frames. */
+bool weft_result_file_has_frames(const char *path);
+
 #endif

@@ -93,3 +93,8 @@ void weft_context_destroy(weft_context *context)
     clReleaseContext(context->handle);
     free(context);
 }
+
+const weft_device *weft_context_device(const weft_context *context)
+{
+    return &context->device;
+}

@@ -39,5 +39,6 @@ typedef struct weft_context weft_context;
 
 weft_status weft_context_create(const weft_device *device, weft_context **out, weft_error *err);
 void weft_context_destroy(weft_context *context);
+const weft_device *weft_context_device(const weft_context *context);
 
 #endif
