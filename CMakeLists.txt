@@ -12,6 +12,12 @@ endif()
 add_compile_options(-Wall -Wextra)
 add_compile_definitions(_GNU_SOURCE CL_TARGET_OPENCL_VERSION=120)
 
+option(WEFT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+if(WEFT_SANITIZE)
+  add_compile_options(-Og -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
 find_package(PkgConfig REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)

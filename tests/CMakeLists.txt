@@ -21,7 +21,12 @@ foreach(library weft_bench weft_stages)
 endforeach()
 target_link_libraries(weft_testing PUBLIC PkgConfig::cmocka)
 
-set(environment "WEFT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
+set(WEFT_TEST_CACHE "${CMAKE_CURRENT_BINARY_DIR}/cache" CACHE PATH "Where the tests keep compiled programs")
+# A sanitizer's own exit status would be 1, which some tests expect of weft.
+set(environment
+    "WEFT_CACHE_DIR=${WEFT_TEST_CACHE}" "ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1"
+    "UBSAN_OPTIONS=exitcode=99:print_stacktrace=1"
+    "LSAN_OPTIONS=print_suppressions=0:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp'")
 
 foreach(source IN LISTS programs)
   get_filename_component(name "${source}" NAME_WE)
@@ -30,3 +35,7 @@ foreach(source IN LISTS programs)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
 endforeach()
+
+# Debian's python3-jsonschema is there for the system's interpreter, whichever other comes first on PATH.
+find_program(WEFT_PYTHON python3 HINTS /usr/bin)
+add_test(NAME test_graph_schema COMMAND "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/schema/test_graph_schema.py")
