@@ -1,6 +1,8 @@
 /* The one list of built-in stages, in the order in which `weft stages` shows them. */
 #include "stages/case.h"
+#include "stages/fdtd/fdtd.h"
 
 const weft_stage *const weft_builtin_stages[] = {
-    NULL,
+    &weft_stage_fdtd_update_e, &weft_stage_fdtd_update_h, &weft_stage_fdtd_cpml_e,
+    &weft_stage_fdtd_cpml_h,   &weft_stage_fdtd_mur,      NULL,
 };

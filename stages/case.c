@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "stages/fdtd/fdtd.h"
+
 static weft_status lower_graph_file(const char *path, const weft_case_options *options, weft_case *lowered,
                                     weft_error *err)
 {
@@ -17,6 +19,7 @@ static const weft_front_end graph_front_end = {".weft.json", lower_graph_file};
 
 static const weft_front_end *const front_ends[] = {
     &graph_front_end,
+    &weft_front_end_fdtd,
 };
 
 /* Inputs that weft knows by name and has no front end for. */

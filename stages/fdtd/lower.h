@@ -1,0 +1,28 @@
+/* The parts of the graph, one lower_*.c file each. Inside the step loop, `n` is the step's number. */
+#ifndef WEFT_FDTD_LOWER_H
+#define WEFT_FDTD_LOWER_H
+
+#include "stages/fdtd/builder.h"
+
+/* The fields' buffers, and tables of the steps of graded axes. */
+void weft_fdtd_lower_grid(fdtd_builder *builder);
+/* 1 / step along an axis at the node's own index, between the samples that `field`'s update reads. */
+fdtd_text weft_fdtd_inverse_step(const fdtd_builder *builder, fdtd_field field, int axis);
+/* The three updates of a field, and their CPML terms. */
+void weft_fdtd_lower_updates(fdtd_builder *builder, fdtd_field field);
+/* The H outside PMC, periodic and Mur walls. */
+void weft_fdtd_lower_ghosts(fdtd_builder *builder);
+
+void weft_fdtd_lower_nodal_sources(fdtd_builder *builder);
+
+void weft_fdtd_lower_wave_tables(fdtd_builder *builder);
+/* The plane waves' terms on the faces of their boxes. */
+void weft_fdtd_lower_wave_faces(fdtd_builder *builder, fdtd_field field);
+/* After the loop: the incident field at each point probe. */
+void weft_fdtd_lower_incident_fields(fdtd_builder *builder);
+
+/* Adds the probes' sums to the loop, and their tables to `after_loop`. */
+void weft_fdtd_lower_probes(fdtd_builder *builder, json_t *after_loop);
+void weft_fdtd_lower_spectra(fdtd_builder *builder);
+
+#endif

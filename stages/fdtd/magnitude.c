@@ -1,0 +1,109 @@
+#include "stages/fdtd/magnitude.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "engine/base/file.h"
+
+enum { LARGEST_FILE = 1 << 30, LONGEST_NUMBER = 100 };
+
+static const char blanks[] = " \t\r";
+
+/* Reads a number as C or Fortran prints it: 1.0e-3, 1.0D-3, or 1.0-103 when the exponent has three digits. */
+static bool take_number(const char **text, double *out)
+{
+    const char *from = *text;
+    const size_t length = strspn(from, "0123456789+-.eEdD");
+    if (length == 0 || length > LONGEST_NUMBER)
+        return false;
+
+    char number[2 * LONGEST_NUMBER + 1];
+    char *to = number;
+    for (size_t i = 0; i < length; i++) {
+        if (i > 0 && i + 4 == length && strchr("+-", from[i]) && !strchr("eEdD", from[i - 1]))
+            *to++ = 'e';
+        *to++ = (char)(strchr("dD", from[i]) ? 'e' : from[i]);
+    }
+    *to = '\0';
+
+    char *end;
+    *out = strtod(number, &end);
+    *text += length;
+    return end == to;
+}
+
+static bool parse_row(const char *line, fdtd_magnitude_row *row)
+{
+    if (!take_number(&line, &row->time))
+        return false;
+    line += strspn(line, blanks);
+    line += *line == ',';
+    line += strspn(line, blanks);
+    return take_number(&line, &row->value) && line[strspn(line, blanks)] == '\0';
+}
+
+static weft_status add_row(fdtd_magnitude *magnitude, const char *line, size_t line_number, weft_error *err)
+{
+    fdtd_magnitude_row *row = &magnitude->rows[magnitude->count++];
+    if (!parse_row(line, row))
+        return weft_fail(err, WEFT_BAD_INPUT, "expected two numbers, a time and a value, got \"%.*s\"",
+                         (int)fmin((double)strcspn(line, "\r"), 60), line);
+    if (fabs(row->time) > FLT_MAX || fabs(row->value) > FLT_MAX)
+        return weft_fail(err, WEFT_BAD_INPUT, "a number is larger than %g", FLT_MAX);
+
+    if (magnitude->count == 2) {
+        /* In f32 like the time step, so that a file sampled at that step is read row by row. */
+        magnitude->spacing = (float)(row->time - row[-1].time);
+        if (!isnormal(magnitude->spacing) || magnitude->spacing < 0)
+            return weft_fail(err, WEFT_BAD_INPUT, "times must increase, but %g follows %g", row->time,
+                             row[-1].time);
+    } else if (magnitude->count > 2 && !magnitude->uneven_line &&
+               fabs((row->time - row[-1].time) / magnitude->spacing - 1) > 0.1) {
+        magnitude->uneven_line = line_number;
+    }
+    return WEFT_OK;
+}
+
+static weft_status parse_rows(const char *path, char *text, fdtd_magnitude *magnitude, weft_error *err)
+{
+    size_t lines = 1;
+    for (const char *c = text; *c; c++)
+        lines += *c == '\n';
+    magnitude->rows = calloc(lines, sizeof *magnitude->rows);
+    if (!magnitude->rows)
+        return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate %zu rows", path, lines);
+
+    for (size_t line_number = 1; text; line_number++) {
+        const char *line = strsep(&text, "\n");
+        line += strspn(line, blanks);
+        if (*line && *line != '#' && add_row(magnitude, line, line_number, err) != WEFT_OK) {
+            weft_error_prefix(err, "%s, line %zu: ", path, line_number);
+            return WEFT_BAD_INPUT;
+        }
+    }
+    if (magnitude->count < 2)
+        return weft_fail(err, WEFT_BAD_INPUT, "%s: too short: expected at least two rows, got %zu", path,
+                         magnitude->count);
+    return WEFT_OK;
+}
+
+weft_status weft_fdtd_magnitude_read(const char *path, fdtd_magnitude *magnitude, weft_error *err)
+{
+    char *text;
+    WEFT_TRY(weft_file_read_text(path, LARGEST_FILE, &text, err));
+    const weft_status status = parse_rows(path, text, magnitude, err);
+    free(text);
+    return status;
+}
+
+double weft_fdtd_magnitude_at(const fdtd_magnitude *magnitude, double time)
+{
+    const double position = time / magnitude->spacing;
+    if (position >= (double)(magnitude->count - 1))
+        return 0;
+    const fdtd_magnitude_row *row = &magnitude->rows[(size_t)position];
+    return row[0].value + (position - floor(position)) * (row[1].value - row[0].value);
+}

@@ -1,0 +1,130 @@
+#include "stages/fdtd/model.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "stages/fdtd/paint.h"
+#include "stages/fdtd/reader.h"
+
+/* The format ignores unknown keys, so one of these in other letter case would silently take its default. */
+static const char *const optional_keys[] = {
+    "absolutePermeability",
+    "absolutePermittivity",
+    "additionalArguments",
+    "background",
+    "boundary",
+    "directions",
+    "domain",
+    "electricConductivity",
+    "field",
+    "finalTime",
+    "frequencySpacing",
+    "hardness",
+    "initialTime",
+    "layers",
+    "magneticConductivity",
+    "magnitudeFile",
+    "materialAssociations",
+    "mtlnProblem",
+    "order",
+    "probes",
+    "reflection",
+    "relativePermeability",
+    "relativePermittivity",
+    "samplingPeriod",
+    "sources",
+    "timeStep",
+    "triangles",
+    "type",
+};
+
+static void notify_of_miscased_keys(const fdtd_reader *reader, const weft_json *at)
+{
+    for (size_t i = 0; i < json_array_size(at->value); i++) {
+        const weft_json item = weft_json_item(at, i);
+        notify_of_miscased_keys(reader, &item);
+    }
+    for (void *entry = json_object_iter(at->value); entry; entry = json_object_iter_next(at->value, entry)) {
+        const weft_json member = weft_json_key(at, json_object_iter_key(entry));
+        for (size_t i = 0; i < WEFT_COUNT(optional_keys); i++)
+            if (strcasecmp(member.key, optional_keys[i]) == 0 && strcmp(member.key, optional_keys[i]) != 0)
+                weft_fdtd_notify(reader, &member, "ignored (did you mean \"%s\"?)", optional_keys[i]);
+        notify_of_miscased_keys(reader, &member);
+    }
+}
+
+static weft_status check_series_size(fdtd_reader *reader)
+{
+    const fdtd_model *model = reader->model;
+    size_t series = 1 + model->magnitude_count + 2 * model->plane_wave_count;
+    for (size_t i = 0; i < model->probe_count; i++)
+        series += 2 * model->probes[i].trace_count;
+    const weft_json general = weft_json_key(&reader->root, "general");
+    const weft_json steps = weft_json_key(&general, "numberOfSteps");
+    return weft_fdtd_check_size(reader, &steps, "the sources' and probes' time series",
+                                (double)series * (double)model->steps * sizeof(double));
+}
+
+static weft_status read_all(fdtd_reader *reader)
+{
+    WEFT_TRY(weft_json_object(&reader->root, reader->err));
+    reader->mesh = weft_json_key(&reader->root, "mesh");
+    notify_of_miscased_keys(reader, &reader->root);
+    WEFT_TRY(weft_fdtd_read_grid(reader));
+    WEFT_TRY(weft_fdtd_read_general(reader));
+    WEFT_TRY(weft_fdtd_read_elements(reader));
+    WEFT_TRY(weft_fdtd_read_materials(reader));
+    WEFT_TRY(weft_fdtd_read_sources(reader));
+    weft_fdtd_sort_solids(reader->model);
+    WEFT_TRY(weft_fdtd_check_plane_waves(reader));
+    WEFT_TRY(weft_fdtd_read_probes(reader));
+    return check_series_size(reader);
+}
+
+weft_status weft_fdtd_model_read(const weft_document *document, const weft_case_options *options,
+                                 fdtd_model *model, weft_error *err)
+{
+    const char *path = weft_document_path(document);
+    json_t *input;
+    WEFT_TRY(weft_json_load(path, WEFT_JSON_TRAILING_COMMAS, &input, err));
+    fdtd_reader reader = {
+        .document = document,
+        .options = options,
+        .model = model,
+        .err = err,
+        .root = weft_json_root(input, path),
+        .magnitude_positions = json_object(),
+        .probe_files = json_object(),
+    };
+    const weft_status status = read_all(&reader);
+    json_decref(reader.coordinates.positions);
+    json_decref(reader.elements.positions);
+    json_decref(reader.magnitude_positions);
+    json_decref(reader.probe_files);
+    json_decref(input);
+    return status;
+}
+
+void weft_fdtd_model_release(fdtd_model *model)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        free(model->grid.axes[axis].steps);
+        free(model->grid.axes[axis].nodes);
+    }
+    for (size_t i = 0; i < model->magnitude_count; i++)
+        free(model->magnitudes[i].rows);
+    for (size_t i = 0; i < model->nodal_source_count; i++)
+        free(model->nodal_sources[i].lines);
+    for (size_t i = 0; i < model->probe_count; i++) {
+        free(model->probes[i].intervals);
+        free(model->probes[i].traces);
+        free(model->probes[i].frequencies);
+    }
+    free(model->media);
+    free(model->solids);
+    free(model->magnitudes);
+    free(model->nodal_sources);
+    free(model->plane_waves);
+    free(model->probes);
+}
