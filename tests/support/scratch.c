@@ -78,3 +78,10 @@ size_t scratch_count_entries(const char *folder)
     closedir(listing);
     return count;
 }
+
+void check_file_contains(const char *path, const char *part, const char *file, int line)
+{
+    char *text = scratch_read(path);
+    check_contains(text, part, file, line);
+    free(text);
+}

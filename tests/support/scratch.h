@@ -26,4 +26,7 @@ bool scratch_exists(const char *path);
 /* Counts hidden entries too; 0 for a missing folder. */
 size_t scratch_count_entries(const char *folder);
 
+#define assert_file_contains(path, part) check_file_contains((path), (part), __FILE__, __LINE__)
+void check_file_contains(const char *path, const char *part, const char *file, int line);
+
 #endif

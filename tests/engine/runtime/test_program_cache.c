@@ -1,0 +1,151 @@
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "runtime/program.h"
+#include "support/scratch.h"
+#include "support/testing.h"
+
+static const char source[] = "kernel void answer(global int *out) { *out = ANSWER; }";
+
+static weft_device device;
+
+/* The runtime starts here, with its work folder in the tests' usual cache, which outlives a scratch folder.
+ */
+static int choose_device(void **state)
+{
+    (void)state;
+    weft_error err;
+    return weft_device_choose(NULL, false, &device, &err) != WEFT_OK || setenv("WEFT_CACHE_DIR", "cache", 1);
+}
+
+static weft_context *create_context(void)
+{
+    weft_error err;
+    weft_context *context = NULL;
+    assert_ok(weft_context_create(&device, &context, &err), &err);
+    return context;
+}
+
+static int run_in_new_context(const char *text, const char *options)
+{
+    weft_context *context = create_context();
+    weft_error err;
+    cl_program program = NULL;
+    assert_ok(weft_program_build(context, text, options, &program, &err), &err);
+    cl_command_queue queue = clCreateCommandQueue(context->handle, context->device_id, 0, NULL);
+    cl_mem out = clCreateBuffer(context->handle, CL_MEM_WRITE_ONLY, sizeof(cl_int), NULL, NULL);
+    cl_kernel kernel = clCreateKernel(program, "answer", NULL);
+    const size_t one = 1;
+    cl_int answer = 0;
+    clSetKernelArg(kernel, 0, sizeof(cl_mem), &out);
+    assert_int_equal(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, &one, 0, NULL, NULL), CL_SUCCESS);
+    clEnqueueReadBuffer(queue, out, CL_TRUE, 0, sizeof answer, &answer, 0, NULL, NULL);
+    clReleaseKernel(kernel);
+    clReleaseMemObject(out);
+    clReleaseCommandQueue(queue);
+    clReleaseProgram(program);
+    weft_context_destroy(context);
+    return answer;
+}
+
+static struct stat find_only_entry(char path[FILENAME_MAX])
+{
+    glob_t found;
+    assert_int_equal(glob("cache/programs/*", 0, NULL, &found), 0);
+    assert_int_equal(found.gl_pathc, 1);
+    snprintf(path, FILENAME_MAX, "%s", found.gl_pathv[0]);
+    globfree(&found);
+    struct stat facts;
+    assert_int_equal(stat(path, &facts), 0);
+    return facts;
+}
+
+/* An entry is replaced by a rename, so its inode tells whether it was built again. */
+static void an_entry_serves_the_same_source_and_options_only(void **state)
+{
+    (void)state;
+    char path[FILENAME_MAX];
+    assert_int_equal(run_in_new_context(source, "-DANSWER=1"), 1);
+    const ino_t first = find_only_entry(path).st_ino;
+    assert_int_equal(run_in_new_context(source, "-DANSWER=1"), 1);
+    assert_int_equal(find_only_entry(path).st_ino, first);
+    assert_int_equal(run_in_new_context(source, "-DANSWER=2"), 2);
+    assert_int_equal(scratch_count_entries("cache/programs"), 2);
+}
+
+static void a_damaged_entry_is_rebuilt(void **state)
+{
+    (void)state;
+    char path[FILENAME_MAX];
+    assert_int_equal(run_in_new_context(source, "-DANSWER=1"), 1);
+    struct stat before = find_only_entry(path);
+    const off_t middle = before.st_size / 2;
+    for (int damage = 0; damage < 3; damage++) {
+        if (damage < 2) {
+            assert_int_equal(truncate(path, damage * middle), 0);
+        } else {
+            char *bytes = scratch_read(path);
+            bytes[middle] ^= 1;
+            scratch_write_bytes(path, bytes, (size_t)before.st_size);
+            free(bytes);
+        }
+        assert_int_equal(run_in_new_context(source, "-DANSWER=1"), 1);
+        const struct stat after = find_only_entry(path);
+        assert_int_not_equal(after.st_ino, before.st_ino);
+        before = after;
+    }
+}
+
+static void a_context_keeps_its_programs_without_a_cache(void **state)
+{
+    (void)state;
+    scratch_write("cache", "a file, where the folder should be");
+    weft_context *context = create_context();
+    weft_error err;
+    cl_program first = NULL, second = NULL;
+    assert_ok(weft_program_build(context, source, "-DANSWER=1", &first, &err), &err);
+    assert_ok(weft_program_build(context, source, "-DANSWER=1", &second, &err), &err);
+    assert_ptr_equal(first, second);
+    clReleaseProgram(first);
+    clReleaseProgram(second);
+    weft_context_destroy(context);
+}
+
+static void a_change_to_an_included_file_is_seen(void **state)
+{
+    (void)state;
+    char folder[FILENAME_MAX], text[2 * FILENAME_MAX];
+    assert_non_null(getcwd(folder, sizeof folder));
+    snprintf(text, sizeof text, "#include \"%s/answer.h\"\n%s", folder, source);
+    scratch_write("answer.h", "#define ANSWER 3\n");
+    assert_int_equal(run_in_new_context(text, ""), 3);
+    scratch_write("answer.h", "#define ANSWER 4\n");
+    assert_int_equal(run_in_new_context(text, ""), 4);
+}
+
+static void bad_source_gives_the_compilers_log(void **state)
+{
+    (void)state;
+    weft_context *context = create_context();
+    weft_error err;
+    cl_program program = NULL;
+    assert_int_equal(weft_program_build(context, source, "", &program, &err), WEFT_BAD_INPUT);
+    assert_contains(err.message, "ANSWER");
+    assert_int_equal(scratch_count_entries("cache/programs"), 0);
+    weft_context_destroy(context);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        scratch_test(an_entry_serves_the_same_source_and_options_only),
+        scratch_test(a_damaged_entry_is_rebuilt),
+        scratch_test(a_context_keeps_its_programs_without_a_cache),
+        scratch_test(a_change_to_an_included_file_is_seen),
+        scratch_test(bad_source_gives_the_compilers_log),
+    };
+    return cmocka_run_group_tests(tests, choose_device, NULL);
+}
