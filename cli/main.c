@@ -14,6 +14,7 @@ static const struct {
 } subcommands[] = {
     {"devices", weft_cli_devices, "List the OpenCL devices"},
     {"stages", weft_cli_stages, "List the built-in stages, or describe one"},
+    {"history", weft_cli_history, "Compare, check, chart and import benchmark results"},
 };
 
 /* Subcommands that are planned, so that asking for one is not taken for a misspelling. */
