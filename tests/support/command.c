@@ -1,7 +1,10 @@
 #include "support/command.h"
 
+#include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -25,7 +28,7 @@ static void become_weft(const char *const *arguments, const char *const *environ
     _exit(NOT_STARTED);
 }
 
-command command_start(const char *const *arguments, const char *const *environment)
+static command start(const char *const *arguments, const char *const *environment, const char *terminal)
 {
     command started = {.out_file = tmpfile(), .err_file = tmpfile()};
     assert_true(started.out_file && started.err_file);
@@ -33,10 +36,21 @@ command command_start(const char *const *arguments, const char *const *environme
     assert_true(started.pid >= 0);
     if (started.pid == 0) {
         dup2(fileno(started.out_file), STDOUT_FILENO);
-        dup2(fileno(started.err_file), STDERR_FILENO);
+        dup2(terminal ? open(terminal, O_WRONLY | O_NOCTTY) : fileno(started.err_file), STDERR_FILENO);
+        prctl(PR_SET_PDEATHSIG, SIGKILL); /* a test that fails must not leave a long run behind */
         become_weft(arguments, environment);
     }
     return started;
+}
+
+command command_start(const char *const *arguments, const char *const *environment)
+{
+    return start(arguments, environment, NULL);
+}
+
+command command_start_on_terminal(const char *const *arguments, const char *terminal)
+{
+    return start(arguments, NULL, terminal);
 }
 
 static char *take_text(FILE *file)
@@ -58,6 +72,7 @@ void command_wait(command *started)
     started->status = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
     started->out = take_text(started->out_file);
     started->err = take_text(started->err_file);
+    started->out_file = started->err_file = NULL;
 }
 
 command command_run(const char *const *arguments, const char *const *environment)

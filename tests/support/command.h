@@ -18,6 +18,8 @@ typedef struct {
 
 /* `environment` has "NAME=value" to set and "NAME" to unset; it may be NULL. */
 command command_start(const char *const *arguments, const char *const *environment);
+/* With the named terminal as its stderr. */
+command command_start_on_terminal(const char *const *arguments, const char *terminal);
 void command_wait(command *started);
 command command_run(const char *const *arguments, const char *const *environment);
 void command_release(command *finished);
