@@ -32,11 +32,16 @@ static void add_line(fdtd_builder *builder, const fdtd_interval *line, bool is_h
     const int a = (e.axis + 1) % 3, b = (e.axis + 2) % 3;
     const double area =
         weft_fdtd_dual_step(&grid->axes[a], line->lo[a]) * weft_fdtd_dual_step(&grid->axes[b], line->lo[b]);
-    for (int edge = 0; media && edge < weft_fdtd_box_count(box); edge++) {
+    const int edges = media ? (int)weft_fdtd_box_count(box) : 0;
+    fdtd_box run = box;
+    for (int edge = 0; edge < edges; edge++) {
+        if (edge + 1 < edges && media[edge + 1] == media[edge])
+            continue;
         const double gain = weft_fdtd_coefficients(model, media[edge], FDTD_E).gain;
+        run.hi[e.axis] = box.lo[e.axis] + edge + 1;
         if (!model->media[media[edge]].is_pec)
-            weft_fdtd_patches_add(builder, patches, weft_fdtd_box_plane(box, e.axis, box.lo[e.axis] + edge),
-                                  line->sign * (is_hard ? 1 : -gain / area));
+            weft_fdtd_patches_add(builder, patches, run, line->sign * (is_hard ? 1 : -gain / area));
+        run.lo[e.axis] = run.hi[e.axis];
     }
     free(media);
 }

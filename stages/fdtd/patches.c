@@ -49,10 +49,13 @@ void weft_fdtd_patches_add(fdtd_builder *builder, fdtd_patches *patches, fdtd_bo
     fdtd_patch *items = patches->items;
     size_t index = patches->count++;
     items[index] = (fdtd_patch){box, weight};
-    for (size_t into; (into = find_neighbour(patches, index)) != index; index = into) {
-        items[into].box = enclose(items[into].box, items[index].box);
+    for (size_t into; (into = find_neighbour(patches, index)) != index;) {
+        /* Where order does not matter, the joined patch goes last, from where it sees all the others. */
+        const size_t dropped = patches->later_replaces ? index : into;
+        items[into].box = items[index].box = enclose(items[into].box, items[index].box);
         patches->count--;
-        memmove(&items[index], &items[index + 1], (patches->count - index) * sizeof *items);
+        memmove(&items[dropped], &items[dropped + 1], (patches->count - dropped) * sizeof *items);
+        index = patches->later_replaces ? into : index - 1;
     }
 }
 
