@@ -67,10 +67,10 @@ static double value_at(const dat_tables *tables, int column, int part, size_t tr
 static void print_series(const dat_writer *writer, const dat_tables *tables, size_t trace, FILE *file)
 {
     const fdtd_probe *probe = tables->probe;
-    const double dt = writer->model->dt;
+    const double dt = writer->model->dt, lag = probe->field == FDTD_H ? dt / 2 : 0;
     fprintf(file, "t %s.dat%s\n", probe->traces[trace].file_stem, probe->has_incident ? " incid" : "");
     for (int64_t n = 0; n < writer->model->steps; n += probe->window.stride) {
-        const double time = (double)n * dt, tested = time + (probe->field == FDTD_H ? dt / 2 : 0);
+        const double time = (double)n * dt, tested = time + lag;
         if (tested < probe->window.first || tested > probe->window.last)
             continue;
         fprintf(file, "%.12e", time);

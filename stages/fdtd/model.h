@@ -65,8 +65,8 @@ typedef struct {
 
 typedef struct {
     fdtd_probe_type type;
-    char dataset[64]; /* its name in the graph and in result.h5 */
-    fdtd_field field;
+    char dataset[64];         /* its name in the graph and in result.h5 */
+    fdtd_field field;         /* of a point */
     fdtd_interval *intervals; /* a line's legs; else one */
     size_t interval_count;
     fdtd_trace *traces;

@@ -47,8 +47,8 @@ static weft_status read_frequencies(fdtd_reader *reader, const weft_json *domain
     const float log_lowest = fmaxf(1, log10f(lowest));
     const float log_step = (log10f(highest) - log_lowest) / intervals;
     for (size_t i = 0; i < probe->frequency_count; i++)
-        probe->frequencies[i] =
-            probe->is_logarithmic ? powf(10, log_lowest + (float)i * log_step) : lowest + (float)i * step;
+        probe->frequencies[i] = probe->is_logarithmic ? expf((log_lowest + (float)i * log_step) * logf(10))
+                                                      : lowest + (float)i * step;
     return WEFT_OK;
 }
 

@@ -76,7 +76,8 @@ weft_status weft_fdtd_read_general(fdtd_reader *reader)
                 needed);
         model->steps = (int64_t)needed + 1;
         weft_fdtd_notify(reader, &time_step,
-                         "%g s is above the stable limit; taking %" PRId64 " steps of %g s in place of %d",
+                         "%.7g s is above the stable limit; taking %" PRId64
+                         " steps of %.7g s in place of %d",
                          asked, model->steps - 1, limit, count);
     }
     return WEFT_OK;

@@ -66,7 +66,6 @@ static weft_status read_point(fdtd_reader *reader, const weft_json *at, fdtd_pro
 static weft_status read_bulk_current(fdtd_reader *reader, const weft_json *at, fdtd_probe *probe)
 {
     const fdtd_axis *axes = reader->model->grid.axes;
-    probe->field = FDTD_H;
     WEFT_TRY(weft_fdtd_read_only_element(reader, at, FDTD_CELL, &probe->intervals, &probe->interval_count));
     const fdtd_interval *interval = probe->intervals;
     for (int axis = 0; axis < 3; axis++) {

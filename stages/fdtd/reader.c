@@ -53,8 +53,8 @@ weft_status weft_fdtd_read_number(fdtd_reader *reader, const weft_json *object, 
         return weft_fail_at(reader->err, &at, "expected a positive number, got %g", *out);
     if (rule == FDTD_NOT_NEGATIVE && *out < 0)
         return weft_fail_at(reader->err, &at, "must not be negative, got %g", *out);
-    if (fabs(*out) > FLT_MAX)
-        return weft_fail_at(reader->err, &at, "%g is too large", *out);
+    if (fabs(*out) > FLT_MAX || (rule == FDTD_POSITIVE && *out < FLT_MIN))
+        return weft_fail_at(reader->err, &at, "%g is outside the range of f32", *out);
     return WEFT_OK;
 }
 
