@@ -14,6 +14,7 @@ static const struct {
 } subcommands[] = {
     {"devices", weft_cli_devices, "List the OpenCL devices"},
     {"stages", weft_cli_stages, "List the built-in stages, or describe one"},
+    {"bench", weft_cli_bench, "Time benchmarks or any input, and store the samples"},
     {"history", weft_cli_history, "Compare, check, chart and import benchmark results"},
 };
 

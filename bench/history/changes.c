@@ -13,7 +13,6 @@
 #include "bench/store/batch.h"
 
 enum {
-    SHORTEST_LEVEL = 3,
     LONGEST_RUN_OF_STRAYS = 40,
     MOST_STARTS = 256, /* the likeliest starts of the last segment, which keeps the search linear */
 };
@@ -48,7 +47,7 @@ static void gather(search *s, size_t count)
 /* A running median keeps a step where it is, and forgets whatever is shorter than a level. */
 static void drop_spikes(search *s)
 {
-    enum { WIDTH = 2 * SHORTEST_LEVEL - 1 };
+    enum { WIDTH = 2 * WEFT_SHORTEST_LEVEL - 1 };
     for (size_t i = 0; i < s->count; i++) {
         size_t first = i < WIDTH / 2 ? 0 : i - WIDTH / 2;
         if (first + WIDTH > s->count)
@@ -81,9 +80,9 @@ static void partition(search *s)
         s->sum[i + 1] = s->sum[i] + s->level[i] - s->level[0];
 
     size_t starts[MOST_STARTS] = {0}, live = 1;
-    for (size_t end = SHORTEST_LEVEL; end <= s->count; end++) {
-        if (end - SHORTEST_LEVEL >= SHORTEST_LEVEL)
-            starts[live++] = end - SHORTEST_LEVEL;
+    for (size_t end = WEFT_SHORTEST_LEVEL; end <= s->count; end++) {
+        if (end - WEFT_SHORTEST_LEVEL >= WEFT_SHORTEST_LEVEL)
+            starts[live++] = end - WEFT_SHORTEST_LEVEL;
         size_t best = 0, worst = 0;
         double costs[MOST_STARTS] = {0};
         for (size_t k = 0; k < live; k++) {
@@ -208,10 +207,10 @@ static void join_weak_cuts(search *s, double threshold)
 static size_t find(search *s, size_t count, double threshold, weft_change *changes)
 {
     gather(s, count);
-    if (s->count < (size_t)2 * SHORTEST_LEVEL)
+    if (s->count < WEFT_FEWEST_FOR_A_CHANGE)
         return 0;
     drop_spikes(s);
-    if (s->count < (size_t)2 * SHORTEST_LEVEL)
+    if (s->count < WEFT_FEWEST_FOR_A_CHANGE)
         return 0;
     partition(s);
     join_weak_cuts(s, threshold);
@@ -226,7 +225,7 @@ weft_status weft_find_changes(const double *values, size_t count, double thresho
     const size_t room = count + 1;
     double *reals = calloc(4 * room, sizeof *reals);
     size_t *places = calloc(3 * room, sizeof *places);
-    weft_change *changes = calloc(room / SHORTEST_LEVEL + 1, sizeof *changes);
+    weft_change *changes = calloc(room / WEFT_SHORTEST_LEVEL + 1, sizeof *changes);
     const bool allocated = reals && places && changes;
     if (allocated) {
         search s = {.raw = values,

@@ -7,6 +7,7 @@
 #include "weft/status.h"
 
 #define WEFT_CHANGE_THRESHOLD 0.03
+enum { WEFT_SHORTEST_LEVEL = 3, WEFT_FEWEST_FOR_A_CHANGE = 2 * WEFT_SHORTEST_LEVEL };
 
 typedef struct {
     size_t index;         /* of the first value at the new level */

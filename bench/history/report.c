@@ -13,6 +13,7 @@ enum {
     RIGHT = WIDTH - 12,
     TOP = 22,
     BOTTOM = HEIGHT - 26,
+    LABEL_WIDTH = 36,
     MOST_MARKED_POINTS = 400, /* more would run together */
 };
 
@@ -175,7 +176,9 @@ static void draw_changes(const chart *c)
         fprintf(c->to,
                 "<path class=level d=\"M%.1f %.1fH%.1f\"/><line class=%s x1=%.1f x2=%.1f y1=%d y2=%d />\n", x,
                 y_of(c, change->after), next, direction(timeline, change), x, x, TOP - 6, BOTTOM);
-        if (x - labelled > 36) {
+        const bool yields = k + 1 < timeline->change_count && next - x <= LABEL_WIDTH &&
+                            fabs(weft_change_share(change + 1)) > fabs(weft_change_share(change));
+        if (x - labelled > LABEL_WIDTH && !yields) {
             fprintf(c->to, "<text class=%s x=%.1f y=11 text-anchor=middle>", direction(timeline, change), x);
             write_step(change, c->to);
             fputs("</text>\n", c->to);
@@ -212,7 +215,10 @@ static void write_change_cell(const weft_timeline *timeline, const weft_change *
 static void list_changes(const weft_timeline *timeline, FILE *to)
 {
     if (timeline->change_count == 0) {
-        fputs("<p>No change of level.</p>\n", to);
+        fprintf(to, "<p>%s</p>\n",
+                timeline->points.count < WEFT_FEWEST_FOR_A_CHANGE
+                    ? "Too few revisions to show a change of level."
+                    : "No change of level.");
         return;
     }
     fputs("<table><tr><th>Since<th>Measured<th>Before<th>After<th>Change\n", to);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 weft_status weft_batch_create(weft_batch **out, weft_error *err)
 {
@@ -108,4 +109,17 @@ double weft_number_at(const json_t *object, const char *key)
 json_t *weft_number_or_null(double value)
 {
     return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *weft_text_from_bytes(const char *bytes)
+{
+    json_t *text = json_string(bytes);
+    char *ascii = text ? NULL : strdup(bytes);
+    for (char *c = ascii; c && *c; c++)
+        if ((unsigned char)*c > 0x7f)
+            *c = '?';
+    if (ascii)
+        text = json_string(ascii);
+    free(ascii);
+    return text;
 }

@@ -58,6 +58,8 @@ const char *weft_text_at(const json_t *object, const char *key);
 double weft_number_at(const json_t *object, const char *key);
 /* null for a number that is not finite. */
 json_t *weft_number_or_null(double value);
+/* What is not UTF-8, such as some file names, keeps only its ASCII. */
+json_t *weft_text_from_bytes(const char *bytes);
 
 #define weft_fail_memory(err) weft_fail((err), WEFT_NO_MEMORY, "out of memory")
 

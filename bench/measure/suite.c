@@ -1,0 +1,56 @@
+#include "bench/measure/suite.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "bench/measure/dipoles.h"
+#include "bench/store/batch.h"
+
+extern const char weft_bench_suite_quick_weft_json[], weft_bench_suite_stream_weft_json[],
+    weft_bench_suite_chain_weft_json[], weft_bench_suite_heat3d_weft_json[],
+    weft_bench_suite_wave2d_weft_json[], weft_bench_suite_lattice_boltzmann_weft_json[],
+    weft_bench_suite_many_steps_weft_json[], weft_bench_suite_fdtd_small_fdtd_json[],
+    weft_bench_suite_fdtd_vacuum_fdtd_json[], weft_bench_suite_fdtd_vacuum_384_fdtd_json[];
+
+#define GRAPH(stem) .name = #stem, .suffix = ".weft.json", .text = weft_bench_suite_##stem##_weft_json
+#define DIPOLES(stem)                                                                   \
+    .name = #stem, .suffix = ".fdtd.json", .text = weft_bench_suite_##stem##_fdtd_json, \
+    .prepare = weft_dipoles_write_pulse, .check = weft_dipoles_check
+
+const weft_benchmark weft_suite[] = {
+    {GRAPH(quick), .summary = "2-D heat, 256^2 cells, 200 steps; mostly start-up"},
+    {GRAPH(stream), .summary = "Two triads over 2^24 cells, 6 steps"},
+    {GRAPH(chain), .summary = "Seven pointwise nodes and a sum over 2^25 cells"},
+    {GRAPH(heat3d), .summary = "3-D heat, 320^3 cells, 100 steps"},
+    {GRAPH(wave2d), .summary = "2-D wave, 4096^2 cells, 128 steps"},
+    {GRAPH(lattice_boltzmann), .summary = "Periodic D2Q9 flow, 2048^2 cells, 64 steps"},
+    {GRAPH(many_steps), .summary = "A stencil and a reduction on 32^2 cells, 20,000 steps"},
+    {DIPOLES(fdtd_small), .summary = "FDTD, 100x100x50 cells, Mur walls and a dielectric, 500 steps",
+     .needs_unfused = true},
+    {DIPOLES(fdtd_vacuum), .summary = "FDTD in vacuum, 240^3 cells and 8 PML layers, 200 steps"},
+    {DIPOLES(fdtd_vacuum_384), .summary = "The same at 384^3 cells; runs only when named", .is_long = true},
+    {0},
+};
+
+const weft_benchmark *weft_suite_find(const char *name)
+{
+    for (const weft_benchmark *benchmark = weft_suite; benchmark->name; benchmark++)
+        if (strcmp(benchmark->name, name) == 0)
+            return benchmark;
+    return NULL;
+}
+
+weft_status weft_suite_unpack(const weft_benchmark *benchmark, const char *folder, char **input,
+                              weft_error *err)
+{
+    if (asprintf(input, "%s/%s%s", folder, benchmark->name, benchmark->suffix) < 0) {
+        *input = NULL;
+        return weft_fail_memory(err);
+    }
+    FILE *file = NULL;
+    WEFT_TRY(weft_file_create(*input, &file, err));
+    fputs(benchmark->text, file);
+    WEFT_TRY(weft_file_finish(file, *input, err));
+    return benchmark->prepare ? benchmark->prepare(folder, err) : WEFT_OK;
+}
