@@ -53,9 +53,8 @@ static weft_status read_header(table *t, weft_error *err)
         t->csv.separator = ',';
         if (mark == ';' || mark == '\t' || mark == '|')
             t->csv.separator = mark;
-        const char *problem = weft_csv_read_row(&t->csv);
-        if (problem)
-            return fail_row(t, err, "%s", problem);
+        if (weft_csv_read_row(&t->csv))
+            break;
         const int found = place_columns(t);
         if (found < 0)
             return fail_row(t, err, "%s", "the header names a column twice");
