@@ -1,0 +1,115 @@
+#include "base/arena.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHUNK_BYTES = 1 << 18 };
+
+struct weft_chunk {
+    struct weft_chunk *next;
+    size_t used, size;
+    max_align_t data[];
+};
+
+void *weft_arena_allocate(weft_arena *arena, size_t count, size_t size)
+{
+    if (count > SIZE_MAX / 4 / size)
+        longjmp(arena->out_of_memory, 1);
+    const size_t align = _Alignof(max_align_t), bytes = (count * size + align - 1) / align * align;
+    struct weft_chunk *chunk = arena->chunks;
+    if (!chunk || chunk->size - chunk->used < bytes) {
+        const size_t room = WEFT_MAX(bytes, (size_t)CHUNK_BYTES);
+        chunk = calloc(1, sizeof *chunk + room);
+        if (!chunk)
+            longjmp(arena->out_of_memory, 1);
+        chunk->size = room;
+        chunk->next = arena->chunks;
+        arena->chunks = chunk;
+    }
+    chunk->used += bytes;
+    return (char *)chunk->data + chunk->used - bytes;
+}
+
+void *weft_arena_copy(weft_arena *arena, const void *from, size_t count, size_t size)
+{
+    void *to = weft_arena_allocate(arena, count, size);
+    if (count)
+        memcpy(to, from, count * size);
+    return to;
+}
+
+char *weft_arena_vformat(weft_arena *arena, const char *format, va_list values)
+{
+    va_list again;
+    va_copy(again, values);
+    const size_t size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
+    va_end(again);
+    char *text = weft_arena_allocate(arena, size, 1);
+    vsnprintf(text, size, format, values);
+    return text;
+}
+
+char *weft_arena_format(weft_arena *arena, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    char *text = weft_arena_vformat(arena, format, values);
+    va_end(values);
+    return text;
+}
+
+char *weft_arena_adopt(weft_arena *arena, char *text)
+{
+    const size_t size = text ? strlen(text) + 1 : 0;
+    struct weft_chunk *chunk = text ? malloc(sizeof *chunk + size) : NULL;
+    if (chunk) {
+        *chunk = (struct weft_chunk){.next = arena->chunks, .used = size, .size = size};
+        memcpy(chunk->data, text, size);
+        arena->chunks = chunk;
+    }
+    free(text);
+    if (!chunk)
+        longjmp(arena->out_of_memory, 1);
+    return (char *)chunk->data;
+}
+
+void weft_arena_release(weft_arena *arena)
+{
+    while (arena->chunks) {
+        struct weft_chunk *chunk = arena->chunks;
+        arena->chunks = chunk->next;
+        free(chunk);
+    }
+}
+
+void *weft_arena_grow(weft_arena *arena, void *items, int count, int *capacity, size_t size)
+{
+    if (items && count < *capacity)
+        return items;
+    if (count > INT32_MAX / 2)
+        longjmp(arena->out_of_memory, 1);
+    *capacity = count ? 2 * count : 2;
+    void *grown = weft_arena_allocate(arena, (size_t)*capacity, size);
+    if (items)
+        memcpy(grown, items, (size_t)count * size);
+    return grown;
+}
+
+int weft_ints_find(const weft_ints *list, int value)
+{
+    WEFT_EACH (at, *list)
+        if (list->items[at] == value)
+            return at;
+    return -1;
+}
+
+int weft_ints_add(weft_arena *arena, weft_ints *list, int value)
+{
+    const int at = weft_ints_find(list, value);
+    if (at >= 0)
+        return at;
+    WEFT_PUSH(arena, *list, value);
+    return list->count - 1;
+}

@@ -1,0 +1,108 @@
+/* Adds OpenCL files to the program, once for each type of lanes that they are used with. */
+#include <string.h>
+
+#include "codegen/emit.h"
+#include "graph/loader.h"
+
+extern const char weft_kernels_cl_engine_random_cl[];
+
+typedef struct {
+    weft_text *to;
+    weft_text undo;
+} definitions;
+
+static void define(definitions *defined, const char *name, const char *value)
+{
+    weft_text_add(defined->to, "#define %s %s\n", name, value);
+    weft_text_add(&defined->undo, "#undef %.*s\n", (int)weft_name_length(name), name);
+}
+
+static definitions define_types(weft_emitter *emit, weft_type real, int lanes)
+{
+    definitions defined = {&emit->program->text, {.arena = emit->arena}};
+    weft_text_add(defined.to, "\n");
+    define(&defined, "real", weft_c_type(emit->arena, real, 1));
+    define(&defined, "lanes", weft_c_type(emit->arena, real, lanes));
+    return defined;
+}
+
+static void end_file(definitions *defined)
+{
+    weft_text_add(defined->to, "\n#line 1 \"generated\"\n%s", weft_text_string(&defined->undo));
+}
+
+/* Each use of a file gets its own copy of the functions, constants and macros that the file declares. */
+static void make_names_private(weft_emitter *emit, definitions *defined, const char *prelude, int number)
+{
+    int depth = 0;
+    bool in_value = false;
+    for (const char *at = prelude; *at;) {
+        const size_t length = weft_name_length(at);
+        const char *next = at + length + strspn(at + length, " \t\r\n");
+        if (*at == '#') {
+            const char *directive = at + 1 + strspn(at + 1, " \t");
+            const char *name = directive + weft_name_length(directive);
+            name += strspn(name, " \t");
+            if (strncmp(directive, "define", strlen("define")) == 0)
+                weft_text_add(&defined->undo, "#undef %.*s\n", (int)weft_name_length(name), name);
+            while (*at && (*at != '\n' || at[-1] == '\\' || (at[-1] == '\r' && at[-2] == '\\')))
+                at++;
+            continue;
+        }
+        const bool is_tag =
+            length && *next == '{' && strncmp(at, "struct", length) != 0 && strncmp(at, "enum", length) != 0;
+        if (length && !depth && !in_value && *next && (strchr("([=;,", *next) || is_tag) &&
+            strncmp(at, "__", 2) != 0)
+            define(defined, weft_code(emit, "%.*s", (int)length, at),
+                   weft_code(emit, "weft_%d_%.*s", number, (int)length, at));
+        depth += (strchr("([{", *at) != NULL) - (strchr(")]}", *at) != NULL);
+        in_value = depth ? in_value : *at == '=' || (in_value && *at != ';' && *at != ',');
+        at += WEFT_MAX(length, 1);
+    }
+}
+
+int weft_body_function(weft_emitter *emit, const weft_node *node)
+{
+    const weft_body *body = node->body;
+    weft_text parameters = {.arena = emit->arena};
+    WEFT_EACH (n, body->inputs)
+        weft_text_add(&parameters, "const %s weft_in%d, ", body->is_param.items[n] ? "real" : "lanes", n);
+    WEFT_EACH (n, node->stores)
+        weft_text_add(&parameters, "lanes *weft_out%d%s", n, n + 1 < node->stores.count ? ", " : "");
+    const char *source = weft_harmless(emit->arena, body->source);
+    const char *function = weft_code(emit, "(%s)\n#line %d \"%s\"\n%s", weft_text_string(&parameters),
+                                     body->line, source, body->text);
+    bool is_new;
+    const int number = weft_function_number(
+        emit->program, weft_code(emit, "%s%s", weft_c_type(emit->arena, node->real, emit->lanes), function),
+        &is_new);
+    emit->plan->has_users_body |= body->is_users;
+    if (is_new) {
+        definitions defined = define_types(emit, node->real, emit->lanes);
+        make_names_private(emit, &defined, body->prelude, number);
+        if (body->prelude[0])
+            weft_text_add(defined.to, "#line 1 \"%s\"\n%s\n", source, body->prelude);
+        weft_text_add(defined.to, "__attribute__((always_inline)) static inline void weft_body_%d%s", number,
+                      function);
+        end_file(&defined);
+    }
+    return number;
+}
+
+const char *weft_random_function(weft_emitter *emit, weft_op op, weft_type type, int lanes)
+{
+    const char *suffix = weft_c_type(emit->arena, type, lanes);
+    bool is_new;
+    weft_function_number(emit->program, weft_code(emit, "random %s", suffix), &is_new);
+    if (is_new) {
+        definitions defined = define_types(emit, type, lanes);
+        define(&defined, "WORDS", weft_code(emit, "u%s", weft_c_type(emit->arena, WEFT_I32, lanes)));
+        define(&defined, "SEEDS", weft_c_type(emit->arena, WEFT_I64, lanes));
+        define(&defined, "POSITIONS", weft_c_type(emit->arena, WEFT_I32, lanes));
+        define(&defined, "TO(value, type)", lanes > 1 ? "CONVERT(value, type)" : "((type)(value))");
+        define(&defined, "NAMED(function)", weft_code(emit, "weft_##function##_%s", suffix));
+        weft_text_add(defined.to, "#line 1 \"engine/random.cl\"\n%s", weft_kernels_cl_engine_random_cl);
+        end_file(&defined);
+    }
+    return weft_code(emit, "weft_%s_%s", weft_ops[op].spelling, suffix);
+}

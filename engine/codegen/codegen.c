@@ -1,0 +1,145 @@
+/* Assembles the program: a function for each group and a kernel that calls them. Buffers have positional
+ * names, so groups and kernels that differ only in their buffers share their code. */
+#include "codegen/codegen.h"
+
+#include "codegen/emit.h"
+
+extern const char weft_kernels_cl_engine_prelude_cl[];
+
+static weft_emitter emitter_for(weft_program *program, const weft_group *group)
+{
+    weft_arena *arena = &program->plan->arena;
+    return (weft_emitter){.program = program,
+                          .plan = program->plan,
+                          .arena = arena,
+                          .group = group,
+                          .lanes = group ? group->lanes : 1,
+                          .last = group ? group->rank - 1 : -1,
+                          .text.arena = arena,
+                          .indent = 1};
+}
+
+static const char *cell_type(const weft_emitter *emit, int buffer)
+{
+    return weft_c_type(emit->arena, emit->plan->buffers.items[buffer].buffer.form.type, 1);
+}
+
+static const char *declare_constants(const weft_emitter *emit)
+{
+    weft_text text = {.arena = emit->arena};
+    WEFT_EACH (n, emit->constants) {
+        const weft_value value = emit->constants.items[n].expr->value;
+        const weft_type type = emit->constants.items[n].type;
+        const char *name = weft_c_type(emit->arena, type, 1);
+        weft_constant stored = {.i64 = 0};
+        if (type == WEFT_F32)
+            stored.f32 = (float)value.real;
+        else if (type == WEFT_F64)
+            stored.f64 = value.real;
+        else if (type == WEFT_I32)
+            stored.i32 = (int32_t)value.integer;
+        else
+            stored.i64 = value.integer;
+        WEFT_PUSH(emit->arena, emit->plan->constants, stored);
+        weft_text_add(&text, "    const %s c%d = *(global const %s *)(constants + %d);\n", name, n, name, n);
+    }
+    return weft_text_string(&text);
+}
+
+static const char *node_names(weft_arena *arena, const weft_group *group)
+{
+    weft_text names = {.arena = arena};
+    for (int n = 0; n < group->nodes.count && names.length < 200; n++)
+        weft_text_add(&names, "%s%s", n ? ", " : "", group->nodes.items[n]->name);
+    return weft_harmless(arena, weft_text_string(&names));
+}
+
+static int group_function(weft_program *program, const weft_group *group, int loop_depth)
+{
+    const bool is_cpu = program->plan->options.shape == WEFT_SHAPE_CPU;
+    weft_emitter emit = emitter_for(program, group);
+    weft_text text = {.arena = emit.arena};
+    (is_cpu ? weft_emit_cpu_group : weft_emit_gpu_group)(&emit);
+    weft_text_add(&text, "(");
+    WEFT_EACH (n, group->buffers)
+        if (!emit.plan->buffers.items[group->buffers.items[n]].in_registers)
+            weft_text_add(&text, "global %s%s *restrict b%d, ", group->is_written.items[n] ? "" : "const ",
+                          cell_type(&emit, group->buffers.items[n]), n);
+    weft_text_add(&text, "\n    global const long *restrict constants, volatile global int *fault, ");
+    for (int depth = 0; depth < loop_depth; depth++)
+        weft_text_add(&text, "long t%d, ", depth);
+    weft_text_add(&text, "%s)\n{\n%s%s}\n", is_cpu ? "int lo0, int hi0, int lo1, int hi1" : "long item",
+                  declare_constants(&emit), weft_text_string(&emit.text));
+    bool is_new;
+    const int number = weft_function_number(program, text.data, &is_new);
+    /* Inlining the CPU shape's groups more than doubles the time to compile. */
+    if (is_new)
+        weft_text_add(&program->text, "\n/* %s */\n__attribute__((%s)) static void weft_group_%d%s",
+                      node_names(emit.arena, group), is_cpu ? "noinline" : "always_inline", number,
+                      text.data);
+    return number;
+}
+
+static const char *buffer_argument(const weft_emitter *emit, const weft_kernel *kernel, int buffer)
+{
+    const weft_placed *placed = &emit->plan->buffers.items[buffer];
+    const int own = weft_ints_find(&kernel->arguments, buffer);
+    if (placed->is_pooled)
+        return weft_code(emit, "(global %s *)(pool + %" PRIu64 "%s)", cell_type(emit, buffer), placed->offset,
+                         placed->copies > 1 ? weft_code(emit, " + pass * %" PRIu64 "L", placed->bytes) : "");
+    if (kernel->loop && weft_ints_find(&kernel->loop->swaps, buffer) >= 0)
+        return weft_code(emit, "pass & 1 ? a%d : a%d", weft_ints_find(&kernel->arguments, placed->twin), own);
+    return weft_code(emit, "a%d", own);
+}
+
+static const char *call_of(weft_emitter *emit, const weft_kernel *kernel, const weft_group *group)
+{
+    const int first_constant = emit->plan->constants.count - kernel->first_constant;
+    weft_text call = {.arena = emit->arena};
+    weft_text_add(&call, "weft_group_%d(", group_function(emit->program, group, kernel->loop_depth));
+    WEFT_EACH (n, group->buffers)
+        if (!emit->plan->buffers.items[group->buffers.items[n]].in_registers)
+            weft_text_add(&call, "%s, ", buffer_argument(emit, kernel, group->buffers.items[n]));
+    weft_text_add(&call, "constants + first_constant + %d, fault, ", first_constant);
+    for (int depth = 0; depth < kernel->loop_depth; depth++)
+        weft_text_add(&call, "t%d%s, ", depth,
+                      kernel->loop && depth == kernel->loop_depth - 1 ? " + pass" : "");
+    return weft_text_string(&call);
+}
+
+static void generate_kernel(weft_program *program, weft_kernel *kernel)
+{
+    weft_plan *plan = program->plan;
+    weft_emitter emit = emitter_for(program, NULL);
+    const weft_kernel_code code = {kernel, WEFT_NEW(emit.arena, const char *, kernel->groups.count)};
+    weft_text text = {.arena = emit.arena};
+    kernel->first_constant = plan->constants.count;
+    WEFT_EACH (n, kernel->groups)
+        code.calls[n] = call_of(&emit, kernel, kernel->groups.items[n]);
+    (plan->options.shape == WEFT_SHAPE_CPU ? weft_emit_cpu_kernel : weft_emit_gpu_kernel)(&emit, &code);
+    weft_text_add(
+        &text, "(global uchar *pool, global int *fault, global const long *constants, int first_constant,\n"
+               "    global const int *tasks, global const int *item_starts, int first_item, int passes");
+    for (int depth = 0; depth < kernel->loop_depth; depth++)
+        weft_text_add(&text, ", long t%d", depth);
+    WEFT_EACH (n, kernel->arguments)
+        weft_text_add(&text, ",%sglobal %s *a%d", n % 5 ? " " : "\n    ",
+                      cell_type(&emit, kernel->arguments.items[n]), n);
+    weft_text_add(&text, ")\n{\n%s}\n", weft_text_string(&emit.text));
+    bool is_new;
+    kernel->entry = weft_function_number(program, text.data, &is_new);
+    if (is_new)
+        weft_text_add(
+            &program->text,
+            "\n/* %s */\nkernel __attribute__((reqd_work_group_size(%zu, 1, 1))) void weft_kernel_%d%s",
+            weft_harmless(emit.arena, kernel->name), plan->group_size, kernel->entry, text.data);
+}
+
+void weft_generate(weft_plan *plan)
+{
+    weft_program program = {.plan = plan, .text.arena = &plan->arena};
+    weft_text_add(&program.text, "%s", weft_kernels_cl_engine_prelude_cl);
+    WEFT_EACH (n, plan->kernels)
+        generate_kernel(&program, plan->kernels.items[n]);
+    plan->source = weft_text_string(&program.text);
+}

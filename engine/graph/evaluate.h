@@ -1,0 +1,23 @@
+/* Values and bounds of expressions on the host: for constants, loop counts and the proof of indices. */
+#ifndef WEFT_GRAPH_EVALUATE_H
+#define WEFT_GRAPH_EVALUATE_H
+
+#include "graph/expr.h"
+
+typedef struct {
+    int64_t axes[WEFT_MAX_RANK];
+    int64_t loops[WEFT_MAX_LOOP_DEPTH];
+} weft_point;
+
+/* One operation on known operands. */
+weft_value weft_op_value(weft_op op, const weft_value *operands);
+/* One operation on bounded operands. */
+weft_range weft_op_range(weft_op op, const weft_range *operands);
+
+/* These two take an expression that reads nothing. Their cost is its size as a tree. */
+weft_value weft_expr_value(const weft_expr *expr, const weft_point *at);
+weft_range weft_expr_range(const weft_expr *expr, const weft_point *first, const weft_point *last);
+
+int64_t weft_floor_divide(int64_t a, int64_t b);
+
+#endif

@@ -1,0 +1,159 @@
+/* The checked graph: buffers, and nodes with the exact regions that they touch. The planner rewrites a copy
+ * in the same form, so everything after loading works on these types alone. */
+#ifndef WEFT_GRAPH_GRAPH_H
+#define WEFT_GRAPH_GRAPH_H
+
+#include "base/text.h"
+#include "graph/evaluate.h"
+#include "weft/weft.h"
+
+/* Positions fit an int, also when a vector or a shift takes them a little further. */
+enum { WEFT_MAX_EXTENT = 2000000000 };
+
+typedef struct {
+    int64_t lo[WEFT_MAX_RANK], hi[WEFT_MAX_RANK]; /* half open; 0 to 1 on axes past the rank */
+} weft_box;
+
+typedef struct {
+    const char *name;
+    const char *place; /* "file: buffers.u", for messages */
+    weft_array form;
+    const char *source;      /* the file that it starts from, or NULL */
+    const weft_array *table; /* the document's table that it starts from, or NULL */
+    bool is_internal;        /* made by the engine */
+} weft_buffer;
+
+/* From the node's position `first` on, until the next run, the index is the position plus `offset`. */
+typedef struct {
+    int64_t first, offset;
+} weft_run_of_cells;
+
+/* The footprint along one axis of a buffer. A stencil has one run; a periodic or clamped index has more. */
+typedef struct {
+    const weft_expr *index; /* NULL if the access may touch the whole axis */
+    int follows;            /* the node's axis that the runs are along, or -1 if there are no runs */
+    WEFT_LIST(weft_run_of_cells) runs;
+} weft_footprint;
+
+typedef struct {
+    int buffer;
+    weft_mode mode;        /* 0 once nothing needs it */
+    const weft_expr *read; /* the expression that it serves, for a read */
+    weft_footprint axes[WEFT_MAX_RANK];
+    weft_box region; /* in the buffer */
+    bool is_partial; /* one value for each row or work-item of the node's box */
+} weft_access;
+
+typedef struct {
+    int access;
+    const weft_expr *value; /* NULL for an output of the node's body */
+} weft_store;
+
+/* A stage's OpenCL text as a function of values. Its loads are expressions like those of a map. */
+typedef struct {
+    const char *source;
+    const char *prelude; /* the file's text outside any body */
+    const char *text;    /* the braces and what is in them; inputs are weft_inN and outputs *weft_outN */
+    int line;
+    WEFT_LIST(const weft_expr *) inputs;
+    weft_ints is_param; /* by input: it has the type `real`, not `lanes` */
+    weft_ints initial;  /* by store: the input that holds its value if the body stores nothing, or -1 */
+    bool is_users;
+} weft_body;
+
+typedef struct {
+    int access; /* -1 for a value */
+    weft_type type;
+    const weft_expr *value;
+    const char *place;
+} weft_argument;
+
+typedef struct {
+    const char *source, *text, *entry;
+    int dimensions;
+    const weft_expr *global[3];
+    int64_t local[3]; /* zeros if the engine chooses */
+    WEFT_LIST(weft_argument) arguments;
+} weft_user_kernel;
+
+/* Look-ups by an index that does not change during a loop; see plan/lookups.c. */
+typedef struct {
+    const weft_expr *index;
+    const weft_expr *least, *greatest; /* its extremes on the row */
+} weft_lookup;
+
+typedef enum {
+    WEFT_NODE_GRID, /* map, reduce, assert and stages */
+    WEFT_NODE_KERNEL,
+    WEFT_NODE_WRITE,
+    WEFT_NODE_LOOP,
+} weft_node_kind;
+
+typedef enum { WEFT_NO_REDUCTION, WEFT_SUM, WEFT_LEAST, WEFT_GREATEST } weft_reduction;
+
+typedef struct weft_node weft_node;
+typedef WEFT_LIST(weft_node *) weft_nodes;
+
+struct weft_node {
+    weft_node_kind kind;
+    const char *name;  /* the user's label, else the node's path in the file */
+    const char *place; /* "file: nodes[2]", for messages */
+    const char *stage;
+    bool is_internal;
+    weft_pool pool;
+    WEFT_LIST(weft_access) accesses;
+
+    const weft_expr *when; /* over loop indices, or the read of a flag; NULL if the node always runs */
+    const char *when_key;  /* equal for equal conditions; "" for none */
+
+    /* A grid node */
+    int rank;
+    weft_box box; /* holds every box that the loop indices can give */
+    bool box_moves;
+    const weft_expr *lo[WEFT_MAX_RANK], *hi[WEFT_MAX_RANK];
+    double cells; /* in a typical pass */
+    weft_type real;
+    bool uses_f64; /* in any step; a node whose `real` is f64 may still work on integers alone */
+    WEFT_LIST(weft_store) stores;
+    weft_reduction reduction; /* of the one store, over the box */
+    const weft_body *body;
+    const weft_expr *required; /* the run fails unless this holds */
+    int unmet, fault;          /* messages for a failed requirement and a failed gather, counted from 1 */
+    WEFT_LIST(weft_lookup) lookups;
+    bool is_serial;        /* one work-item walks the whole box */
+    int64_t items;         /* work-items of a reduction in the GPU shape */
+    const char *why_apart; /* from the node before it, if the planner did not fuse the two */
+
+    const weft_user_kernel *kernel;
+
+    bool writes_frames;               /* else a write node saves its buffer as an output */
+    WEFT_LIST(const char *) datasets; /* by access */
+
+    /* A loop */
+    const char *index_name;
+    const weft_expr *count;
+    double passes; /* typically */
+    int stop_flag; /* a buffer that holds the passes done once `until` has held, else 0; -1 without one */
+    weft_nodes nodes;
+    weft_ints swaps; /* pairs of buffers that trade storage after each pass */
+};
+
+typedef struct {
+    const char *name;
+    weft_value value;
+} weft_graph_param;
+
+struct weft_graph {
+    weft_arena arena;
+    const char *path;
+    WEFT_LIST(weft_graph_param) params;
+    WEFT_LIST(weft_buffer) buffers;
+    weft_nodes nodes; /* ends with a write node for each output */
+    WEFT_LIST(const char *) faults;
+    weft_ints framed; /* buffers that have frames */
+    size_t node_count;
+    int loop_depth;
+    bool flushes_denormals;
+};
+
+#endif

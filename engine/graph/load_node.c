@@ -1,0 +1,232 @@
+/* The list of nodes: what all kinds share, loops, and write nodes. */
+#include <math.h>
+#include <string.h>
+
+#include "base/suggest.h"
+#include "graph/loader.h"
+
+#define COMMON_KEYS "name", "description", "when"
+
+static const double max_passes = 1e15;
+
+weft_node *weft_node_create(weft_loader *loader, weft_node_kind kind, const weft_json *at)
+{
+    weft_node *node = WEFT_NEW(loader->arena, weft_node, 1);
+    node->kind = kind;
+    node->place = weft_place(loader, at);
+    node->name = node->place + WEFT_MIN(strlen(node->place), strlen(loader->graph->path) + 2);
+    node->pool.arena = loader->arena;
+    node->when_key = "";
+    node->box = weft_box_of(&(weft_array){0});
+    node->cells = 1;
+    node->stop_flag = -1;
+    return node;
+}
+
+/* A condition on data is a node of its own that sets a flag, so its inputs cannot change while the nodes that
+ * it guards run. The flag is `if_true` where the condition holds, else 0. */
+static int add_flag(weft_loader *loader, weft_node *setter, const weft_expr *condition,
+                    const weft_expr *if_true, weft_nodes *into)
+{
+    const weft_target flag = {.buffer = loader->graph->buffers.count};
+    const weft_expr *operands[] = {condition, if_true, weft_expr_constant(&setter->pool, weft_integer(0), 0)};
+    WEFT_PUSH(loader->arena, loader->graph->buffers,
+              (weft_buffer){setter->name, setter->place, {.type = WEFT_I64}, .is_internal = true});
+    WEFT_PUSH(loader->arena, loader->is_written, false);
+    setter->is_internal = true;
+    setter->stage = "map";
+    weft_add_store(loader, setter, &flag, weft_expr_apply(&setter->pool, WEFT_OP_WHERE, 3, operands));
+    weft_finish_grid_node(loader, setter);
+    WEFT_PUSH(loader->arena, *into, setter);
+    return flag.buffer;
+}
+
+static weft_status parse_condition(weft_loader *loader, weft_node *node, const weft_json *at,
+                                   const weft_expr **out)
+{
+    weft_scope scope = {loader, node, .may_read = true, .role = "a condition"};
+    WEFT_TRY(weft_parse(&scope, at, out));
+    if (!(*out)->reads)
+        *out = weft_expr_in_f64(&node->pool, *out);
+    return WEFT_OK;
+}
+
+static weft_status load_when(weft_loader *loader, weft_node *node, const weft_json *at, weft_nodes *into)
+{
+    weft_node *setter = weft_node_create(loader, WEFT_NODE_GRID, at);
+    const weft_expr *condition;
+    WEFT_TRY(parse_condition(loader, setter, at, &condition));
+    if (condition->reads) {
+        const int flag =
+            add_flag(loader, setter, condition, weft_expr_constant(&setter->pool, weft_integer(1), 0), into);
+        node->when = weft_expr_read(&node->pool, WEFT_OP_READ, flag, WEFT_I64, 0, NULL);
+        node->when_key = setter->name;
+        if (node->kind != WEFT_NODE_GRID)
+            WEFT_PUSH(loader->arena, node->accesses, weft_access_whole(flag, &(weft_array){0}, WEFT_READ));
+    } else if (condition->op != WEFT_OP_CONSTANT || condition->value.real == 0) {
+        WEFT_TRY(parse_condition(loader, node, at, &condition));
+        node->when = condition;
+        node->when_key = json_is_string(at->value) ? json_string_value(at->value) : "0";
+    }
+    return WEFT_OK;
+}
+
+static weft_status load_until(weft_loader *loader, weft_node *loop, const weft_json *at)
+{
+    weft_node *setter = weft_node_create(loader, WEFT_NODE_GRID, at);
+    const weft_expr *condition;
+    WEFT_TRY(parse_condition(loader, setter, at, &condition));
+    const weft_expr *index =
+        weft_expr_index(&setter->pool, WEFT_OP_LOOP, loader->depth - 1, 0, (int64_t)max_passes);
+    const weft_expr *done = weft_expr_binary(&setter->pool, WEFT_OP_ADD, index,
+                                             weft_expr_constant(&setter->pool, weft_integer(1), 0));
+    loop->stop_flag = add_flag(loader, setter, condition, done, &loop->nodes);
+    return WEFT_OK;
+}
+
+static weft_status load_loop(weft_loader *loader, weft_node *loop, const weft_json *json)
+{
+    const weft_json repeat = weft_json_key(json, "repeat"), index = weft_json_key(json, "index");
+    const weft_json until = weft_json_key(json, "until"), nodes = weft_json_key(json, "nodes");
+    if (loader->depth == WEFT_MAX_LOOP_DEPTH)
+        return weft_fail_at(loader->err, json, "loops nest at most %d deep", WEFT_MAX_LOOP_DEPTH);
+    WEFT_TRY(weft_parse_whole(loader, loop, &repeat, "a loop's count", 0, max_passes, &loop->count));
+    loop->passes = fmin(fmax((loop->count->range.lo + loop->count->range.hi) / 2, 1), max_passes);
+    if (index.value) {
+        WEFT_TRY(weft_json_string(&index, &loop->index_name, loader->err));
+        WEFT_TRY(weft_check_new_name(&(weft_scope){.loader = loader}, &index, loop->index_name));
+    }
+    loader->loops[loader->depth++] = loop;
+    loader->graph->loop_depth = WEFT_MAX(loader->graph->loop_depth, loader->depth);
+    WEFT_TRY(weft_load_nodes(loader, &nodes, &loop->nodes));
+    if (until.value)
+        WEFT_TRY(load_until(loader, loop, &until));
+    loader->depth--;
+    return WEFT_OK;
+}
+
+static weft_status load_write(weft_loader *loader, weft_node *node, const weft_json *json)
+{
+    const weft_json list = weft_json_key(json, "buffers");
+    size_t count;
+    WEFT_TRY(weft_json_list(&list, &count, loader->err));
+    const int first = node->accesses.count;
+    node->writes_frames = true;
+    for (size_t n = 0; n < count; n++) {
+        const weft_json item = weft_json_item(&list, n);
+        const char *name;
+        int buffer;
+        WEFT_TRY(weft_json_string(&item, &name, loader->err));
+        WEFT_TRY(weft_find_buffer(loader, &item, name, &buffer));
+        for (int earlier = first; earlier < node->accesses.count; earlier++)
+            if (node->accesses.items[earlier].buffer == buffer)
+                return weft_fail_at(loader->err, &item, "\"%s\" is listed twice", name);
+        weft_ints_add(loader->arena, &loader->graph->framed, buffer);
+        while (node->datasets.count < first)
+            WEFT_PUSH(loader->arena, node->datasets, NULL);
+        WEFT_PUSH(loader->arena, node->datasets, name);
+        WEFT_PUSH(loader->arena, node->accesses,
+                  weft_access_whole(buffer, &loader->graph->buffers.items[buffer].form, WEFT_READ));
+    }
+    return WEFT_OK;
+}
+
+typedef struct {
+    const char *stage;
+    weft_node_kind kind;
+    weft_status (*load)(weft_loader *loader, weft_node *node, const weft_json *json);
+    const char *keys[12];
+} node_form;
+
+static const node_form loop_form = {
+    "repeat", WEFT_NODE_LOOP, load_loop, {COMMON_KEYS, "repeat", "index", "until", "nodes"}};
+static const node_form stage_form = {
+    NULL, WEFT_NODE_GRID, NULL, {COMMON_KEYS, "stage", "buffers", "params", "box"}};
+static const node_form forms[] = {
+    {"map", WEFT_NODE_GRID, weft_load_map, {COMMON_KEYS, "stage", "set", "let", "box"}},
+    {"reduce", WEFT_NODE_GRID, weft_load_reduce, {COMMON_KEYS, "stage", "op", "of", "into", "box"}},
+    {"assert", WEFT_NODE_GRID, weft_load_assert, {COMMON_KEYS, "stage", "that", "message"}},
+    {"body",
+     WEFT_NODE_GRID,
+     weft_load_body,
+     {COMMON_KEYS, "stage", "source", "entry", "ports", "params", "box"}},
+    {"kernel",
+     WEFT_NODE_KERNEL,
+     weft_load_kernel,
+     {COMMON_KEYS, "stage", "source", "entry", "global", "local", "args"}},
+    {"write", WEFT_NODE_WRITE, load_write, {COMMON_KEYS, "stage", "buffers"}},
+};
+
+static weft_status find_form(const weft_loader *loader, const weft_json *json, const node_form **form,
+                             const weft_stage **stage)
+{
+    const weft_json at = weft_json_key(json, "stage");
+    const char *name;
+    *form = &loop_form;
+    if (!at.value && (json_object_get(json->value, "repeat") || json_object_get(json->value, "nodes")))
+        return WEFT_OK;
+    if (!at.value)
+        return weft_fail_at(loader->err, json, "a node needs the key \"stage\", or \"repeat\" for a loop");
+    WEFT_TRY(weft_json_string(&at, &name, loader->err));
+    weft_suggestion suggestion = {.misspelt = name};
+    for (*form = forms; *form < forms + WEFT_COUNT(forms); ++*form) {
+        if (strcasecmp((*form)->stage, name) == 0)
+            return WEFT_OK;
+        weft_suggestion_offer(&suggestion, (*form)->stage);
+    }
+    *form = &stage_form;
+    for (const weft_stage *const *known = loader->stages; known && *known; known++) {
+        *stage = *known;
+        if (strcasecmp((*known)->name, name) == 0)
+            return WEFT_OK;
+        weft_suggestion_offer(&suggestion, (*known)->name);
+    }
+    if (strcasecmp(name, "fft") == 0)
+        return weft_fail_at(loader->err, &at, "the stage \"fft\" is not supported");
+    return weft_fail_at(loader->err, &at, "unknown stage \"%s\"%s", name,
+                        suggestion.hint[0] ? suggestion.hint : "; `weft stages` lists them");
+}
+
+static bool never_runs(const weft_node *node)
+{
+    return weft_box_is_empty(&node->box) || (node->when && node->when->op == WEFT_OP_CONSTANT) ||
+           (node->count && node->count->range.hi < 1);
+}
+
+static weft_status load_node(weft_loader *loader, const weft_json *json, weft_nodes *into)
+{
+    const node_form *form;
+    const weft_stage *stage = NULL;
+    WEFT_TRY(weft_json_object(json, loader->err));
+    WEFT_TRY(find_form(loader, json, &form, &stage));
+    WEFT_TRY(weft_json_known_keys(json, form->keys, loader->err));
+    loader->graph->node_count += form->kind != WEFT_NODE_LOOP;
+    if (loader->graph->node_count > WEFT_MAX_NODES)
+        return weft_fail_at(loader->err, json, "a graph has at most %d nodes", WEFT_MAX_NODES);
+
+    weft_node *node = weft_node_create(loader, form->kind, json);
+    const weft_json name = weft_json_key(json, "name"), when = weft_json_key(json, "when");
+    node->stage = form->load || !stage ? form->stage : stage->name;
+    if (name.value)
+        WEFT_TRY(weft_json_string(&name, &node->name, loader->err));
+    if (when.value)
+        WEFT_TRY(load_when(loader, node, &when, into));
+    WEFT_TRY(form->load ? form->load(loader, node, json) : weft_load_stage(loader, node, json, stage));
+    if (never_runs(node))
+        return WEFT_OK;
+    if (node->kind == WEFT_NODE_GRID)
+        weft_finish_grid_node(loader, node);
+    WEFT_PUSH(loader->arena, *into, node);
+    return WEFT_OK;
+}
+
+weft_status weft_load_nodes(weft_loader *loader, const weft_json *at, weft_nodes *into)
+{
+    size_t count;
+    WEFT_TRY(weft_json_list(at, &count, loader->err));
+    for (size_t n = 0; n < count; n++) {
+        const weft_json item = weft_json_item(at, n);
+        WEFT_TRY(load_node(loader, &item, into));
+    }
+    return WEFT_OK;
+}

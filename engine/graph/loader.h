@@ -1,0 +1,121 @@
+/* What the files that turn a document into a graph share. */
+#ifndef WEFT_GRAPH_LOADER_H
+#define WEFT_GRAPH_LOADER_H
+
+#include "graph/region.h"
+
+enum {
+    WEFT_MAX_NODES = 1000000,
+    WEFT_MAX_SOURCE_BYTES = 16 << 20,
+};
+
+typedef struct {
+    weft_graph *graph;
+    weft_arena *arena;
+    const weft_document *document;
+    const weft_stage *const *stages;
+    weft_error *err;
+    weft_names param_names, buffer_names;
+    weft_ints is_written;                        /* by buffer */
+    const weft_node *loops[WEFT_MAX_LOOP_DEPTH]; /* around the node that is being read */
+    int depth;
+    int64_t proof_steps; /* spent so far, on the whole graph */
+} weft_loader;
+
+typedef struct {
+    const char *name;
+    const weft_expr *value;
+} weft_local;
+
+/* What an expression may name. Params and the loops' indices always count. */
+typedef struct {
+    weft_loader *loader;
+    weft_node *node; /* whose pool, box and `when` apply */
+    int rank;        /* how many of i, j, k, l exist */
+    bool may_read;
+    const char *role; /* "a shape", for messages about what it may not use */
+    WEFT_LIST(weft_local) locals;
+} weft_scope;
+
+typedef struct {
+    int buffer;
+    const weft_expr *indices[WEFT_MAX_RANK];
+} weft_target;
+
+/* parse.c */
+
+/* A JSON number, or a string that holds an expression. Each index in it is proved to stay in its buffer. */
+weft_status weft_parse(weft_scope *scope, const weft_json *at, const weft_expr **out);
+weft_status weft_parse_text(weft_scope *scope, const char *text, const char *place, const weft_expr **out);
+/* "u" or "u[i, t]" as something to write. */
+weft_status weft_parse_target(weft_scope *scope, const weft_json *at, weft_target *out);
+/* The first buffer that an expression names, or -1. */
+int weft_first_buffer_in(const weft_loader *loader, const char *text);
+size_t weft_name_length(const char *text);
+
+/* names.c */
+
+/* Refuses a name that is malformed or already means something. */
+weft_status weft_check_new_name(const weft_scope *scope, const weft_json *at, const char *name);
+weft_status weft_find_buffer(const weft_loader *loader, const weft_json *at, const char *name, int *out);
+/* The function with this name, or WEFT_OP_COUNT. */
+weft_op weft_find_function(const char *name);
+/* NULL unless the name is a local, a loop index, a param, pi or an axis of the scope. */
+const weft_expr *weft_find_value(weft_scope *scope, const char *name);
+/* ` (did you mean "temp"?)`, or "". */
+const char *weft_suggest_name(const weft_scope *scope, const char *name, bool is_function);
+const char *weft_place(const weft_loader *loader, const weft_json *at);
+/* Reads a file that the document names. */
+weft_status weft_load_source(const weft_loader *loader, const weft_json *at, const char **name,
+                             const char **text);
+
+/* prove.c */
+
+/* Proves that an expression without reads is whole and within least to greatest wherever the scope's node
+ * runs. On failure *why is like "is 45 at i = 44". */
+bool weft_prove(weft_scope *scope, const weft_expr *expr, double least, double greatest, const char **why);
+/* Parses and proves an expression of params and loop indices, and gives it as an integer. */
+weft_status weft_parse_whole(weft_loader *loader, weft_node *node, const weft_json *at, const char *role,
+                             double least, double greatest, const weft_expr **out);
+
+/* load_node.c */
+
+weft_node *weft_node_create(weft_loader *loader, weft_node_kind kind, const weft_json *at);
+weft_status weft_load_nodes(weft_loader *loader, const weft_json *at, weft_nodes *into);
+
+/* load_grid.c */
+
+/* Reads "box"; without one the node covers `fallback`, which may be NULL if it has none. */
+weft_status weft_load_box(weft_loader *loader, weft_node *node, const weft_json *json,
+                          const weft_array *fallback);
+void weft_add_store(weft_loader *loader, weft_node *node, const weft_target *target, const weft_expr *value);
+/* Derives the node's reads and its real type from its expressions. */
+void weft_finish_grid_node(weft_loader *loader, weft_node *node);
+weft_status weft_load_map(weft_loader *loader, weft_node *node, const weft_json *json);
+weft_status weft_load_reduce(weft_loader *loader, weft_node *node, const weft_json *json);
+weft_status weft_load_assert(weft_loader *loader, weft_node *node, const weft_json *json);
+
+/* load_kernel.c */
+
+weft_status weft_load_kernel(weft_loader *loader, weft_node *node, const weft_json *json);
+
+/* load_stage.c */
+
+weft_status weft_load_stage(weft_loader *loader, weft_node *node, const weft_json *json,
+                            const weft_stage *stage);
+weft_status weft_load_body(weft_loader *loader, weft_node *node, const weft_json *json);
+
+/* body.c */
+
+typedef struct {
+    const weft_port *port;
+    const weft_expr *value; /* for a port that reads */
+    int store;              /* for one that writes */
+    const char *place;
+} weft_binding;
+
+/* Turns the stage's text into the node's body. The scope's locals are the stage's params. */
+weft_status weft_read_body(weft_scope *params, const weft_stage *stage, const weft_binding *bindings,
+                           int binding_count, weft_body *body);
+
+#endif

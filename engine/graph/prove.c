@@ -1,0 +1,158 @@
+/* Proves that an index stays in range. Interval arithmetic settles most at once; where it is too coarse, the
+ * domain is bisected, down to single points if need be, so a refusal always comes with a real example. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "graph/loader.h"
+
+/* For a whole graph, in expression nodes visited: a few seconds. */
+static const int64_t max_steps = 200000000;
+enum { MAX_SIZE = 4096 };
+
+typedef struct {
+    weft_scope *scope;
+    const weft_expr *expr;
+    double least, greatest;
+    unsigned loops; /* those that matter */
+    bool gave_up;
+    weft_point example;
+} proof;
+
+static bool never_holds(const weft_expr *when, const weft_point *first, const weft_point *last)
+{
+    if (!when || when->reads)
+        return false;
+    const weft_range range = weft_expr_range(when, first, last);
+    return range.lo == 0 && range.hi == 0;
+}
+
+static int64_t clamped(double value, int64_t lo, int64_t hi)
+{
+    return value <= (double)lo ? lo : value >= (double)hi ? hi : (int64_t)value;
+}
+
+/* Shrinks the domain to where the node runs. False if that is nowhere. */
+static bool narrow(const weft_scope *scope, weft_point *first, weft_point *last)
+{
+    const weft_loader *loader = scope->loader;
+    const weft_node *node = scope->node;
+    for (int depth = 0; depth < loader->depth; depth++) {
+        const weft_node *loop = loader->loops[depth];
+        const double count = weft_expr_range(loop->count, first, last).hi;
+        last->loops[depth] = clamped(count - 1, -1, last->loops[depth]);
+        if (last->loops[depth] < first->loops[depth] || never_holds(loop->when, first, last))
+            return false;
+    }
+    for (int axis = 0; axis < scope->rank; axis++) {
+        if (node->box_moves) {
+            const double lo = weft_expr_range(node->lo[axis], first, last).lo;
+            const double hi = weft_expr_range(node->hi[axis], first, last).hi;
+            first->axes[axis] = clamped(lo, first->axes[axis], INT32_MAX);
+            last->axes[axis] = clamped(hi - 1, INT32_MIN, last->axes[axis]);
+        }
+        if (last->axes[axis] < first->axes[axis])
+            return false;
+    }
+    return !never_holds(node->when, first, last);
+}
+
+static bool holds(proof *claim, weft_point first, weft_point last)
+{
+    if (!narrow(claim->scope, &first, &last))
+        return true;
+    const weft_range range = weft_expr_range(claim->expr, &first, &last);
+    if (range.is_whole && range.lo >= claim->least && range.hi <= claim->greatest)
+        return true;
+    claim->scope->loader->proof_steps += claim->expr->size + 8;
+    claim->gave_up = claim->scope->loader->proof_steps > max_steps;
+
+    weft_point lower_last = last, upper_first = first;
+    int64_t *from = NULL, *to = NULL;
+    for (int n = 0; n < WEFT_MAX_RANK + WEFT_MAX_LOOP_DEPTH; n++) {
+        const int loop = n - WEFT_MAX_RANK;
+        const bool matters = (loop < 0 ? claim->expr->axes >> n : claim->loops >> loop) & 1;
+        int64_t *lo = loop < 0 ? &upper_first.axes[n] : &upper_first.loops[loop];
+        int64_t *hi = loop < 0 ? &lower_last.axes[n] : &lower_last.loops[loop];
+        if (matters && *hi - *lo > (from ? *to - *from : 0)) {
+            from = lo;
+            to = hi;
+        }
+    }
+    if (!from || claim->gave_up) {
+        claim->example = first;
+        return false;
+    }
+    *to = *from + (*to - *from) / 2;
+    *from = *to + 1;
+    return holds(claim, first, lower_last) && holds(claim, upper_first, last);
+}
+
+static unsigned loops_that_matter(const weft_scope *scope, const weft_expr *expr)
+{
+    const weft_node *node = scope->node;
+    unsigned loops = expr->loops | (node->when ? node->when->loops : 0);
+    for (int axis = 0; axis < scope->rank && node->box_moves; axis++)
+        loops |= node->lo[axis]->loops | node->hi[axis]->loops;
+    for (int depth = 0; depth < scope->loader->depth; depth++) {
+        const weft_node *loop = scope->loader->loops[depth];
+        loops |= loop->count->loops | (loop->when ? loop->when->loops : 0);
+    }
+    return loops;
+}
+
+static const char *describe_example(const proof *claim)
+{
+    const weft_loader *loader = claim->scope->loader;
+    weft_text text = {.arena = loader->arena};
+    const double value = weft_expr_value(claim->expr, &claim->example).real;
+    const char *joint = " at";
+    weft_text_add(&text, "is %.15g", value);
+    for (int axis = 0; axis < WEFT_MAX_RANK; axis++)
+        if (claim->expr->axes >> axis & 1) {
+            weft_text_add(&text, "%s %c = %" PRId64, joint, "ijkl"[axis], claim -> example.axes[axis]);
+            joint = ",";
+        }
+    for (int depth = 0; depth < loader->depth; depth++)
+        if (claim->loops >> depth & 1) {
+            weft_text_add(&text, "%s %s = %" PRId64, joint, loader->loops[depth]->index_name,
+                          claim->example.loops[depth]);
+            joint = ",";
+        }
+    if (isfinite(value) && value != floor(value))
+        weft_text_add(&text, ", which is not whole (/ is real division: write floor(...))");
+    return weft_text_string(&text);
+}
+
+bool weft_prove(weft_scope *scope, const weft_expr *expr, double least, double greatest, const char **why)
+{
+    if (expr->size > MAX_SIZE) {
+        *why = weft_arena_format(scope->loader->arena, "has more than %d terms", MAX_SIZE);
+        return false;
+    }
+    proof claim = {scope, expr, least, greatest, .loops = loops_that_matter(scope, expr)};
+    weft_point first = {0}, last = {0};
+    for (int depth = 0; depth < scope->loader->depth; depth++)
+        last.loops[depth] = INT64_MAX / 2;
+    for (int axis = 0; axis < scope->rank; axis++) {
+        first.axes[axis] = scope->node->box.lo[axis];
+        last.axes[axis] = scope->node->box.hi[axis] - 1;
+    }
+    if (holds(&claim, first, last))
+        return true;
+    *why = claim.gave_up ? "is too intricate to prove whole and in range (wrap it in floor, min and max)"
+                         : describe_example(&claim);
+    return false;
+}
+
+weft_status weft_parse_whole(weft_loader *loader, weft_node *node, const weft_json *at, const char *role,
+                             double least, double greatest, const weft_expr **out)
+{
+    weft_scope scope = {.loader = loader, .node = node, .role = role};
+    const char *why;
+    WEFT_TRY(weft_parse(&scope, at, out));
+    if (!weft_prove(&scope, *out, least, greatest, &why))
+        return weft_fail_at(loader->err, at, "%s must be a whole number from %.15g to %.15g, but it %s", role,
+                            least, greatest, why);
+    *out = weft_expr_as_integer(&node->pool, *out);
+    return WEFT_OK;
+}

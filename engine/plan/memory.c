@@ -1,0 +1,187 @@
+/* Gives each buffer storage. Two buffers share one if every step that uses the first has finished, in any
+ * order that the queues allow, before any step that uses the second starts. */
+#include <inttypes.h>
+
+#include "plan/passes.h"
+
+enum { POOL_ALIGNMENT = 128, SEARCHED_STORAGES = 256 };
+
+/* Among the steps of the block that is the buffer's home. */
+typedef struct {
+    const weft_block *home;
+    int first;
+    int start[WEFT_BLOCK_QUEUES]; /* by queue: the steps below have finished before any use */
+    int end[WEFT_BLOCK_QUEUES];   /* and all uses lie below these */
+    bool first_leads;             /* every other use comes after the first */
+} lifetime;
+
+typedef struct {
+    weft_plan *plan;
+    lifetime *lifetimes; /* by buffer */
+    weft_ints tenants;   /* by storage: the latest buffer in it */
+} placer;
+
+static weft_status too_large(weft_plan *plan, const weft_placed *placed, uint64_t bytes, weft_error *err)
+{
+    return weft_fail(err, WEFT_BAD_INPUT,
+                     "%s: buffer \"%s\" is too large for the device: it needs %s (%" PRIu64
+                     " bytes), and %s allows %s in one buffer",
+                     placed->buffer.place, placed->buffer.name,
+                     weft_format_bytes(&plan->arena, (double)bytes), bytes, plan->device.name,
+                     weft_format_bytes(&plan->arena, (double)plan->device.max_buffer_bytes));
+}
+
+weft_status weft_check_buffer_sizes(weft_plan *plan, weft_error *err)
+{
+    WEFT_EACH (n, plan->buffers) {
+        const weft_placed *placed = &plan->buffers.items[n];
+        const bool is_long = placed->buffer.form.rank && placed->buffer.form.shape[0] > WEFT_MAX_EXTENT;
+        if (placed->is_used && !placed->in_registers &&
+            (placed->bytes > plan->device.max_buffer_bytes || is_long))
+            return too_large(plan, placed, placed->bytes, err);
+    }
+    return WEFT_OK;
+}
+
+/* A temporary of one loop's body lives for part of a pass. Anything else in a loop lives as long as the loop.
+ */
+static void find_homes(const placer *place, const weft_block *block)
+{
+    WEFT_EACH (at, block->steps) {
+        const weft_step *step = &block->steps.items[at];
+        if (step->body)
+            find_homes(place, step->body);
+        for (int n = 0; n < step->buffers.count && !step->body; n++) {
+            lifetime *life = &place->lifetimes[step->buffers.items[n]];
+            const bool stays = place->plan->buffers.items[step->buffers.items[n]].is_temporary;
+            life->home = stays && (!life->home || life->home == block) ? block : place->plan->root;
+            life->first = -1;
+        }
+    }
+}
+
+static void extend(lifetime *life, const weft_block *block, int at)
+{
+    const weft_step *step = &block->steps.items[at];
+    const bool is_first = life->first < 0;
+    life->first = is_first ? at : life->first;
+    life->first_leads =
+        at == life->first ||
+        (life->first_leads && step->finished[block->steps.items[life->first].queue] > life->first);
+    life->end[step->queue] = at + 1;
+    for (int queue = 0; queue < WEFT_BLOCK_QUEUES; queue++)
+        life->start[queue] =
+            is_first ? step->finished[queue] : WEFT_MIN(life->start[queue], step->finished[queue]);
+}
+
+static bool can_take(const placer *place, int storage, int buffer)
+{
+    const weft_placed *placed = &place->plan->buffers.items[buffer];
+    const lifetime *before = &place->lifetimes[place->tenants.items[storage]],
+                   *after = &place->lifetimes[buffer];
+    const uint64_t bytes = place->plan->storages.items[storage].bytes;
+    for (int queue = 0; queue < WEFT_BLOCK_QUEUES; queue++)
+        if (before->end[queue] > after->start[queue])
+            return false;
+    return before->home == after->home && (!placed->is_swapped || bytes <= placed->bytes) &&
+           (!place->plan->storages.items[storage].is_swapped || bytes >= placed->bytes);
+}
+
+static uint64_t misfit(const weft_plan *plan, int storage, uint64_t bytes)
+{
+    const uint64_t has = plan->storages.items[storage].bytes;
+    return has > bytes ? has - bytes : bytes - has;
+}
+
+static void give_storage(placer *place, weft_block *block, int buffer)
+{
+    weft_plan *plan = place->plan;
+    weft_placed *placed = &plan->buffers.items[buffer];
+    const lifetime *life = &place->lifetimes[buffer];
+    const bool may_reuse =
+        placed->is_temporary || (!placed->buffer.source && !placed->buffer.table && life->first_leads);
+    int best = -1;
+    for (int storage = WEFT_MAX(1, plan->storages.count - SEARCHED_STORAGES);
+         may_reuse && storage < plan->storages.count; storage++)
+        if (can_take(place, storage, buffer) &&
+            (best < 0 || misfit(plan, storage, placed->bytes) < misfit(plan, best, placed->bytes)))
+            best = storage;
+    if (best < 0) {
+        best = plan->storages.count;
+        WEFT_PUSH(&plan->arena, plan->storages, (weft_storage){0, false});
+        WEFT_PUSH(&plan->arena, place->tenants, buffer);
+    } else if (!placed->is_temporary) {
+        WEFT_PUSH(&plan->arena, block->steps.items[life->first].clears, buffer);
+    }
+    placed->storage = best;
+    plan->storages.items[best].bytes = WEFT_MAX(plan->storages.items[best].bytes, placed->bytes);
+    place->tenants.items[best] = buffer;
+    plan->storages.items[best].is_swapped |= placed->is_swapped;
+}
+
+static void place_block(placer *place, weft_block *block)
+{
+    weft_ints by_first_use = {0};
+    WEFT_EACH (at, block->steps) {
+        const weft_step *step = &block->steps.items[at];
+        WEFT_EACH (n, step->buffers) {
+            const int buffer = step->buffers.items[n];
+            lifetime *life = &place->lifetimes[buffer];
+            if (life->home != block || place->plan->buffers.items[buffer].is_pooled)
+                continue;
+            if (life->first < 0)
+                WEFT_PUSH(&place->plan->arena, by_first_use, buffer);
+            extend(life, block, at);
+        }
+    }
+    WEFT_EACH (n, by_first_use)
+        give_storage(place, block, by_first_use.items[n]);
+    WEFT_EACH (at, block->steps)
+        if (block->steps.items[at].body)
+            place_block(place, block->steps.items[at].body);
+}
+
+static weft_status check_total(weft_plan *plan, weft_error *err)
+{
+    const weft_placed *largest = NULL;
+    uint64_t total =
+        (uint64_t)plan->tasks.count * sizeof(weft_task) + (uint64_t)plan->item_starts.count * sizeof(int);
+    WEFT_EACH (n, plan->storages)
+        total += plan->storages.items[n].bytes;
+    WEFT_EACH (n, plan->buffers)
+        if (plan->buffers.items[n].storage >= 0 &&
+            (!largest || plan->buffers.items[n].bytes > largest->bytes))
+            largest = &plan->buffers.items[n];
+    plan->summary.device_bytes = total;
+    if (largest && total > plan->device.memory_bytes)
+        return weft_fail(
+            err, WEFT_BAD_INPUT,
+            "%s: the graph is too large for the device: it needs %s, and %s has %s; its largest buffer, "
+            "\"%s\", takes %s (%" PRIu64 " bytes)",
+            largest->buffer.place, weft_format_bytes(&plan->arena, (double)total), plan->device.name,
+            weft_format_bytes(&plan->arena, (double)plan->device.memory_bytes), largest->buffer.name,
+            weft_format_bytes(&plan->arena, (double)largest->bytes), largest->bytes);
+    return WEFT_OK;
+}
+
+weft_status weft_place_in_memory(weft_plan *plan, weft_error *err)
+{
+    placer place = {plan, WEFT_NEW(&plan->arena, lifetime, plan->buffers.count), {0}};
+    uint64_t pooled = 0;
+    WEFT_EACH (n, plan->buffers) {
+        weft_placed *placed = &plan->buffers.items[n];
+        if (!placed->is_pooled || !placed->is_used || placed->in_registers)
+            continue;
+        placed->storage = 0;
+        placed->offset = pooled;
+        pooled +=
+            (placed->bytes * (uint64_t)placed->copies + POOL_ALIGNMENT - 1) / POOL_ALIGNMENT * POOL_ALIGNMENT;
+        if (pooled > plan->device.max_buffer_bytes)
+            return too_large(plan, placed, pooled, err);
+    }
+    WEFT_PUSH(&plan->arena, plan->storages, (weft_storage){pooled, false});
+    WEFT_PUSH(&plan->arena, place.tenants, -1);
+    find_homes(&place, plan->root);
+    place_block(&place, plan->root);
+    return check_total(plan, err);
+}

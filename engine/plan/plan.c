@@ -1,0 +1,146 @@
+/* Runs the passes, and sums up what they made. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+#include "codegen/codegen.h"
+#include "plan/passes.h"
+
+enum { GPU_GROUP_SIZE = 256, MAX_PIECES = 65536 };
+
+static double cell_updates(const weft_nodes *nodes, bool in_loop)
+{
+    double largest = 0, in_loops = 0;
+    WEFT_EACH (n, *nodes) {
+        const weft_node *node = nodes->items[n];
+        if (node->kind == WEFT_NODE_LOOP)
+            in_loops += node->passes * cell_updates(&node->nodes, true);
+        else if (!node->is_internal)
+            largest = fmax(largest, node->cells);
+    }
+    return in_loops + (in_loop || in_loops == 0 ? largest : 0);
+}
+
+static uint64_t mix(uint64_t hash, const void *data, size_t size)
+{
+    return XXH3_64bits_withSeed(data, size, hash);
+}
+
+static void sum_up_block(weft_plan *plan, const weft_block *block, double runs, uint64_t *source,
+                         uint64_t *order)
+{
+    WEFT_EACH (n, block->steps) {
+        const weft_step *step = &block->steps.items[n];
+        const int facts[] = {step->queue, step->waits.count, step->kernel ? step->kernel->entry : -1,
+                             step->kernel ? step->kernel->tiling.depth : 0};
+        *order = mix(*order, facts, sizeof facts);
+        if (step->kernel)
+            plan->summary.bytes_moved += runs * step->share * step->kernel->bytes;
+        else if (step->body)
+            sum_up_block(plan, step->body, runs * step->share * step->node->passes, source, order);
+        else if (step->node->kernel)
+            *source = mix(*source, step->node->kernel->text, strlen(step->node->kernel->text));
+    }
+}
+
+static void sum_up(weft_plan *plan)
+{
+    weft_plan_summary *summary = &plan->summary;
+    uint64_t source = mix(0, plan->source, strlen(plan->source));
+    uint64_t order = mix(0, plan->tasks.items, (size_t)plan->tasks.count * sizeof(weft_task));
+    sum_up_block(plan, plan->root, 1, &source, &order);
+    summary->nodes = plan->graph->node_count;
+    summary->kernels = (size_t)plan->timers.count;
+    summary->shape = plan->options.shape;
+    summary->cell_updates = cell_updates(&plan->nodes, false);
+    WEFT_EACH (n, plan->buffers) {
+        const weft_placed *placed = &plan->buffers.items[n];
+        summary->has_f32 |= placed->is_used && placed->buffer.form.type == WEFT_F32;
+    }
+    summary->has_f64 = weft_graph_needs_f64(plan->graph);
+    snprintf(summary->kernel_hash, sizeof summary->kernel_hash, "%016" PRIx64, source);
+    snprintf(summary->plan_hash, sizeof summary->plan_hash, "%016" PRIx64,
+             mix(order, &source, sizeof source));
+}
+
+static weft_status settle_options(weft_plan *plan, weft_error *err)
+{
+    weft_plan_options *options = &plan->options;
+    const weft_device *device = &plan->device;
+    if (options->shape == WEFT_SHAPE_AUTO)
+        options->shape = device->is_cpu ? WEFT_SHAPE_CPU : WEFT_SHAPE_GPU;
+    if (!device->has_f64 && weft_graph_needs_f64(plan->graph))
+        return weft_fail(err, WEFT_BAD_INPUT, "%s: the graph needs f64, which %s lacks", plan->graph->path,
+                         device->name);
+    if (options->tuning.pieces < 0 || options->tuning.pieces > MAX_PIECES)
+        return weft_fail(err, WEFT_BAD_INPUT, "tuning: pieces must be from 1 to %d", MAX_PIECES);
+    if (options->tuning.group_size < 0 || (size_t)options->tuning.group_size > device->max_group_size)
+        return weft_fail(err, WEFT_BAD_INPUT, "tuning: group_size must be from 1 to %zu on %s",
+                         device->max_group_size, device->name);
+    plan->group_size = options->shape == WEFT_SHAPE_CPU ? 1
+                       : options->tuning.group_size
+                           ? (size_t)options->tuning.group_size
+                           : WEFT_MIN(device->max_group_size, (size_t)GPU_GROUP_SIZE);
+    return WEFT_OK;
+}
+
+static weft_status run_passes(weft_plan *plan, weft_error *err)
+{
+    if (setjmp(plan->arena.out_of_memory))
+        return weft_fail(err, WEFT_NO_MEMORY, "%s: out of memory while planning", plan->graph->path);
+    WEFT_TRY(settle_options(plan, err));
+    WEFT_EACH (n, plan->graph->buffers)
+        WEFT_PUSH(&plan->arena, plan->buffers,
+                  (weft_placed){.buffer = plan->graph->buffers.items[n],
+                                .origin = n,
+                                .twin = -1,
+                                .copies = 1,
+                                .storage = -1});
+    weft_prune(plan);
+    weft_rename(plan);
+    weft_hoist_lookups(plan);
+    weft_split_reductions(plan);
+    weft_find_uses(plan);
+    WEFT_TRY(weft_lay_out(plan, err));
+    const weft_units *units = weft_fuse(plan);
+    weft_keep_in_registers(plan, units);
+    WEFT_TRY(weft_check_buffer_sizes(plan, err));
+    weft_make_steps(plan, units);
+    weft_assign_queues(plan);
+    WEFT_TRY(weft_place_in_memory(plan, err));
+    weft_generate(plan);
+    sum_up(plan);
+    return WEFT_OK;
+}
+
+weft_status weft_plan_create(const weft_graph *graph, const weft_device *device,
+                             const weft_plan_options *options, weft_plan **out, weft_error *err)
+{
+    weft_plan *plan = calloc(1, sizeof *plan);
+    if (!plan)
+        return weft_fail(err, WEFT_NO_MEMORY, "cannot allocate the plan");
+    plan->graph = graph;
+    plan->device = *device;
+    plan->options = *options;
+    const weft_status status = run_passes(plan, err);
+    if (status != WEFT_OK) {
+        weft_plan_destroy(plan);
+        return status;
+    }
+    *out = plan;
+    return WEFT_OK;
+}
+
+void weft_plan_destroy(weft_plan *plan)
+{
+    if (plan)
+        weft_arena_release(&plan->arena);
+    free(plan);
+}
+
+weft_plan_summary weft_plan_summarise(const weft_plan *plan)
+{
+    return plan->summary;
+}

@@ -1,0 +1,212 @@
+/* A plan for people and for tools. The text is drawn from the JSON, so the two cannot disagree. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "plan/print.h"
+
+static json_t *numbers_json(const weft_ints *numbers)
+{
+    json_t *list = json_array();
+    WEFT_EACH (n, *numbers)
+        json_array_append_new(list, json_integer(numbers->items[n]));
+    return list;
+}
+
+static json_t *node_json(const weft_node *node)
+{
+    json_t *box = json_array();
+    for (int axis = 0; axis < node->rank; axis++)
+        json_array_append_new(
+            box, json_pack("[II]", (json_int_t)node->box.lo[axis], (json_int_t)node->box.hi[axis]));
+    return json_pack("{ss ss so sb ss*}", "name", node->name, "stage", node->stage, "box", box, "added",
+                     node->is_internal, "why_not_fused", node->why_apart);
+}
+
+static json_t *kernel_json(const weft_kernel *kernel)
+{
+    json_t *groups = json_array();
+    WEFT_EACH (n, kernel->groups) {
+        const weft_group *group = kernel->groups.items[n];
+        json_t *nodes = json_array();
+        WEFT_EACH (at, group->nodes)
+            json_array_append_new(nodes, node_json(group->nodes.items[at]));
+        json_array_append_new(groups, json_pack("{si so}", "lanes", group->lanes, "nodes", nodes));
+    }
+    return json_pack("{ss ss so si si si so}", "kind", "kernel", "name", kernel->name, "entry",
+                     json_sprintf("weft_kernel_%d", kernel->entry), "arguments",
+                     WEFT_FIXED_ARGS + kernel->loop_depth + kernel->arguments.count, "launches",
+                     kernel->phases.count, "passes", kernel->tiling.depth, "groups", groups);
+}
+
+static json_t *steps_json(const weft_plan *plan, const weft_block *block);
+
+static json_t *loop_json(const weft_plan *plan, const weft_step *step)
+{
+    const weft_node *loop = step->node;
+    json_t *swaps = json_array();
+    for (int n = 0; n < loop->swaps.count; n += 2)
+        json_array_append_new(swaps, json_string(plan->buffers.items[loop->swaps.items[n]].buffer.name));
+    return json_pack("{ss ss sI sb ss so so}", "kind", "loop", "name", loop->name, "most_passes",
+                     (json_int_t)loop->count->range.hi, "until", loop->stop_flag >= 0, "tiling",
+                     step->body->tiling, "swaps", swaps, "steps", steps_json(plan, step->body));
+}
+
+static json_t *steps_json(const weft_plan *plan, const weft_block *block)
+{
+    json_t *steps = json_array();
+    WEFT_EACH (n, block->steps) {
+        const weft_step *step = &block->steps.items[n];
+        const weft_node *node = step->node;
+        json_t *json = step->kernel ? kernel_json(step->kernel)
+                       : step->body ? loop_json(plan, step)
+                                    : json_pack("{ss ss ss*}", "kind", node->kernel ? "user kernel" : "write",
+                                                "name", node->name, "why_not_fused",
+                                                node->kernel ? "its footprint is unknown" : NULL);
+        if (node && node->when)
+            json_object_set_new(json, "when", json_string(node->when_key));
+        json_object_set_new(json, "queue", json_integer(block->queues.items[step->queue]));
+        json_object_set_new(json, "after", numbers_json(&step->after));
+        json_object_set_new(json, "waits", numbers_json(&step->waits));
+        json_array_append_new(steps, json);
+    }
+    return steps;
+}
+
+static json_t *buffers_json(const weft_plan *plan)
+{
+    json_t *buffers = json_array();
+    WEFT_EACH (n, plan->buffers) {
+        const weft_placed *placed = &plan->buffers.items[n];
+        const char *home = !placed->is_used ? "unused" : placed->in_registers ? "registers" : "memory";
+        const uint64_t bytes = placed->storage < 0 ? 0 : placed->bytes * (uint64_t)placed->copies;
+        json_array_append_new(buffers, json_pack("{ss ss ss sI si sb}", "name", placed->buffer.name, "type",
+                                                 weft_type_names[placed->buffer.form.type], "kept_in", home,
+                                                 "bytes", (json_int_t)bytes, "storage", placed->storage,
+                                                 "added", placed->buffer.is_internal));
+    }
+    return buffers;
+}
+
+static json_t *plan_json(const weft_plan *plan)
+{
+    return json_pack("{ss ss sb sI sI sI ss ss so so}", "device", plan->device.name, "shape",
+                     plan->options.shape == WEFT_SHAPE_CPU ? "cpu" : "gpu", "fused", !plan->options.no_fuse,
+                     "nodes", (json_int_t)plan->summary.nodes, "kernels", (json_int_t)plan->summary.kernels,
+                     "peak_device_bytes", (json_int_t)plan->summary.device_bytes, "plan_hash",
+                     plan->summary.plan_hash, "kernel_hash", plan->summary.kernel_hash, "steps",
+                     steps_json(plan, plan->root), "buffers", buffers_json(plan));
+}
+
+static const char *text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static long long number_at(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+static void print_group(FILE *to, const json_t *group, int indent)
+{
+    size_t n, axis;
+    json_t *node, *pair;
+    fprintf(to, "%*sone loop, %lld lane%s\n", indent, "", number_at(group, "lanes"),
+            number_at(group, "lanes") > 1 ? "s" : "");
+    json_array_foreach (json_object_get(group, "nodes"), n, node) {
+        fprintf(to, "%*s  %s  (%s", indent, "", text_at(node, "name"), text_at(node, "stage"));
+        json_array_foreach (json_object_get(node, "box"), axis, pair)
+            fprintf(to, "%s%lld:%lld", axis ? ", " : " over ", json_integer_value(json_array_get(pair, 0)),
+                    json_integer_value(json_array_get(pair, 1)));
+        fprintf(to, ")\n");
+        if (text_at(node, "why_not_fused"))
+            fprintf(to, "%*s    not fused with the node before: %s\n", indent, "",
+                    text_at(node, "why_not_fused"));
+    }
+}
+
+static void print_steps(FILE *to, const json_t *steps, int indent)
+{
+    size_t n, at;
+    json_t *step, *item;
+    json_array_foreach (steps, n, step) {
+        fprintf(to, "%*s%zu. %s \"%s\"", indent, "", n, text_at(step, "kind"), text_at(step, "name"));
+        if (json_object_get(step, "most_passes"))
+            fprintf(to, ", %s%lld passes", json_is_true(json_object_get(step, "until")) ? "at most " : "",
+                    number_at(step, "most_passes"));
+        if (number_at(step, "passes") > 1)
+            fprintf(to, ", %lld launch%s for %lld passes", number_at(step, "launches"),
+                    number_at(step, "launches") > 1 ? "es" : "", number_at(step, "passes"));
+        json_array_foreach (json_object_get(step, "swaps"), at, item)
+            fprintf(to, "%s%s", at ? " " : ", swapping ", json_string_value(item));
+        if (text_at(step, "when"))
+            fprintf(to, ", when %s", text_at(step, "when"));
+        if (number_at(step, "queue"))
+            fprintf(to, ", on queue %lld", number_at(step, "queue"));
+        json_array_foreach (json_object_get(step, "waits"), at, item)
+            fprintf(to, "%s%lld", at ? " " : ", waits for ", json_integer_value(item));
+        if (text_at(step, "why_not_fused"))
+            fprintf(to, "; not fused: %s", text_at(step, "why_not_fused"));
+        fprintf(to, "\n");
+        if (text_at(step, "tiling"))
+            fprintf(to, "%*s   %s\n", indent, "", text_at(step, "tiling"));
+        json_array_foreach (json_object_get(step, "groups"), at, item)
+            print_group(to, item, indent + 3);
+        print_steps(to, json_object_get(step, "steps"), indent + 3);
+    }
+}
+
+static void print_text(weft_arena *arena, const weft_plan *plan, const json_t *json, FILE *to)
+{
+    size_t n;
+    json_t *buffer;
+    fprintf(to, "%lld nodes in %lld kernels, %s shape, on %s\n\n", number_at(json, "nodes"),
+            number_at(json, "kernels"), text_at(json, "shape"), text_at(json, "device"));
+    print_steps(to, json_object_get(json, "steps"), 0);
+    fprintf(to, "\nmemory: %s (%" PRIu64 " bytes) of the device's %s\n",
+            weft_format_bytes(arena, (double)plan->summary.device_bytes), plan->summary.device_bytes,
+            weft_format_bytes(arena, (double)plan->device.memory_bytes));
+    json_array_foreach (json_object_get(json, "buffers"), n, buffer) {
+        if (json_is_true(json_object_get(buffer, "added")))
+            continue;
+        fprintf(to, "  %-24s %-4s ", text_at(buffer, "name"), text_at(buffer, "type"));
+        if (number_at(buffer, "storage") < 0)
+            fprintf(to, "%10s\n", text_at(buffer, "kept_in"));
+        else
+            fprintf(to, "%10s in storage %lld\n",
+                    weft_format_bytes(arena, (double)number_at(buffer, "bytes")),
+                    number_at(buffer, "storage"));
+    }
+}
+
+static bool print_as(weft_arena *arena, const weft_plan *plan, const json_t *json, weft_plan_format format,
+                     FILE *to)
+{
+    if (setjmp(arena->out_of_memory))
+        return false;
+    if (format == WEFT_PLAN_TEXT)
+        print_text(arena, plan, json, to);
+    else if (format == WEFT_PLAN_DOT)
+        weft_print_dot(arena, plan, to);
+    else if (format == WEFT_PLAN_CL)
+        fputs(plan->source, to);
+    else if (json_dumpf(json, to, JSON_INDENT(2)) == 0)
+        fputc('\n', to);
+    return true;
+}
+
+weft_status weft_plan_print(const weft_plan *plan, weft_plan_format format, FILE *to, weft_error *err)
+{
+    weft_arena arena = {0};
+    json_t *json = plan_json(plan);
+    const bool printed = json && print_as(&arena, plan, json, format, to);
+    json_decref(json);
+    weft_arena_release(&arena);
+    if (!printed)
+        return weft_fail(err, WEFT_NO_MEMORY, "out of memory while printing the plan");
+    if (fflush(to) != 0 || ferror(to))
+        return weft_fail(err, WEFT_FAILED, "cannot print the plan: %s", strerror(errno));
+    return WEFT_OK;
+}

@@ -1,0 +1,205 @@
+/* A node that reads neighbours in the buffer that it writes gets a second buffer to write. Later nodes use
+ * that one, and a loop swaps the two after each pass. Cells outside the node's box are copied across before
+ * the loop, and again each pass only where some node of the loop writes them. Where that would copy more than
+ * the box holds, or the node does not always run, the box is copied back instead. */
+#include "plan/passes.h"
+
+enum { MAX_PARTS = 2 * WEFT_MAX_RANK };
+
+typedef struct {
+    weft_plan *plan;
+    int *current; /* by buffer of the graph: the version that holds its value */
+} renamer;
+
+typedef struct {
+    weft_node *loop; /* NULL at the top level */
+    weft_nodes *before_loop;
+    weft_nodes nodes;
+    weft_ints primed; /* for each swapping store: the buffer, so that the loop can tell which flipped */
+} level;
+
+static bool reads_across_cells(const weft_node *node, const weft_access *store)
+{
+    const weft_touch write = {node, store, store->region};
+    WEFT_EACH (n, node->accesses) {
+        const weft_access *access = &node->accesses.items[n];
+        const weft_touch read = {node, access, access->region};
+        if (access->mode == WEFT_READ && access->buffer == store->buffer &&
+            weft_touches_conflict(&read, &write) && weft_touch_nearness(&read, &write) != WEFT_SAME_CELL)
+            return true;
+    }
+    return false;
+}
+
+static int twin_of(weft_plan *plan, const weft_node *cause, int buffer)
+{
+    if (plan->buffers.items[buffer].twin < 0) {
+        const weft_buffer original = plan->buffers.items[buffer].buffer;
+        const int twin = weft_add_buffer(plan, cause, weft_arena_format(&plan->arena, "%s'", original.name),
+                                         original.form);
+        plan->buffers.items[twin].buffer.is_internal = false;
+        plan->buffers.items[twin].buffer.place = original.place;
+        plan->buffers.items[twin].origin = plan->buffers.items[twin].twin = buffer;
+        plan->buffers.items[buffer].twin = twin;
+    }
+    return plan->buffers.items[buffer].twin;
+}
+
+static void add_copy(weft_plan *plan, weft_node *node, int from, int to, const weft_expr *const *indices)
+{
+    const weft_expr *value = weft_node_read(plan, node, from, indices);
+    WEFT_PUSH(&plan->arena, node->stores, (weft_store){node->accesses.count, value});
+    WEFT_PUSH(&plan->arena, node->accesses,
+              weft_access_at(node, to, &plan->buffers.items[to].buffer.form, WEFT_WRITE, indices));
+}
+
+static void copy_part(weft_plan *plan, const weft_node *cause, int from, const weft_box *part,
+                      weft_nodes *into)
+{
+    const weft_placed *placed = &plan->buffers.items[from];
+    const char *name =
+        weft_arena_format(&plan->arena, "rim of %s", plan->buffers.items[placed->origin].buffer.name);
+    weft_node *node = weft_node_over(plan, cause, name, placed->buffer.form.rank, part);
+    const weft_expr *position[WEFT_MAX_RANK];
+    weft_node_position(node, position);
+    add_copy(plan, node, from, placed->twin, position);
+    WEFT_PUSH(&plan->arena, *into, node);
+}
+
+static int parts_outside(weft_box rest, const weft_box *box, weft_box *parts)
+{
+    int count = 0;
+    for (int axis = 0; axis < WEFT_MAX_RANK; axis++) {
+        parts[count] = rest;
+        parts[count].hi[axis] = rest.lo[axis] = box->lo[axis];
+        count += !weft_box_is_empty(&parts[count]);
+        parts[count] = rest;
+        parts[count].lo[axis] = rest.hi[axis] = box->hi[axis];
+        count += !weft_box_is_empty(&parts[count]);
+    }
+    return count;
+}
+
+/* Adds the copies that let the twin take over after this store. False if copying back is cheaper. */
+static bool prepare_swap(weft_plan *plan, level *here, const weft_node *node, const weft_access *store)
+{
+    const weft_array *form = &plan->buffers.items[store->buffer].buffer.form;
+    if (!weft_access_fills_region(node, store, form->rank))
+        return false;
+    weft_box parts[MAX_PARTS + 1], changing[MAX_PARTS] = {0};
+    const int count = parts_outside(weft_box_of(form), &store->region, parts);
+    double copied = 0;
+    for (int n = 0; n < count; n++) {
+        copied += weft_box_cells(&parts[n]) / (here->loop ? here->loop->passes : 1);
+        if (here->loop && weft_writes_within(plan, here->loop, store->buffer, &parts[n], &changing[n]))
+            copied += weft_box_cells(&changing[n]);
+    }
+    if (copied > weft_box_cells(&store->region))
+        return false;
+    const int origin = plan->buffers.items[store->buffer].origin;
+    int at_entry = store->buffer;
+    WEFT_EACH (n, here->primed)
+        at_entry = here->primed.items[n] == origin ? plan->buffers.items[at_entry].twin : at_entry;
+    for (int n = 0; n < count; n++) {
+        copy_part(plan, node, here->loop ? at_entry : store->buffer, &parts[n],
+                  here->loop ? here->before_loop : &here->nodes);
+        if (!weft_box_is_empty(&changing[n]))
+            copy_part(plan, node, store->buffer, &changing[n], &here->nodes);
+    }
+    WEFT_PUSH(&plan->arena, here->primed, origin);
+    return true;
+}
+
+static weft_node *start_copy_back(weft_plan *plan, const weft_node *node)
+{
+    weft_node *back = weft_node_clone(plan, node);
+    back->name = weft_arena_format(&plan->arena, "%s (copy back)", node->name);
+    back->stage = "map";
+    back->is_internal = true;
+    back->body = NULL;
+    back->fault = 0;
+    back->stores.count = 0;
+    WEFT_EACH (n, back->accesses)
+        if (!node->when || back->accesses.items[n].read != node->when)
+            back->accesses.items[n].mode = 0;
+    return back;
+}
+
+static int stores_to(const weft_plan *plan, const weft_node *node, int buffer)
+{
+    int count = 0;
+    WEFT_EACH (n, node->stores)
+        count += plan->buffers.items[node->accesses.items[node->stores.items[n].access].buffer].origin ==
+                 plan->buffers.items[buffer].origin;
+    return count;
+}
+
+static void rename_stores(renamer *rename, level *here, weft_node *node)
+{
+    weft_plan *plan = rename->plan;
+    weft_node *back = NULL;
+    for (int n = 0; n < node->stores.count && !node->reduction; n++) {
+        weft_access *store = &node->accesses.items[node->stores.items[n].access];
+        if (!reads_across_cells(node, store))
+            continue;
+        const int buffer = store->buffer, twin = twin_of(plan, node, buffer);
+        if (stores_to(plan, node, buffer) == 1 && prepare_swap(plan, here, node, store)) {
+            rename->current[plan->buffers.items[buffer].origin] = twin;
+        } else {
+            const weft_expr *indices[WEFT_MAX_RANK];
+            for (int axis = 0; axis < WEFT_MAX_RANK; axis++)
+                indices[axis] = store->axes[axis].index;
+            back = back ? back : start_copy_back(plan, node);
+            add_copy(plan, back, twin, buffer, indices);
+        }
+        store->buffer = twin;
+    }
+    WEFT_PUSH(&plan->arena, here->nodes, node);
+    if (back)
+        WEFT_PUSH(&plan->arena, here->nodes, back);
+}
+
+/* The swap puts each value back under the name that it had when the loop began. */
+static void close_loop(renamer *rename, const level *body)
+{
+    weft_plan *plan = rename->plan;
+    weft_ints *swaps = &body->loop->swaps;
+    WEFT_EACH (n, body->primed) {
+        const int origin = body->primed.items[n], twin = plan->buffers.items[origin].twin;
+        int flips = 0;
+        WEFT_EACH (m, body->primed)
+            flips += body->primed.items[m] == origin;
+        if (flips % 2 == 0 || weft_ints_find(swaps, origin) >= 0)
+            continue;
+        WEFT_PUSH(&plan->arena, *swaps, origin);
+        WEFT_PUSH(&plan->arena, *swaps, twin);
+        plan->buffers.items[origin].is_swapped = plan->buffers.items[twin].is_swapped = true;
+        rename->current[origin] = plan->buffers.items[rename->current[origin]].twin;
+    }
+    body->loop->nodes = body->nodes;
+}
+
+static void rename_nodes(renamer *rename, level *here, const weft_nodes *nodes)
+{
+    WEFT_EACH (at, *nodes) {
+        weft_node *node = nodes->items[at];
+        WEFT_EACH (n, node->accesses)
+            node->accesses.items[n].buffer = rename->current[node->accesses.items[n].buffer];
+        if (node->kind == WEFT_NODE_LOOP) {
+            level body = {.loop = node, .before_loop = &here->nodes};
+            rename_nodes(rename, &body, &node->nodes);
+            close_loop(rename, &body);
+        }
+        rename_stores(rename, here, node);
+    }
+}
+
+void weft_rename(weft_plan *plan)
+{
+    renamer rename = {plan, WEFT_NEW(&plan->arena, int, plan->buffers.count)};
+    level top = {0};
+    WEFT_EACH (buffer, plan->buffers)
+        rename.current[buffer] = buffer;
+    rename_nodes(&rename, &top, &plan->nodes);
+    plan->nodes = top.nodes;
+}

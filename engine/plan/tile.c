@@ -1,0 +1,251 @@
+/* Chooses how a loop runs in the CPU shape: whole on one core, in tiles over several passes, or pass by pass.
+ */
+#include <inttypes.h>
+#include <math.h>
+
+#include "plan/tiles.h"
+
+enum {
+    DEFAULT_DEPTH = 16,
+    MAX_DEPTH = 256,
+    MAX_SERIAL_TASKS = 8192,
+};
+
+/* A launch stays about this short, so that a signal is soon answered. */
+static const double serial_launch_seconds = 5e-3;
+
+typedef struct {
+    int depth;
+    int pieces[WEFT_TILE_AXES];
+} split;
+
+/* The memory that a pass touches. */
+static double working_set(weft_plan *plan, const weft_kernel *kernel)
+{
+    double *cells = WEFT_NEW(&plan->arena, double, plan->buffers.count), bytes = 0;
+    WEFT_EACH (group, kernel->groups)
+        WEFT_EACH (at, kernel->groups.items[group]->nodes) {
+            const weft_node *node = kernel->groups.items[group]->nodes.items[at];
+            WEFT_EACH (n, node->accesses) {
+                const weft_access *access = &node->accesses.items[n];
+                const weft_placed *placed = &plan->buffers.items[access->buffer];
+                const double touched = fmin(weft_box_cells(&access->region), node->cells);
+                if (!access->mode || placed->in_registers || touched <= cells[access->buffer])
+                    continue;
+                bytes += (touched - cells[access->buffer]) * (double)weft_type_size(placed->buffer.form.type);
+                cells[access->buffer] = touched;
+            }
+        }
+    return bytes;
+}
+
+static int64_t extent_of(const weft_tile_axis *axis)
+{
+    return axis->hi - axis->lo;
+}
+
+static int deepest_fit(const weft_tile_axis *axis, int groups, int pieces, int depth)
+{
+    while (depth > 0 && WEFT_MAX(weft_spread(axis, groups, depth), 1) > extent_of(axis) / pieces)
+        depth--;
+    return depth;
+}
+
+/* Cuts on one axis cost two launches a block, on both three; so one axis wins unless it halves the depth. */
+static split best_split(const weft_shifts *shifts, int groups, int pieces, int wanted_depth)
+{
+    split best = {0};
+    int best_merit = 0;
+    for (int inner = 1; inner <= pieces; inner++) {
+        split option = {wanted_depth, {pieces / inner, inner}};
+        if (pieces % inner)
+            continue;
+        for (int axis = 0; axis < WEFT_TILE_AXES; axis++)
+            if (option.pieces[axis] > 1)
+                option.depth = deepest_fit(&shifts->ring[axis], groups, option.pieces[axis], option.depth);
+        const int merit = option.depth * (inner == 1 ? 4 : inner == pieces ? 3 : 2);
+        if (merit > best_merit) {
+            best = option;
+            best_merit = merit;
+        }
+    }
+    return best;
+}
+
+/* Equal blocks: 20 passes run as 10 and 10, not 16 and 4. */
+static int even_depth(const weft_node *loop, int depth)
+{
+    if (loop->count->op != WEFT_OP_CONSTANT)
+        return depth;
+    return (int)ceil(loop->passes / ceil(loop->passes / depth));
+}
+
+static int64_t tuned(int chosen, double fallback)
+{
+    return chosen > 0 ? chosen : (int64_t)fmin(fmax(fallback, 1), INT32_MAX);
+}
+
+/* A strip's rows stay in the core's own cache for strip_depth passes, and a tile's in the shared cache for
+ * the whole block. What is live is the wavefront: the band along axis 1, times the skew along axis 0. */
+static void size_tiles(const weft_plan *plan, weft_kernel *kernel, const weft_shifts *shifts, double bytes)
+{
+    const weft_tuning *tuning = &plan->options.tuning;
+    weft_tiling *tiling = &kernel->tiling;
+    const double inner = (double)extent_of(&shifts->ring[1]);
+    const double row_bytes = fmax(bytes / (double)extent_of(&shifts->ring[0]) / inner, 1);
+    const double slope = fmax(
+        (double)weft_spread(&shifts->ring[0], kernel->groups.count, tiling->depth) / 2 / tiling->depth, 1);
+    const double near_rows = 0.75 * (double)plan->device.core_cache_bytes / row_bytes;
+    const double far_rows =
+        0.25 * (double)plan->device.shared_cache_bytes / plan->device.compute_units / row_bytes;
+    if (inner == 1) {
+        tiling->strip_depth = (int)WEFT_MIN(tuned(tuning->strip_depth, near_rows / 2 / slope), tiling->depth);
+        tiling->strip[0] = tuned(tuning->strip[0], near_rows / 3);
+        tiling->tile[0] = tuned(tuning->tile[0], far_rows / 2);
+        tiling->strip[1] = tiling->tile[1] = INT32_MAX;
+        return;
+    }
+    tiling->strip_depth =
+        (int)WEFT_MIN(tuned(tuning->strip_depth, sqrt(near_rows) / 2 / slope), tiling->depth);
+    const double front = tiling->strip_depth * slope + 2;
+    tiling->strip[1] = tuned(tuning->strip[1], fmax(near_rows / front, 4));
+    tiling->strip[0] = tuned(tuning->strip[0], near_rows / inner - front);
+    tiling->tile[1] =
+        tuned(tuning->tile[1], ceil(sqrt(far_rows) / (double)tiling->strip[1]) * (double)tiling->strip[1]);
+    tiling->tile[0] = tuned(tuning->tile[0], sqrt(far_rows));
+}
+
+/* An axis without pieces still needs one cut if it wraps round, and stays whole if even that does not fit. */
+static weft_tile_axis choose_axis(weft_kernel *kernel, const weft_shifts *shifts, int along)
+{
+    weft_tiling *tiling = &kernel->tiling;
+    const weft_tile_axis *ring = &shifts->ring[along], *straight = &shifts->straight[along];
+    const int64_t spread = weft_spread(ring, kernel->groups.count, tiling->depth);
+    if (tiling->pieces[along] > 1)
+        return *ring;
+    if (tiling->strip[along] < extent_of(ring)) {
+        if (weft_spread(straight, kernel->groups.count, tiling->depth) <= spread + spread / 2)
+            return *straight;
+        if (spread <= extent_of(ring))
+            return *ring;
+    }
+    tiling->tile[along] = tiling->strip[along] = INT32_MAX;
+    return weft_tile_axis_of(kernel, along);
+}
+
+/* Beside grids of more axes, a list of cells goes cell by cell with their rows. */
+static void match_grains(const weft_kernel *kernel, weft_group *saved)
+{
+    bool has_rows = false;
+    WEFT_EACH (n, kernel->groups) {
+        saved[n] = *kernel->groups.items[n];
+        has_rows |= saved[n].rank > 1;
+    }
+    for (int n = 0; n < kernel->groups.count && has_rows; n++) {
+        weft_group *group = kernel->groups.items[n];
+        if (group->rank == 1 && !group->items) {
+            group->grain = 1;
+            group->lanes = 1;
+        }
+    }
+}
+
+/* A fold that waits until after the tiles needs the partial results of every pass. */
+static void give_each_pass_partials(weft_plan *plan, const weft_kernel *kernel)
+{
+    WEFT_EACH (group, kernel->groups)
+        WEFT_EACH (at, kernel->groups.items[group]->nodes) {
+            const weft_node *node = kernel->groups.items[group]->nodes.items[at];
+            const weft_access *store =
+                node->reduction ? &node->accesses.items[node->stores.items[0].access] : NULL;
+            for (int fold = group + 1; store && store->is_partial && fold < kernel->groups.count; fold++)
+                if (weft_ints_find(&kernel->groups.items[fold]->buffers, store->buffer) >= 0)
+                    plan->buffers.items[store->buffer].copies = kernel->tiling.depth;
+        }
+}
+
+static const char *rows_text(weft_plan *plan, const int64_t *rows, const weft_tile_axis *axes)
+{
+    weft_text text = {.arena = &plan->arena};
+    for (int axis = 0; axis < WEFT_TILE_AXES && (!axis || extent_of(&axes[axis]) > 1); axis++)
+        weft_text_add(&text, "%s%" PRId64, axis ? " x " : "", WEFT_MIN(rows[axis], extent_of(&axes[axis])));
+    return weft_text_string(&text);
+}
+
+static const char *schedule_tiled(weft_plan *plan, weft_kernel *kernel, const weft_shifts *shifts,
+                                  split chosen, double bytes)
+{
+    weft_tiling *tiling = &kernel->tiling;
+    *tiling = (weft_tiling){.depth = chosen.depth, .pieces = {chosen.pieces[0], chosen.pieces[1]}};
+    size_tiles(plan, kernel, shifts, bytes);
+    const weft_tile_axis axes[] = {choose_axis(kernel, shifts, 0), choose_axis(kernel, shifts, 1)};
+    weft_schedule_tiles(plan, kernel, axes);
+    give_each_pass_partials(plan, kernel);
+    return weft_arena_format(
+        &plan->arena,
+        "tiled over %d passes in %d x %d pieces: tiles of %s rows, walked in strips of %s rows "
+        "over %d passes",
+        tiling->depth, tiling->pieces[0], tiling->pieces[1], rows_text(plan, tiling->tile, axes),
+        rows_text(plan, tiling->strip, axes), tiling->strip_depth);
+}
+
+static const char *schedule_serial(weft_plan *plan, weft_kernel *kernel)
+{
+    const double passes = fmin(fmin(serial_launch_seconds / kernel->seconds, kernel->loop->count->range.hi),
+                               (double)MAX_SERIAL_TASKS / kernel->groups.count);
+    kernel->tiling =
+        (weft_tiling){.depth = (int)tuned(WEFT_MIN(plan->options.tuning.depth, MAX_SERIAL_TASKS), passes)};
+    weft_schedule_serial(plan, kernel);
+    return weft_arena_format(
+        &plan->arena,
+        "not tiled: the grid fits in cache and a pass costs less than sharing it out, so one "
+        "core runs %d passes in a launch",
+        kernel->tiling.depth);
+}
+
+/* Returns NULL, or why the loop has no tiles. */
+static const char *find_split(weft_plan *plan, weft_kernel *kernel, int depth, weft_shifts *shifts,
+                              split *out)
+{
+    const weft_tuning *tuning = &plan->options.tuning;
+    if (kernel->loop->stop_flag >= 0)
+        return "\"until\" is tested after every pass";
+    const char *why = weft_find_shifts(plan, kernel, depth, shifts);
+    if (why)
+        return why;
+    *out = best_split(shifts, kernel->groups.count,
+                      tuning->pieces ? tuning->pieces : plan->device.compute_units, depth);
+    if (out->depth < 2)
+        return weft_arena_format(&plan->arena, "pieces would be narrower than two passes reach: %s",
+                                 shifts->furthest);
+    out->depth = tuning->depth ? out->depth : even_depth(kernel->loop, out->depth);
+    return NULL;
+}
+
+bool weft_tile_loop(weft_plan *plan, weft_kernel *kernel, int untiled_launches, const char **note)
+{
+    const weft_tuning *tuning = &plan->options.tuning;
+    const double bytes = working_set(plan, kernel), shared = kernel->seconds / plan->device.compute_units;
+    /* A light pass goes deeper, until launches are a small part of a block. */
+    const double depth =
+        fmin(fmax(DEFAULT_DEPTH, 100 * WEFT_LAUNCH_SECONDS / shared), kernel->loop->count->range.hi);
+    weft_group *saved = WEFT_NEW(&plan->arena, weft_group, kernel->groups.count);
+    weft_shifts shifts;
+    split chosen = {0};
+    match_grains(kernel, saved);
+    const char *why =
+        find_split(plan, kernel, (int)WEFT_MIN(tuned(tuning->depth, depth), MAX_DEPTH), &shifts, &chosen);
+
+    const double untiled = shared + untiled_launches * WEFT_LAUNCH_SECONDS;
+    const double tiled = why ? INFINITY : shared + 2 * WEFT_LAUNCH_SECONDS / chosen.depth;
+    const bool is_small = bytes <= 4.0 * (double)plan->device.core_cache_bytes && kernel->seconds < 1e-3;
+    const bool is_serial = is_small && !tuning->pieces && kernel->seconds < fmin(untiled, 1.3 * tiled);
+    if (!why && !is_serial) {
+        *note = schedule_tiled(plan, kernel, &shifts, chosen, bytes);
+        return true;
+    }
+    WEFT_EACH (n, kernel->groups)
+        *kernel->groups.items[n] = saved[n];
+    *note = is_serial ? schedule_serial(plan, kernel) : weft_arena_format(&plan->arena, "not tiled: %s", why);
+    return is_serial;
+}

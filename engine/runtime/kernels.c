@@ -1,0 +1,251 @@
+/* Builds the plan's kernels and the user's own, and launches them. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/program.h"
+#include "runtime/run.h"
+
+static weft_status check_argument(cl_kernel kernel, const weft_node *node, int n, weft_error *err)
+{
+    static const char *const spellings[][2] = {[WEFT_F32] = {"float", "float"},
+                                               [WEFT_F64] = {"double", "double"},
+                                               [WEFT_U8] = {"uchar", "char"},
+                                               [WEFT_I32] = {"int", "uint"},
+                                               [WEFT_I64] = {"long", "ulong"}};
+    const weft_argument *argument = &node->kernel->arguments.items[n];
+    cl_kernel_arg_address_qualifier space;
+    char type[256];
+    if (clGetKernelArgInfo(kernel, (cl_uint)n, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space, NULL) ||
+        clGetKernelArgInfo(kernel, (cl_uint)n, CL_KERNEL_ARG_TYPE_NAME, sizeof type, type, NULL))
+        return WEFT_OK; /* a runtime need not keep this in a binary */
+    const bool takes_buffer =
+        space == CL_KERNEL_ARG_ADDRESS_GLOBAL || space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
+    bool differs = argument->access >= 0 ? !takes_buffer : space != CL_KERNEL_ARG_ADDRESS_PRIVATE;
+    /* Vectors count as their elements. The user's own typedefs cannot be judged. */
+    const size_t length = strcspn(type, "0123456789*");
+    for (size_t other = 0; other < WEFT_COUNT(spellings); other++)
+        for (int sign = 0; sign < 2 && other != argument->type; sign++)
+            differs |= strlen(spellings[other][sign]) == length &&
+                       strncmp(spellings[other][sign], type, length) == 0;
+    if (differs)
+        return weft_fail(err, WEFT_BAD_INPUT, "%s: the kernel \"%s\" takes %s here, but the node gives %s %s",
+                         argument->place, node->kernel->entry, type,
+                         argument->access >= 0 ? "a buffer of" : "one", weft_type_names[argument->type]);
+    return WEFT_OK;
+}
+
+static weft_status check_local_size(const weft_runner *run, const weft_node *node, weft_built_kernel *built,
+                                    weft_error *err)
+{
+    cl_device_id device = run->context->device_id;
+    size_t most = 0;
+    double items = 1;
+    WEFT_TRY(weft_cl_check(clGetKernelWorkGroupInfo(built->handle, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                                                    sizeof built->local, built->local, NULL) |
+                               clGetKernelWorkGroupInfo(built->handle, device, CL_KERNEL_WORK_GROUP_SIZE,
+                                                        sizeof most, &most, NULL),
+                           node->place, "clGetKernelWorkGroupInfo", err));
+    for (int n = 0; n < node->kernel->dimensions && node->kernel->local[0]; n++) {
+        built->local[n] = (size_t)node->kernel->local[n];
+        items *= (double)built->local[n];
+    }
+    if (items > (double)most)
+        return weft_fail(err, WEFT_BAD_INPUT,
+                         "%s.local: a group of %.0f work-items is too large; %s allows %zu", node->place,
+                         items, run->context->device.name, most);
+    return WEFT_OK;
+}
+
+static weft_status build_users_kernel(weft_runner *run, const weft_node *node, weft_built_kernel *built,
+                                      weft_error *err)
+{
+    const weft_user_kernel *kernel = node->kernel;
+    const int plain = (int)strcspn(kernel->source, "\"\\?\r\n");
+    char *source;
+    cl_program program;
+    if (asprintf(&source, "#line 1 \"%.*s\"\n%s\n", plain, kernel->source, kernel->text) < 0)
+        return weft_fail(err, WEFT_NO_MEMORY, "%s: out of memory", node->place);
+    const weft_status status = weft_program_build(run->context, source, "-cl-kernel-arg-info", &program, err);
+    free(source);
+    if (status != WEFT_OK) {
+        weft_error_prefix(err, "%s: %s does not compile:\n", node->place, kernel->source);
+        return status;
+    }
+    cl_int code;
+    cl_uint count = 0;
+    built->handle = clCreateKernel(program, kernel->entry, &code);
+    clReleaseProgram(program);
+    if (code == CL_INVALID_KERNEL_NAME)
+        return weft_fail(err, WEFT_BAD_INPUT, "%s.entry: %s has no kernel \"%s\"", node->place,
+                         kernel->source, kernel->entry);
+    WEFT_TRY(weft_cl_check(code, node->place, "clCreateKernel", err));
+    WEFT_TRY(weft_cl_check(clGetKernelInfo(built->handle, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL),
+                           node->place, "clGetKernelInfo", err));
+    if ((int)count != kernel->arguments.count)
+        return weft_fail(err, WEFT_BAD_INPUT,
+                         "%s.args: the kernel \"%s\" takes %u arguments, but the node gives %d", node->place,
+                         kernel->entry, count, kernel->arguments.count);
+    WEFT_EACH (n, kernel->arguments)
+        WEFT_TRY(check_argument(built->handle, node, n, err));
+    return check_local_size(run, node, built, err);
+}
+
+static weft_status build_block(weft_runner *run, const weft_block *block, cl_program program, weft_error *err)
+{
+    WEFT_EACH (n, block->steps) {
+        const weft_step *step = &block->steps.items[n];
+        if (step->kernel) {
+            char entry[40];
+            cl_int code;
+            snprintf(entry, sizeof entry, "weft_kernel_%d", step->kernel->entry);
+            run->kernels[step->timer].handle = clCreateKernel(program, entry, &code);
+            WEFT_TRY(weft_cl_check(code, step->kernel->name, "clCreateKernel", err));
+        } else if (step->body) {
+            WEFT_TRY(build_block(run, step->body, program, err));
+        } else if (step->node->kernel) {
+            WEFT_TRY(build_users_kernel(run, step->node, &run->kernels[step->timer], err));
+        }
+    }
+    return WEFT_OK;
+}
+
+weft_status weft_kernels_build(weft_runner *run, weft_error *err)
+{
+    const weft_plan *plan = run->plan;
+    cl_program program = NULL;
+    run->kernels = calloc((size_t)plan->timers.count + 1, sizeof *run->kernels);
+    if (!run->kernels)
+        return weft_fail(err, WEFT_NO_MEMORY, "cannot allocate the list of kernels");
+    weft_status status = WEFT_OK;
+    if (plan->kernels.count)
+        status =
+            weft_program_build(run->context, plan->source,
+                               plan->graph->flushes_denormals ? "-cl-denorms-are-zero" : "", &program, err);
+    if (status == WEFT_BAD_INPUT) {
+        weft_error_prefix(err, "%s: %s does not compile:\n", plan->graph->path,
+                          plan->has_users_body ? "a body" : "the generated code");
+        return plan->has_users_body ? WEFT_BAD_INPUT : WEFT_FAILED;
+    }
+    if (status == WEFT_OK)
+        status = build_block(run, plan->root, program, err);
+    if (program)
+        clReleaseProgram(program);
+    return status;
+}
+
+void weft_kernels_release(weft_runner *run)
+{
+    for (int n = 0; run->kernels && n < run->plan->timers.count; n++)
+        if (run->kernels[n].handle)
+            clReleaseKernel(run->kernels[n].handle);
+    free(run->kernels);
+}
+
+weft_status weft_plan_compile(const weft_plan *plan, weft_context *context, weft_error *err)
+{
+    weft_runner run = {.plan = plan, .context = context};
+    const weft_status status = weft_kernels_build(&run, err);
+    weft_kernels_release(&run);
+    return status;
+}
+
+static cl_int set_buffer(cl_kernel kernel, int argument, cl_mem buffer)
+{
+    return clSetKernelArg(kernel, (cl_uint)argument, sizeof(cl_mem), &buffer);
+}
+
+static cl_int set_int(cl_kernel kernel, int argument, cl_int value)
+{
+    return clSetKernelArg(kernel, (cl_uint)argument, sizeof value, &value);
+}
+
+/* After the first launch only swapped buffers can have moved. */
+static cl_int bind_buffers(const weft_runner *run, const weft_kernel *kernel, weft_built_kernel *built)
+{
+    cl_kernel handle = built->handle;
+    cl_int code = CL_SUCCESS;
+    if (!built->is_bound)
+        code = set_buffer(handle, WEFT_ARG_POOL, run->storages[0].handle) |
+               set_buffer(handle, WEFT_ARG_FAULT, run->fault.handle) |
+               set_buffer(handle, WEFT_ARG_CONSTANTS, run->constants.handle) |
+               set_int(handle, WEFT_ARG_FIRST_CONSTANT, kernel->first_constant) |
+               set_buffer(handle, WEFT_ARG_TASKS, run->tasks.handle) |
+               set_buffer(handle, WEFT_ARG_ITEM_STARTS, run->item_starts.handle);
+    for (int n = 0; n < kernel->arguments.count && !code; n++) {
+        const int buffer = kernel->arguments.items[n];
+        if (!built->is_bound ||
+            run->plan->storages.items[run->plan->buffers.items[buffer].storage].is_swapped)
+            code = set_buffer(handle, WEFT_FIXED_ARGS + kernel->loop_depth + n, weft_storage_of(run, buffer));
+    }
+    built->is_bound = true;
+    return code;
+}
+
+void weft_launch_kernel(weft_runner *run, const weft_step *step, int queue, const weft_point *at, int passes)
+{
+    const weft_kernel *kernel = step->kernel;
+    weft_built_kernel *built = &run->kernels[step->timer];
+    cl_int code = bind_buffers(run, kernel, built) | set_int(built->handle, WEFT_ARG_PASSES, passes);
+    for (int depth = 0; depth < kernel->loop_depth && !code; depth++)
+        code = clSetKernelArg(built->handle, (cl_uint)(WEFT_FIXED_ARGS + depth), sizeof(cl_long),
+                              &at->loops[depth]);
+    WEFT_EACH (n, kernel->phases) {
+        const weft_phase phase = kernel->phases.items[n];
+        const size_t global = kernel->global_size ? (size_t)kernel->global_size : (size_t)phase.items;
+        code = code ? code : set_int(built->handle, WEFT_ARG_FIRST_ITEM, phase.first_item);
+        if (weft_run_check(run, code, kernel->name, "clSetKernelArg"))
+            weft_queue_launch(run, queue, step, 1, &global, &run->plan->group_size);
+    }
+    if (run->report->kernels)
+        run->report->kernels[step->timer].bytes += kernel->bytes * passes;
+}
+
+static cl_int set_value(cl_kernel kernel, int n, const weft_argument *argument, const weft_point *at)
+{
+    const weft_value value = weft_expr_value(argument->value, at);
+    const cl_float f32 = (cl_float)value.real;
+    const cl_uchar u8 = (cl_uchar)value.integer;
+    const cl_int i32 = (cl_int)value.integer;
+    const void *const forms[] = {[WEFT_F32] = &f32,
+                                 [WEFT_F64] = &value.real,
+                                 [WEFT_U8] = &u8,
+                                 [WEFT_I32] = &i32,
+                                 [WEFT_I64] = &value.integer};
+    return clSetKernelArg(kernel, (cl_uint)n, weft_type_size(argument->type), forms[argument->type]);
+}
+
+/* Left to itself, pocl may put the whole range in one group, on one core and one stack. */
+static size_t first_local_size(const weft_device *device, const size_t *global)
+{
+    const size_t share = global[0] * global[1] * global[2] / (size_t)device->compute_units;
+    size_t size = WEFT_MIN(device->is_cpu ? WEFT_MIN(share, 64) : 128, device->max_group_size);
+    while (size > 1 && global[0] % size)
+        size--;
+    return WEFT_MAX(size, 1);
+}
+
+void weft_launch_users_kernel(weft_runner *run, const weft_step *step, int queue, const weft_point *at)
+{
+    const weft_node *node = step->node;
+    const weft_built_kernel *built = &run->kernels[step->timer];
+    size_t global[3] = {1, 1, 1}, local[3] = {1, 1, 1};
+    cl_int code = CL_SUCCESS;
+    for (int n = 0; n < node->kernel->dimensions; n++)
+        global[n] = (size_t)weft_expr_value(node->kernel->global[n], at).integer;
+    if (!global[0] || !global[1] || !global[2])
+        return;
+    local[0] = first_local_size(&run->context->device, global);
+    for (int n = 0; n < node->kernel->arguments.count && !code; n++) {
+        const weft_argument *argument = &node->kernel->arguments.items[n];
+        const weft_access *access = argument->access < 0 ? NULL : &node->accesses.items[argument->access];
+        code = access ? set_buffer(built->handle, n, weft_storage_of(run, access->buffer))
+                      : set_value(built->handle, n, argument, at);
+        if (access && run->report->kernels)
+            run->report->kernels[step->timer].bytes +=
+                (double)run->plan->buffers.items[access->buffer].bytes *
+                (access->mode == WEFT_UPDATE ? 2 : 1);
+    }
+    if (weft_run_check(run, code, node->place, "clSetKernelArg"))
+        weft_queue_launch(run, queue, step, node->kernel->dimensions, global,
+                          built->local[0] ? built->local : local);
+}

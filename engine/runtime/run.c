@@ -1,0 +1,217 @@
+/* A run from start to end: a libuv loop that issues steps whenever a completion makes room, reports progress
+ * and takes signals. It ends only when nothing is in flight, whatever the reason. */
+#include "runtime/run.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+enum { MOVES_A_TURN = 4096, PROGRESS_MILLISECONDS = 100 };
+
+static const int stop_signals[] = {SIGINT, SIGTERM};
+
+typedef struct {
+    weft_runner run;
+    weft_cursor *cursor;
+    bool is_issued;
+    uv_timer_t progress;
+    uv_signal_t signals[WEFT_COUNT(stop_signals)];
+    struct sigaction earlier_handlers[WEFT_COUNT(stop_signals)];
+    bool takes_signals;
+} session;
+
+double weft_now(void)
+{
+    return 1e-9 * (double)uv_hrtime();
+}
+
+bool weft_run_note(weft_runner *run, weft_status status, const weft_error *err)
+{
+    if (run->status == WEFT_OK && status != WEFT_OK) {
+        run->status = status;
+        *run->err = *err;
+    }
+    return run->status == WEFT_OK;
+}
+
+bool weft_run_check(weft_runner *run, cl_int code, const char *what, const char *call)
+{
+    if (run->status == WEFT_OK && code != CL_SUCCESS)
+        run->status = weft_cl_check(code, what, call, run->err);
+    return run->status == WEFT_OK;
+}
+
+static void give_back_signals(session *self)
+{
+    for (size_t n = 0; n < WEFT_COUNT(stop_signals) && self->takes_signals; n++) {
+        uv_signal_stop(&self->signals[n]);
+        sigaction(stop_signals[n], &self->earlier_handlers[n], NULL);
+    }
+    self->takes_signals = false;
+}
+
+/* A frame is never left half written. */
+static bool may_issue(session *self)
+{
+    weft_runner *run = &self->run;
+    if (run->report->signal && run->status == WEFT_OK && !weft_writer_is_inside_frame(run))
+        run->status = weft_fail(run->err, WEFT_INTERRUPTED, "interrupted by %s",
+                                run->report->signal == SIGINT ? "SIGINT" : "SIGTERM");
+    return run->status == WEFT_OK && !self->is_issued;
+}
+
+static void issue(session *self)
+{
+    weft_runner *run = &self->run;
+    const double began = weft_now();
+    const uint64_t launches = run->report->launches;
+    weft_progress progress = WEFT_MOVED;
+    for (int moves = 0; moves < MOVES_A_TURN && progress == WEFT_MOVED && may_issue(self); moves++) {
+        progress = weft_cursor_advance(run, self->cursor);
+        self->is_issued = progress == WEFT_FINISHED;
+    }
+    if (progress == WEFT_MOVED && may_issue(self))
+        uv_async_send(&run->wake);
+    if (run->report->launches > launches) {
+        run->report->enqueue_seconds += weft_now() - began;
+        weft_trace_span(run, -1, "issue", began, weft_now());
+    }
+}
+
+static void on_wake(uv_async_t *wake)
+{
+    session *self = wake->data;
+    weft_runner *run = &self->run;
+    weft_tickets_collect(run);
+    issue(self);
+    if (may_issue(self))
+        return;
+    for (int queue = 0; queue < run->plan->queue_count; queue++)
+        weft_queue_close_batch(run, queue);
+    if (!run->tickets && weft_writer_is_idle(run))
+        uv_stop(&run->loop);
+}
+
+/* A second signal goes to whoever had it before, so a kernel that never ends can still be left. */
+static void on_signal(uv_signal_t *handle, int number)
+{
+    session *self = handle->data;
+    self->run.report->signal = number;
+    give_back_signals(self);
+    uv_async_send(&self->run.wake);
+}
+
+static void on_progress(uv_timer_t *timer)
+{
+    const weft_runner *run = timer->data;
+    const double share = run->work_done / WEFT_MAX(run->plan->root->seconds, 1e-9);
+    if (run->started_at > 0)
+        run->options->on_progress(run->options->listener, WEFT_MIN(share, 1), weft_now() - run->started_at);
+}
+
+static int start_handles(session *self)
+{
+    weft_runner *run = &self->run;
+    int code = uv_async_init(&run->loop, &run->wake, on_wake);
+    run->wake.data = self;
+    if (!code && run->options->on_progress) {
+        uv_timer_init(&run->loop, &self->progress);
+        self->progress.data = run;
+        code = uv_timer_start(&self->progress, on_progress, PROGRESS_MILLISECONDS, PROGRESS_MILLISECONDS);
+    }
+    for (size_t n = 0; n < WEFT_COUNT(stop_signals) && !code && run->options->stop_on_signals; n++) {
+        sigaction(stop_signals[n], NULL, &self->earlier_handlers[n]);
+        code = uv_signal_init(&run->loop, &self->signals[n]);
+        self->signals[n].data = self;
+        code = code ? code : uv_signal_start(&self->signals[n], on_signal, stop_signals[n]);
+    }
+    self->takes_signals = !code && run->options->stop_on_signals;
+    return code ? code : uv_async_send(&run->wake);
+}
+
+static void close_handle(uv_handle_t *handle, void *unused)
+{
+    (void)unused;
+    uv_close(handle, NULL);
+}
+
+static weft_status turn_loop(session *self, weft_error *err)
+{
+    weft_runner *run = &self->run;
+    int code = uv_mutex_init(&run->lock);
+    if (code)
+        return weft_fail(err, WEFT_FAILED, "cannot start the run: %s", uv_strerror(code));
+    code = uv_loop_init(&run->loop);
+    if (!code) {
+        code = start_handles(self);
+        if (!code)
+            uv_run(&run->loop, UV_RUN_DEFAULT);
+        give_back_signals(self);
+        uv_walk(&run->loop, close_handle, NULL);
+        uv_run(&run->loop, UV_RUN_DEFAULT);
+        uv_loop_close(&run->loop);
+    }
+    uv_mutex_destroy(&run->lock);
+    return code ? weft_fail(err, WEFT_FAILED, "cannot start the run: %s", uv_strerror(code)) : WEFT_OK;
+}
+
+static weft_status create_queues(weft_runner *run, weft_error *err)
+{
+    const weft_plan *plan = run->plan;
+    weft_run_report *report = run->report;
+    if (run->options->time_kernels || run->options->trace_path) {
+        report->kernels = calloc((size_t)plan->timers.count + 1, sizeof *report->kernels);
+        if (!report->kernels)
+            return weft_fail(err, WEFT_NO_MEMORY, "cannot allocate the kernels' timers");
+        report->kernel_count = (size_t)plan->timers.count;
+        WEFT_EACH (n, plan->timers)
+            report->kernels[n].name = plan->timers.items[n];
+    }
+    for (int n = 0; n < plan->queue_count; n++) {
+        cl_int code;
+        run->queues[n].handle = clCreateCommandQueue(run->context->handle, run->context->device_id,
+                                                     report->kernels ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
+        WEFT_TRY(weft_cl_check(code, run->context->device.name, "clCreateCommandQueue", err));
+    }
+    return WEFT_OK;
+}
+
+static weft_status carry_out(session *self, weft_error *err)
+{
+    weft_runner *run = &self->run;
+    WEFT_TRY(weft_trace_open(run, err));
+    const double began = weft_now();
+    WEFT_TRY(weft_kernels_build(run, err));
+    const double built = weft_now();
+    run->report->compile_seconds = built - began;
+    weft_trace_span(run, -1, "compile", began, built);
+    WEFT_TRY(create_queues(run, err));
+    WEFT_TRY(weft_storage_create(run, err));
+    weft_trace_span(run, -1, "allocate and load", built, weft_now());
+    WEFT_TRY(weft_writer_create(run, err));
+    self->cursor = weft_cursor_create(run->plan->root, NULL, 0);
+    if (!self->cursor)
+        return weft_fail(err, WEFT_NO_MEMORY, "cannot allocate the executor");
+    return turn_loop(self, err);
+}
+
+weft_status weft_run(const weft_plan *plan, weft_context *context, const weft_run_options *options,
+                     weft_run_report *report, weft_error *err)
+{
+    session self = {
+        .run = {.plan = plan, .context = context, .options = options, .report = report, .err = err}};
+    weft_runner *run = &self.run;
+    weft_error failure;
+    *report = (weft_run_report){0};
+    weft_run_note(run, carry_out(&self, &failure), &failure);
+    for (int n = 0; n < plan->queue_count && run->queues[n].handle; n++) {
+        clFinish(run->queues[n].handle);
+        clReleaseCommandQueue(run->queues[n].handle);
+    }
+    report->execute_seconds = run->finished_at - run->started_at;
+    weft_cursor_destroy(self.cursor);
+    weft_writer_close(run);
+    weft_trace_close(run);
+    weft_kernels_release(run);
+    weft_storage_release(run);
+    return run->status;
+}

@@ -1,0 +1,138 @@
+/* The state of one run, shared by the files that carry it out. Everything happens on the libuv loop's thread,
+ * except HDF5 writes and the OpenCL callback that marks a ticket done. */
+#ifndef WEFT_RUNTIME_RUN_H
+#define WEFT_RUNTIME_RUN_H
+
+#include <uv.h>
+
+#include "io/result_file.h"
+#include "plan/plan.h"
+#include "runtime/context.h"
+
+typedef struct weft_runner weft_runner;
+
+/* A command whose completion the host waits for. */
+typedef struct weft_ticket {
+    weft_runner *run;
+    struct weft_ticket *next;
+    cl_event event;
+    void (*on_done)(struct weft_ticket *ticket); /* also after a failure; it may free the ticket */
+    bool is_done;
+    cl_int outcome;
+    double done_at;
+} weft_ticket;
+
+typedef struct {
+    cl_command_queue handle;
+    struct weft_batch *open; /* launches that no ticket follows yet */
+    int batches_in_flight;
+    int batch_limit;
+    double last_done_at;
+} weft_queue;
+
+typedef struct {
+    cl_mem handle;
+    void *mapping; /* host memory behind it, or NULL */
+    size_t mapped_bytes;
+} weft_memory;
+
+typedef struct {
+    cl_kernel handle;
+    size_t local[3]; /* that a user's kernel requires, or zeros */
+    bool is_bound;
+} weft_built_kernel;
+
+struct weft_runner {
+    const weft_plan *plan;
+    weft_context *context;
+    const weft_run_options *options;
+    weft_run_report *report;
+    weft_status status; /* the first failure */
+    weft_error *err;
+
+    weft_built_kernel *kernels; /* by timer */
+    weft_memory *storages;      /* a swap exchanges two of these */
+    weft_memory fault, constants, tasks, item_starts;
+    weft_queue queues[WEFT_MAX_QUEUES];
+
+    uv_loop_t loop;
+    uv_async_t wake;
+    uv_mutex_t lock; /* guards tickets' outcomes */
+    weft_ticket *tickets;
+    struct weft_writer *writer;
+    struct weft_trace *trace;
+
+    double started_at, finished_at; /* of launches; 0 before the first */
+    double work_done;               /* in the plan's rough seconds */
+    double clock_offset;            /* from the device's clock to the host's */
+};
+
+double weft_now(void);
+/* Keeps the first failure. Returns whether there is none. */
+bool weft_run_note(weft_runner *run, weft_status status, const weft_error *err);
+bool weft_run_check(weft_runner *run, cl_int code, const char *what, const char *call);
+
+/* kernels.c */
+
+weft_status weft_kernels_build(weft_runner *run, weft_error *err);
+void weft_kernels_release(weft_runner *run);
+void weft_launch_kernel(weft_runner *run, const weft_step *step, int queue, const weft_point *at, int passes);
+void weft_launch_users_kernel(weft_runner *run, const weft_step *step, int queue, const weft_point *at);
+
+/* storage.c */
+
+/* Allocates, and loads the buffers that start from data. */
+weft_status weft_storage_create(weft_runner *run, weft_error *err);
+void weft_storage_release(weft_runner *run);
+cl_mem weft_storage_of(const weft_runner *run, int buffer);
+void weft_storage_clear(weft_runner *run, int queue, int buffer);
+/* Copies a box of whole rows, or part of one row, between a buffer and dense host memory. Writes block. */
+cl_int weft_storage_copy(const weft_runner *run, int queue, int buffer, const int64_t *start,
+                         const int64_t *count, void *host, cl_event *read_done);
+
+/* pacing.c: bounds the work in flight, and takes its completions. */
+
+/* Takes the event. on_done runs on the loop, exactly once. */
+void weft_ticket_await(weft_runner *run, weft_ticket *ticket, int queue, cl_event event);
+void weft_tickets_collect(weft_runner *run);
+bool weft_queue_has_room(const weft_runner *run, int queue);
+void weft_queue_launch(weft_runner *run, int queue, const weft_step *step, int dimensions,
+                       const size_t *global, const size_t *local);
+/* Counts work that was issued, and closes the queue's batch if that fills it. */
+void weft_queue_account(weft_runner *run, int queue, double seconds);
+void weft_queue_close_batch(weft_runner *run, int queue);
+
+/* writer.c */
+
+typedef struct {
+    int access;
+    int64_t slab;
+    int64_t frame;
+} weft_write_position;
+
+weft_status weft_writer_create(weft_runner *run, weft_error *err);
+/* Issues as much of a write node as the bound on staged data allows. True when all of it is issued. */
+bool weft_writer_advance(weft_runner *run, const weft_node *node, int queue, weft_write_position *position);
+bool weft_writer_is_idle(const weft_runner *run);
+bool weft_writer_is_inside_frame(const weft_runner *run);
+void weft_writer_close(weft_runner *run);
+
+/* executor.c */
+
+typedef struct weft_cursor weft_cursor;
+typedef enum { WEFT_BLOCKED, WEFT_MOVED, WEFT_FINISHED } weft_progress;
+
+/* NULL when out of memory. */
+weft_cursor *weft_cursor_create(const weft_block *block, const weft_node *loop, int depth);
+void weft_cursor_destroy(weft_cursor *cursor);
+/* Issues the next step of each branch that can go on. It never waits. */
+weft_progress weft_cursor_advance(weft_runner *run, weft_cursor *cursor);
+
+/* trace.c */
+
+weft_status weft_trace_open(weft_runner *run, weft_error *err);
+/* Times are weft_now's. The queue is -1 for the host, and -2 for its thread that writes files. */
+void weft_trace_span(weft_runner *run, int queue, const char *name, double start, double end);
+void weft_trace_close(weft_runner *run);
+
+#endif

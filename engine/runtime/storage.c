@@ -1,0 +1,160 @@
+/* Device memory: allocation, starting values, and copies to and from dense host arrays. */
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "runtime/run.h"
+
+enum { HUGE_PAGE = 2 << 20, PAGE = 4096, LINE_PAIR = 128, MAPPED_FROM = 64 << 10 };
+
+/* On a CPU the engine maps the memory itself. It is then zero without being touched, it gets huge pages, and
+ * each array starts at another offset, so that one cell of several arrays does not compete for one cache set.
+ */
+static void *map_zeros(weft_memory *memory, size_t bytes, int number)
+{
+    const size_t stagger = (size_t)(number * 5 % 16) * PAGE + (size_t)(number * 9 % 32) * LINE_PAIR;
+    memory->mapped_bytes = bytes + stagger + HUGE_PAGE;
+    char *mapping =
+        mmap(NULL, memory->mapped_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED)
+        return NULL;
+    memory->mapping = mapping;
+    mapping += -(uintptr_t)mapping % HUGE_PAGE;
+    madvise(mapping, (bytes + stagger + PAGE - 1) / PAGE * PAGE, MADV_HUGEPAGE);
+    return mapping + stagger;
+}
+
+static cl_int fill_zeros(const weft_runner *run, int queue, cl_mem handle, size_t bytes)
+{
+    const cl_ulong zero = 0;
+    return clEnqueueFillBuffer(run->queues[queue].handle, handle, &zero, sizeof zero, 0, bytes, 0, NULL,
+                               NULL);
+}
+
+static size_t in_words(uint64_t bytes)
+{
+    return (size_t)WEFT_MAX((bytes + 7) / 8, 1) * 8;
+}
+
+static weft_status allocate_zeros(weft_runner *run, weft_memory *memory, uint64_t wanted, int number,
+                                  weft_error *err)
+{
+    const size_t bytes = in_words(wanted);
+    const bool maps = run->context->device.is_cpu && bytes >= MAPPED_FROM;
+    void *host = maps ? map_zeros(memory, bytes, number) : NULL;
+    if (maps && !host)
+        return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate %zu bytes", run->plan->graph->path, bytes);
+    cl_int code;
+    memory->handle = clCreateBuffer(run->context->handle, maps ? CL_MEM_USE_HOST_PTR : 0, bytes, host, &code);
+    WEFT_TRY(weft_cl_check(code, run->plan->graph->path, "clCreateBuffer", err));
+    return maps ? WEFT_OK
+                : weft_cl_check(fill_zeros(run, 0, memory->handle, bytes), run->plan->graph->path,
+                                "clEnqueueFillBuffer", err);
+}
+
+static weft_status allocate_table(weft_runner *run, weft_memory *memory, void *data, size_t bytes,
+                                  weft_error *err)
+{
+    cl_int code;
+    memory->handle =
+        clCreateBuffer(run->context->handle, CL_MEM_READ_ONLY | (bytes ? CL_MEM_COPY_HOST_PTR : 0),
+                       WEFT_MAX(bytes, 1), bytes ? data : NULL, &code);
+    return weft_cl_check(code, run->plan->graph->path, "clCreateBuffer", err);
+}
+
+cl_mem weft_storage_of(const weft_runner *run, int buffer)
+{
+    return run->storages[run->plan->buffers.items[buffer].storage].handle;
+}
+
+void weft_storage_clear(weft_runner *run, int queue, int buffer)
+{
+    const weft_placed *placed = &run->plan->buffers.items[buffer];
+    weft_run_check(run, fill_zeros(run, queue, weft_storage_of(run, buffer), in_words(placed->bytes)),
+                   placed->buffer.name, "clEnqueueFillBuffer");
+}
+
+/* The axes before the last two are never padded, so together they are OpenCL's slices. */
+cl_int weft_storage_copy(const weft_runner *run, int queue, int buffer, const int64_t *start,
+                         const int64_t *count, void *host, cl_event *read_done)
+{
+    const weft_placed *placed = &run->plan->buffers.items[buffer];
+    const int rank = placed->buffer.form.rank;
+    const size_t size = weft_type_size(placed->buffer.form.type), host_origin[3] = {0};
+    size_t origin[3] = {placed->offset}, region[3] = {size, 1, 1};
+    for (int axis = 0; axis < rank; axis++) {
+        const int along = WEFT_MIN(rank - 1 - axis, 2);
+        region[along] *= (size_t)count[axis];
+        origin[0] += (size_t)(start[axis] * placed->strides[axis]) * size;
+    }
+    const size_t row_pitch = rank > 1 ? (size_t)placed->strides[rank - 2] * size : 0;
+    const size_t slice_pitch = rank > 2 ? (size_t)placed->strides[rank - 3] * size : 0;
+    if (row_pitch) {
+        origin[2] = slice_pitch ? origin[0] / slice_pitch : 0;
+        origin[1] = (origin[0] - origin[2] * slice_pitch) / row_pitch;
+        origin[0] %= row_pitch;
+    }
+    cl_command_queue handle = run->queues[queue].handle;
+    if (read_done)
+        return clEnqueueReadBufferRect(handle, weft_storage_of(run, buffer), CL_FALSE, origin, host_origin,
+                                       region, row_pitch, slice_pitch, 0, 0, host, 0, NULL, read_done);
+    return clEnqueueWriteBufferRect(handle, weft_storage_of(run, buffer), CL_TRUE, origin, host_origin,
+                                    region, row_pitch, slice_pitch, 0, 0, host, 0, NULL, NULL);
+}
+
+static weft_status load_start(weft_runner *run, int buffer, weft_error *err)
+{
+    const weft_buffer *from = &run->plan->buffers.items[buffer].buffer;
+    const int64_t start[WEFT_MAX_RANK] = {0};
+    weft_array loaded = from->form;
+    weft_status status = from->table ? WEFT_OK : weft_array_load(from->source, &loaded, err);
+    if (status != WEFT_OK)
+        weft_error_prefix(err, "%s.from: ", from->place);
+    else if (weft_array_count(&loaded))
+        status = weft_cl_check(weft_storage_copy(run, 0, buffer, start, loaded.shape,
+                                                 from->table ? from->table->data : loaded.data, NULL),
+                               from->place, "clEnqueueWriteBufferRect", err);
+    weft_array_release(&loaded);
+    return status;
+}
+
+weft_status weft_storage_create(weft_runner *run, weft_error *err)
+{
+    const weft_plan *plan = run->plan;
+    run->storages = calloc((size_t)plan->storages.count, sizeof *run->storages);
+    if (!run->storages)
+        return weft_fail(err, WEFT_NO_MEMORY, "cannot allocate the list of buffers");
+    WEFT_EACH (n, plan->storages)
+        WEFT_TRY(allocate_zeros(run, &run->storages[n], plan->storages.items[n].bytes, n, err));
+    WEFT_TRY(allocate_zeros(run, &run->fault, sizeof(cl_int), 0, err));
+    WEFT_TRY(allocate_table(run, &run->constants, plan->constants.items,
+                            (size_t)plan->constants.count * sizeof(weft_constant), err));
+    WEFT_TRY(allocate_table(run, &run->tasks, plan->tasks.items,
+                            (size_t)plan->tasks.count * sizeof(weft_task), err));
+    WEFT_TRY(allocate_table(run, &run->item_starts, plan->item_starts.items,
+                            (size_t)plan->item_starts.count * sizeof(int), err));
+    WEFT_EACH (n, plan->buffers) {
+        const weft_placed *placed = &plan->buffers.items[n];
+        if (placed->storage >= 0 && !placed->is_temporary && (placed->buffer.source || placed->buffer.table))
+            WEFT_TRY(load_start(run, n, err));
+    }
+    return weft_cl_check(clFinish(run->queues[0].handle), plan->graph->path, "clFinish", err);
+}
+
+static void release(weft_memory *memory)
+{
+    if (memory->handle)
+        clReleaseMemObject(memory->handle);
+    if (memory->mapping)
+        munmap(memory->mapping, memory->mapped_bytes);
+}
+
+void weft_storage_release(weft_runner *run)
+{
+    for (int n = 0; run->storages && n < run->plan->storages.count; n++)
+        release(&run->storages[n]);
+    free(run->storages);
+    release(&run->fault);
+    release(&run->constants);
+    release(&run->tasks);
+    release(&run->item_starts);
+}

@@ -1,0 +1,193 @@
+/* Outputs and frames. A buffer is read in slabs, in its queue's order, and a thread of libuv's writes each
+ * slab while the device runs on. When too many bytes are waiting for the disk, the write node waits. */
+#include <stdlib.h>
+
+#include "runtime/run.h"
+
+enum { SLAB_BYTES = 8 << 20, MAX_STAGED_BYTES = 96 << 20, MAX_STAGED_SLABS = 64 };
+
+typedef struct staged {
+    weft_ticket ticket;
+    struct staged *next;
+    weft_slab slab;
+    size_t bytes;
+    bool has_arrived;
+    max_align_t data[];
+} staged;
+
+typedef struct weft_writer {
+    weft_runner *run;
+    weft_result_file *file;
+    staged *first, *last;
+    size_t staged_bytes;
+    int staged_slabs, open_frames;
+    int64_t *frame_counts; /* by buffer of the graph */
+    /* The write that is under way, on another thread */
+    bool is_writing;
+    uv_work_t work;
+    weft_status outcome;
+    weft_error error;
+    double began, ended;
+} weft_writer;
+
+weft_status weft_writer_create(weft_runner *run, weft_error *err)
+{
+    const weft_graph *graph = run->plan->graph;
+    weft_writer *writer = run->writer = calloc(1, sizeof *writer);
+    if (writer)
+        writer->frame_counts = calloc((size_t)graph->buffers.count + 1, sizeof(int64_t));
+    if (!writer || !writer->frame_counts)
+        return weft_fail(err, WEFT_NO_MEMORY, "cannot allocate the writer");
+    writer->run = run;
+    writer->work.data = writer;
+    WEFT_TRY(weft_result_file_create(run->options->result_path, &writer->file, err));
+    WEFT_EACH (n, graph->framed) {
+        const weft_buffer *buffer = &graph->buffers.items[graph->framed.items[n]];
+        WEFT_TRY(weft_result_file_add_frames(writer->file, buffer->name, &buffer->form, err));
+    }
+    return WEFT_OK;
+}
+
+static void write_first(uv_work_t *work)
+{
+    weft_writer *writer = work->data;
+    writer->began = weft_now();
+    writer->outcome = weft_result_file_write(writer->file, &writer->first->slab, &writer->error);
+    writer->ended = weft_now();
+}
+
+static void drop_first(weft_writer *writer)
+{
+    staged *first = writer->first;
+    writer->first = first->next;
+    writer->staged_bytes -= first->bytes;
+    writer->staged_slabs--;
+    free(first);
+}
+
+static void after_write(uv_work_t *work, int cancelled);
+
+/* Frames are kept even if the run fails later, unless it is the file that failed. */
+static void write_next(weft_writer *writer)
+{
+    while (!writer->is_writing && writer->first && writer->first->has_arrived) {
+        if (writer->outcome != WEFT_OK || writer->first->ticket.outcome != CL_COMPLETE ||
+            !writer->first->ticket.event)
+            drop_first(writer);
+        else
+            writer->is_writing =
+                uv_queue_work(&writer->run->loop, &writer->work, write_first, after_write) == 0;
+    }
+}
+
+static void after_write(uv_work_t *work, int cancelled)
+{
+    weft_writer *writer = work->data;
+    (void)cancelled;
+    weft_run_note(writer->run, writer->outcome, &writer->error);
+    weft_trace_span(writer->run, -2, writer->first->slab.name, writer->began, writer->ended);
+    drop_first(writer);
+    writer->is_writing = false;
+    write_next(writer);
+    uv_async_send(&writer->run->wake);
+}
+
+static void on_arrival(weft_ticket *ticket)
+{
+    ((staged *)ticket)->has_arrived = true;
+    write_next(ticket->run->writer);
+}
+
+/* Slab number `index`: whole along the inner axes, a stretch of the next, and one cell thick along the rest.
+ */
+static size_t locate_slab(weft_slab *slab, int64_t index)
+{
+    const weft_array *form = &slab->form;
+    int64_t bytes = (int64_t)weft_type_size(form->type),
+            room = weft_array_count(form) ? SLAB_BYTES / bytes : INT64_MAX;
+    slab->is_last = true;
+    for (int axis = form->rank - 1; axis >= 0; axis--) {
+        const int64_t extent = WEFT_MAX(form->shape[axis], 1), stretch = WEFT_MIN(WEFT_MAX(room, 1), extent);
+        const int64_t stretches = (extent + stretch - 1) / stretch;
+        slab->start[axis] = index % stretches * stretch;
+        slab->count[axis] = WEFT_MIN(stretch, form->shape[axis] - slab->start[axis]);
+        slab->is_last &= index % stretches == stretches - 1;
+        bytes *= slab->count[axis];
+        index /= stretches;
+        room /= extent;
+    }
+    return (size_t)bytes;
+}
+
+static void stage_slab(weft_writer *writer, const weft_slab *slab, size_t bytes, int buffer, int queue)
+{
+    weft_runner *run = writer->run;
+    staged *item = malloc(sizeof *item + bytes);
+    cl_event event = NULL;
+    if (!item) {
+        run->status = weft_fail(run->err, WEFT_NO_MEMORY, "cannot allocate %zu bytes to write \"%s\"", bytes,
+                                slab->name);
+        return;
+    }
+    *item = (staged){.ticket.on_done = on_arrival, .slab = *slab, .bytes = bytes};
+    item->slab.data = item->data;
+    *(writer->first ? &writer->last->next : &writer->first) = item;
+    writer->last = item;
+    writer->staged_bytes += bytes;
+    writer->staged_slabs++;
+    weft_run_check(run,
+                   bytes ? weft_storage_copy(run, queue, buffer, slab->start, slab->count, item->data, &event)
+                         : clEnqueueMarkerWithWaitList(run->queues[queue].handle, 0, NULL, &event),
+                   slab->name, "clEnqueueReadBufferRect");
+    weft_ticket_await(run, &item->ticket, queue, event);
+}
+
+bool weft_writer_advance(weft_runner *run, const weft_node *node, int queue, weft_write_position *position)
+{
+    weft_writer *writer = run->writer;
+    weft_queue_close_batch(run, queue);
+    while (position->access < node->datasets.count) {
+        const char *name = node->datasets.items[position->access];
+        if (!name) {
+            position->access++;
+            continue;
+        }
+        if (run->status != WEFT_OK || writer->staged_bytes >= MAX_STAGED_BYTES ||
+            writer->staged_slabs >= MAX_STAGED_SLABS)
+            return false;
+        const int buffer = node->accesses.items[position->access].buffer;
+        const weft_placed *placed = &run->plan->buffers.items[buffer];
+        if (position->slab == 0) {
+            position->frame = node->writes_frames ? writer->frame_counts[placed->origin]++ : -1;
+            writer->open_frames += node->writes_frames;
+        }
+        weft_slab slab = {.name = name, .form = placed->buffer.form, .frame = position->frame};
+        const size_t bytes = locate_slab(&slab, position->slab++);
+        stage_slab(writer, &slab, bytes, buffer, queue);
+        if (slab.is_last) {
+            *position = (weft_write_position){.access = position->access + 1};
+            writer->open_frames -= node->writes_frames;
+        }
+    }
+    return true;
+}
+
+bool weft_writer_is_idle(const weft_runner *run)
+{
+    return !run->writer->first;
+}
+
+bool weft_writer_is_inside_frame(const weft_runner *run)
+{
+    return run->writer->open_frames > 0;
+}
+
+void weft_writer_close(weft_runner *run)
+{
+    weft_writer *writer = run->writer;
+    if (!writer)
+        return;
+    weft_run_note(run, weft_result_file_close(writer->file, &writer->error), &writer->error);
+    free(writer->frame_counts);
+    free(writer);
+}
