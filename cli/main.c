@@ -12,6 +12,9 @@ static const struct {
     int (*run)(int argc, char **argv);
     const char *summary;
 } subcommands[] = {
+    {"run", weft_cli_run, "Run a graph or a case"},
+    {"plan", weft_cli_plan, "Show what would run, fused how, in how much memory"},
+    {"check", weft_cli_check, "Check an input without running it"},
     {"devices", weft_cli_devices, "List the OpenCL devices"},
     {"stages", weft_cli_stages, "List the built-in stages, or describe one"},
     {"bench", weft_cli_bench, "Time benchmarks or any input, and store the samples"},

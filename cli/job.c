@@ -1,0 +1,114 @@
+#include "cli/job.h"
+
+#include <fcntl.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cli/signals.h"
+
+double weft_cli_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static void print_notice(void *listener, const char *message)
+{
+    (void)listener;
+    fprintf(stderr, "%s\n", message);
+}
+
+weft_status weft_cli_job_load(weft_cli_job *job, const char *input, const weft_cli_options *options,
+                              weft_error *err)
+{
+    *job = (weft_cli_job){.input = input, .options = options, .started = weft_cli_now()};
+    static const char *const no_settings[] = {NULL};
+    const char *const *settings = options->settings.items ? options->settings.items : no_settings;
+    const weft_case_options lowering = {
+        .real = options->precision, .settings = settings, .notify = options->quiet ? NULL : print_notice};
+    WEFT_TRY(weft_case_create(input, &lowering, &job->lowered, err));
+    const bool is_graph_file = job->lowered->is_graph_file;
+    const weft_graph_options loading = {weft_builtin_stages, is_graph_file ? settings : no_settings};
+    WEFT_TRY(weft_graph_create(job->lowered->document, &loading, &job->graph, err));
+    if (is_graph_file && options->has_precision && !options->quiet)
+        fprintf(stderr, "%s: --precision has no effect, since a graph file's own types stand\n", input);
+    return WEFT_OK;
+}
+
+weft_status weft_cli_job_plan(weft_cli_job *job, const char *input, const weft_cli_options *options,
+                              weft_error *err)
+{
+    WEFT_TRY(weft_cli_job_load(job, input, options, err));
+    const weft_status chosen =
+        weft_device_choose(options->device, weft_graph_needs_f64(job->graph), &job->device, err);
+    weft_cli_signals_install();
+    if (chosen == WEFT_BAD_INPUT)
+        weft_error_prefix(err, "%s: ", input);
+    WEFT_TRY(chosen);
+    const double start = weft_cli_now();
+    WEFT_TRY(weft_plan_create(job->graph, &job->device, &options->plan, &job->plan, err));
+    job->plan_seconds = weft_cli_now() - start;
+    job->summary = weft_plan_summarise(job->plan);
+    return WEFT_OK;
+}
+
+static bool has_users_source(const weft_cli_job *job)
+{
+    return weft_document_has_stage(job->lowered->document, "kernel") ||
+           weft_document_has_stage(job->lowered->document, "body");
+}
+
+/* clang counts a source's errors on stderr, whatever its options. The message has the errors themselves. */
+static weft_status compile_muted(const weft_plan *plan, weft_context *context, weft_error *err)
+{
+    const int saved = dup(STDERR_FILENO), nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    if (saved >= 0)
+        dup2(nowhere, STDERR_FILENO);
+    const weft_status status = weft_plan_compile(plan, context, err);
+    dup2(saved, STDERR_FILENO);
+    close(nowhere);
+    close(saved);
+    return status;
+}
+
+weft_status weft_cli_job_compile(weft_cli_job *job, weft_context **context, weft_error *err)
+{
+    if (*context && weft_context_device(*context)->index != job->device.index) {
+        weft_context_destroy(*context);
+        *context = NULL;
+    }
+    if (!*context)
+        WEFT_TRY(weft_context_create(&job->device, context, err));
+    const double start = weft_cli_now();
+    const weft_status status = has_users_source(job) ? compile_muted(job->plan, *context, err)
+                                                     : weft_plan_compile(job->plan, *context, err);
+    job->compile_seconds += weft_cli_now() - start;
+    weft_cli_signals_install();
+    return status;
+}
+
+weft_status weft_cli_job_check_source(weft_cli_job *job, weft_context **context, weft_error *err)
+{
+    return has_users_source(job) ? weft_cli_job_compile(job, context, err) : WEFT_OK;
+}
+
+void weft_cli_job_release(weft_cli_job *job)
+{
+    weft_plan_destroy(job->plan);
+    weft_graph_destroy(job->graph);
+    weft_case_destroy(job->lowered);
+    *job = (weft_cli_job){0};
+}
+
+double weft_cli_job_work(const weft_cli_job *job)
+{
+    return job->lowered->is_graph_file ? job->summary.cell_updates : job->lowered->work;
+}
+
+weft_type weft_cli_job_precision(const weft_cli_job *job)
+{
+    if (!job->lowered->is_graph_file)
+        return job->options->precision;
+    return job->summary.has_f64 ? WEFT_F64 : WEFT_F32;
+}

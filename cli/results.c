@@ -1,0 +1,93 @@
+#include "cli/results.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "cli/progress.h"
+#include "cli/record.h"
+#include "cli/signals.h"
+#include "io/result_file.h"
+
+static const char frames_file[] = "unfinished-frames.h5";
+
+static weft_status spare_input_from_trace(const weft_cli_job *job, weft_error *err)
+{
+    struct stat input, trace;
+    if (job->options->trace && stat(job->options->trace, &trace) == 0 && stat(job->input, &input) == 0 &&
+        trace.st_dev == input.st_dev && trace.st_ino == input.st_ino)
+        return weft_fail(err, WEFT_BAD_INPUT, "%s: is the input, and --trace would replace it", job->input);
+    return WEFT_OK;
+}
+
+static weft_status execute(const weft_cli_job *job, weft_context *context, const char *result_path,
+                           weft_run_report *report, weft_error *err)
+{
+    weft_cli_progress progress = {.work = weft_cli_job_work(job), .work_unit = job->lowered->work_unit};
+    const weft_run_options options = {
+        .result_path = result_path,
+        .trace_path = job->options->trace,
+        .time_kernels = job->options->time_kernels,
+        .stop_on_signals = true,
+        .on_progress = !job->options->quiet && isatty(STDERR_FILENO) ? weft_cli_progress_draw : NULL,
+        .listener = &progress,
+    };
+    const weft_status status = weft_run(job->plan, context, &options, report, err);
+    weft_cli_signals_install();
+    weft_cli_progress_erase(&progress);
+    if (status == WEFT_INTERRUPTED)
+        weft_cli_signals_note(report->signal);
+    return status;
+}
+
+/* The frames up to an interruption or a failed assertion are worth having, under a name that is no result's.
+ */
+static void keep_frames(const weft_cli_job *job, const char *result_path, const char *folder, weft_error *err)
+{
+    if (!weft_document_has_stage(job->lowered->document, "write"))
+        return;
+    char *path = weft_path_join(folder, frames_file);
+    if (path && weft_result_file_has_frames(result_path) && rename(result_path, path) == 0) {
+        const size_t used = strlen(err->message);
+        snprintf(err->message + used, sizeof err->message - used, "; the frames so far are in %s", path);
+    }
+    free(path);
+}
+
+static weft_status fill_output(const weft_cli_job *job, weft_context *context, const char *folder,
+                               weft_output *output, weft_run_report *report, weft_error *err)
+{
+    const weft_case *lowered = job->lowered;
+    const char *result_path = NULL, *record_path = NULL;
+    WEFT_TRY(weft_output_stage(output, WEFT_CLI_RESULT_FILE, &result_path, err));
+    WEFT_TRY(weft_document_spare(lowered->document, output, err));
+    const weft_status status = execute(job, context, result_path, report, err);
+    if (status != WEFT_OK) {
+        keep_frames(job, result_path, folder, err);
+        return status;
+    }
+    if (lowered->write_files)
+        WEFT_TRY(lowered->write_files(lowered, result_path, output, err));
+    WEFT_TRY(weft_output_stage(output, "run.json", &record_path, err));
+    WEFT_TRY(weft_cli_record_save(record_path, job, report, err));
+    return weft_cli_output_commit(output, err);
+}
+
+weft_status weft_cli_results_produce(weft_cli_job *job, weft_context **context, const char *folder,
+                                     double *execute_seconds, weft_error *err)
+{
+    WEFT_TRY(spare_input_from_trace(job, err));
+    WEFT_TRY(weft_cli_job_compile(job, context, err));
+    weft_output *output = NULL;
+    WEFT_TRY(weft_cli_output_create(folder, &output, err));
+    weft_run_report report = {0};
+    const weft_status status = fill_output(job, *context, folder, output, &report, err);
+    weft_cli_output_destroy(output);
+    if (status == WEFT_OK && job->options->trace)
+        weft_cli_record_print_kernels(&report);
+    *execute_seconds = report.execute_seconds;
+    free(report.kernels);
+    return status;
+}

@@ -1,0 +1,261 @@
+#include "cli/sweep.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "cli/results.h"
+#include "cli/signals.h"
+#include "cli/sweep_table.h"
+
+typedef struct {
+    const weft_cli_options *options;
+    const char *folder;
+    int name_length;
+    weft_cli_words points; /* "NAME=VALUE", each from malloc */
+    weft_context *context; /* keeps the programs from one point to the next */
+    json_t *table;
+    size_t failures;
+} sweep_state;
+
+typedef weft_status point_action(sweep_state *sweep, const char *point, weft_cli_options *options,
+                                 weft_cli_job *job, weft_error *err);
+
+/* A value may be an expression, such as max(1,2). */
+static int value_length(const char *text)
+{
+    int length = 0;
+    for (int depth = 0; text[length] && (depth > 0 || text[length] != ','); length++)
+        depth += (text[length] == '(') - (text[length] == ')');
+    return length;
+}
+
+static weft_status add_point(sweep_state *sweep, const char *value, int length, weft_error *err)
+{
+    const char *text = sweep->options->sweep;
+    if (length == 0)
+        return weft_fail(err, WEFT_BAD_INPUT, "--sweep %s: value %zu is empty", text,
+                         sweep->points.count + 1);
+    char *point = NULL;
+    if (asprintf(&point, "%.*s=%.*s", sweep->name_length, text, length, value) < 0)
+        return weft_fail(err, WEFT_NO_MEMORY, "cannot allocate the points of the sweep");
+    weft_status status = WEFT_OK;
+    for (size_t i = 0; i < sweep->points.count; i++)
+        if (strcmp(sweep->points.items[i], point) == 0)
+            status = weft_fail(err, WEFT_BAD_INPUT, "--sweep %s: %s comes twice", text, point);
+    if (status == WEFT_OK)
+        status = weft_cli_words_add(&sweep->points, point, err);
+    if (status != WEFT_OK)
+        free(point);
+    return status;
+}
+
+static weft_status read_points(sweep_state *sweep, weft_error *err)
+{
+    const char *text = sweep->options->sweep;
+    sweep->name_length = (int)strcspn(text, "=");
+    if (sweep->name_length == 0 || !text[sweep->name_length])
+        return weft_fail(err, WEFT_BAD_INPUT, "--sweep: expected NAME=A,B,C, got \"%s\"", text);
+    for (const char *at = text + sweep->name_length; *at;) {
+        at += 1 + strspn(at + 1, " ");
+        const int length = value_length(at);
+        WEFT_TRY(add_point(sweep, at, length, err));
+        at += length;
+    }
+    return WEFT_OK;
+}
+
+static void release_sweep(sweep_state *sweep)
+{
+    for (size_t i = 0; i < sweep->points.count; i++)
+        free((char *)sweep->points.items[i]);
+    weft_cli_words_release(&sweep->points);
+    weft_context_destroy(sweep->context);
+    json_decref(sweep->table);
+}
+
+/* The first check gives the notices, which would be the same at every point. */
+static weft_status visit_point(sweep_state *sweep, const char *point, bool gives_notices,
+                               point_action *action, weft_error *err)
+{
+    weft_cli_options options = *sweep->options;
+    options.settings = (weft_cli_words){0};
+    options.quiet = options.quiet || !gives_notices;
+    weft_status status = WEFT_OK;
+    for (size_t i = 0; i < sweep->options->settings.count && status == WEFT_OK; i++)
+        status = weft_cli_words_add(&options.settings, sweep->options->settings.items[i], err);
+    if (status == WEFT_OK)
+        status = weft_cli_settings_add(&options.settings, point, err);
+    weft_cli_job job = {0};
+    if (status == WEFT_OK)
+        status = weft_cli_job_plan(&job, options.inputs.items[0], &options, err);
+    options.quiet = sweep->options->quiet;
+    if (status == WEFT_OK)
+        status = action(sweep, point, &options, &job, err);
+    weft_cli_job_release(&job);
+    weft_cli_words_release(&options.settings);
+    if (status != WEFT_OK) {
+        const size_t used = strlen(err->message);
+        snprintf(err->message + used, sizeof err->message - used, " (at %s)", point);
+    }
+    return status;
+}
+
+/* NAME=VALUE, with each / and % escaped as in a URL. */
+static weft_status name_folder(const char *point, char name[NAME_MAX + 1], weft_error *err)
+{
+    size_t length = 0;
+    for (const char *at = point; *at; at++) {
+        const char *format = strchr("/%", *at) ? "%%%02X" : "%c";
+        length += (size_t)snprintf(name + length, NAME_MAX + 1 - length, format, *at);
+        if (length > NAME_MAX)
+            return weft_fail(err, WEFT_BAD_INPUT, "--sweep: a value is too long to name a folder");
+    }
+    return WEFT_OK;
+}
+
+static weft_status check_point(sweep_state *sweep, const char *point, weft_cli_options *options,
+                               weft_cli_job *job, weft_error *err)
+{
+    (void)options;
+    char name[NAME_MAX + 1];
+    WEFT_TRY(name_folder(point, name, err));
+    return weft_cli_job_check_source(job, &sweep->context, err);
+}
+
+static weft_status check_points(sweep_state *sweep, weft_error *err)
+{
+    WEFT_TRY(read_points(sweep, err));
+    for (size_t i = 0; i < sweep->points.count; i++)
+        WEFT_TRY(visit_point(sweep, sweep->points.items[i], i == 0, check_point, err));
+    return WEFT_OK;
+}
+
+weft_status weft_cli_sweep_check(const weft_cli_options *options, weft_error *err)
+{
+    sweep_state sweep = {.options = options};
+    const weft_status status = check_points(&sweep, err);
+    if (status == WEFT_OK && !options->quiet)
+        printf("%s: ok at each point of %s\n", options->inputs.items[0], options->sweep);
+    release_sweep(&sweep);
+    return status;
+}
+
+static weft_status add_scalar(json_t *table, const char *folder, const char *name, const weft_json *buffer,
+                              weft_error *err)
+{
+    const weft_json type_name = weft_json_key(buffer, "type");
+    int type = 0;
+    WEFT_TRY(weft_json_choice(&type_name, weft_type_names, &type, err));
+    weft_array scalar = {.type = weft_type_is_integer((weft_type)type) ? WEFT_I64 : WEFT_F64};
+    char *source = NULL;
+    if (asprintf(&source, "%s/%s:/%s", folder, WEFT_CLI_RESULT_FILE, name) < 0)
+        return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate a dataset's name", folder);
+    weft_status status = weft_array_load(source, &scalar, err);
+    free(source);
+    if (status == WEFT_OK && scalar.type == WEFT_I64)
+        status = weft_cli_table_add_cell(table, err, "%" PRId64, *(int64_t *)scalar.data);
+    else if (status == WEFT_OK)
+        status =
+            weft_cli_table_add_cell(table, err, "%.*g", type == WEFT_F32 ? 9 : 17, *(double *)scalar.data);
+    weft_array_release(&scalar);
+    return status;
+}
+
+/* A cell for each scalar output: its value in the folder's result, or its name if there is no folder. */
+static weft_status add_scalars(json_t *table, const weft_cli_job *job, const char *folder, weft_error *err)
+{
+    const weft_json root = weft_json_root(weft_document_root(job->lowered->document), job->input);
+    const weft_json buffers = weft_json_key(&root, "buffers");
+    const json_t *outputs = json_object_get(root.value, "outputs");
+    for (size_t i = 0; i < json_array_size(outputs); i++) {
+        const char *name = json_string_value(json_array_get(outputs, i));
+        const weft_json buffer = weft_json_key(&buffers, name);
+        if (json_array_size(json_object_get(buffer.value, "shape")) == 0)
+            WEFT_TRY(folder ? add_scalar(table, folder, name, &buffer, err)
+                            : weft_cli_table_add_cell(table, err, "%s", name));
+    }
+    return WEFT_OK;
+}
+
+static weft_status add_header(sweep_state *sweep, const weft_cli_job *job, weft_error *err)
+{
+    WEFT_TRY(weft_cli_table_add_row(sweep->table, err));
+    WEFT_TRY(weft_cli_table_add_cell(sweep->table, err, "%.*s", sweep->name_length, sweep->options->sweep));
+    WEFT_TRY(weft_cli_table_add_cell(sweep->table, err, "status"));
+    WEFT_TRY(weft_cli_table_add_cell(sweep->table, err, "execute_seconds"));
+    return add_scalars(sweep->table, job, NULL, err);
+}
+
+static weft_status run_and_add_row(sweep_state *sweep, const char *point, const char *folder,
+                                   weft_cli_job *job, weft_error *err)
+{
+    if (json_array_size(sweep->table) == 0)
+        WEFT_TRY(add_header(sweep, job, err));
+    WEFT_TRY(weft_cli_table_add_row(sweep->table, err));
+    WEFT_TRY(weft_cli_table_add_cell(sweep->table, err, "%s", point + sweep->name_length + 1));
+    double execute_seconds = 0;
+    const weft_status status = weft_cli_results_produce(job, &sweep->context, folder, &execute_seconds, err);
+    if (status == WEFT_FAILED) {
+        fprintf(stderr, "%s (at %s)\n", err->message, point);
+        sweep->failures++;
+        return weft_cli_table_add_cell(sweep->table, err, "failed");
+    }
+    WEFT_TRY(status);
+    WEFT_TRY(weft_cli_table_add_cell(sweep->table, err, "done"));
+    WEFT_TRY(weft_cli_table_add_cell(sweep->table, err, "%.6f", execute_seconds));
+    return add_scalars(sweep->table, job, folder, err);
+}
+
+static weft_status run_point(sweep_state *sweep, const char *point, weft_cli_options *options,
+                             weft_cli_job *job, weft_error *err)
+{
+    char name[NAME_MAX + 1];
+    WEFT_TRY(name_folder(point, name, err));
+    char *folder = weft_path_join(sweep->folder, name);
+    char *trace = folder && options->trace ? weft_path_join(folder, basename(options->trace)) : NULL;
+    const bool is_named = folder && (trace || !options->trace);
+    options->trace = trace;
+    const weft_status status = is_named ? run_and_add_row(sweep, point, folder, job, err)
+                                        : weft_fail(err, WEFT_NO_MEMORY, "cannot allocate a folder's name");
+    free(trace);
+    free(folder);
+    return status;
+}
+
+static weft_status save_table(const sweep_state *sweep, weft_error *err)
+{
+    weft_output *output = NULL;
+    WEFT_TRY(weft_cli_output_create(sweep->folder, &output, err));
+    const char *path = NULL;
+    weft_status status = weft_output_stage(output, "sweep.csv", &path, err);
+    if (status == WEFT_OK)
+        status = weft_cli_table_save_csv(sweep->table, path, err);
+    if (status == WEFT_OK)
+        status = weft_cli_output_commit(output, err);
+    weft_cli_output_destroy(output);
+    return status;
+}
+
+static weft_status run_points(sweep_state *sweep, weft_error *err)
+{
+    WEFT_TRY(check_points(sweep, err));
+    for (size_t i = 0; i < sweep->points.count; i++)
+        WEFT_TRY(visit_point(sweep, sweep->points.items[i], false, run_point, err));
+    WEFT_TRY(weft_cli_table_print(sweep->table, err));
+    WEFT_TRY(save_table(sweep, err));
+    if (sweep->failures)
+        return weft_fail(err, WEFT_FAILED, "%s: %zu of %zu points failed", sweep->options->inputs.items[0],
+                         sweep->failures, sweep->points.count);
+    return WEFT_OK;
+}
+
+weft_status weft_cli_sweep_run(const weft_cli_options *options, const char *folder, weft_error *err)
+{
+    sweep_state sweep = {.options = options, .folder = folder, .table = json_array()};
+    const weft_status status = run_points(&sweep, err);
+    release_sweep(&sweep);
+    return status;
+}
