@@ -3,8 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "base/file.h"
+#include <strings.h>
 
 enum { LARGEST_TUNING_VALUE = 1 << 20 };
 
@@ -147,7 +146,9 @@ weft_status weft_cli_options_folder(const weft_cli_options *options, const char 
                                     weft_error *err)
 {
     const char *name = strrchr(input, '/') ? strrchr(input, '/') + 1 : input;
-    size_t length = strlen(name) - (weft_path_has_suffix(name, ".json") ? strlen(".json") : 0);
+    const char *extension = strrchr(name, '.');
+    size_t length =
+        extension && strcasecmp(extension, ".json") == 0 ? (size_t)(extension - name) : strlen(name);
     const char *kind = memrchr(name, '.', length);
     if (kind && kind != name)
         length = (size_t)(kind - name);

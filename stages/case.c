@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "stages/fdtd/fdtd.h"
 
@@ -34,7 +35,7 @@ static const struct {
 static bool has_suffix(const char *path, const char *suffix)
 {
     const size_t length = strlen(path), suffix_length = strlen(suffix);
-    return length >= suffix_length && strcmp(path + length - suffix_length, suffix) == 0;
+    return length >= suffix_length && strcasecmp(path + length - suffix_length, suffix) == 0;
 }
 
 static const weft_front_end *find_front_end(const char *path)

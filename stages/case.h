@@ -1,4 +1,5 @@
-/* An input file lowered to a graph. A front end builds the graph and formats its results, and runs nothing. */
+/* An input file lowered to a graph. A front end builds the graph and formats its results, and runs nothing.
+ */
 #ifndef WEFT_STAGES_CASE_H
 #define WEFT_STAGES_CASE_H
 

@@ -127,12 +127,15 @@ static weft_status find_or_build(weft_context *context, const char *source, cons
 weft_status weft_program_build(weft_context *context, const char *source, const char *options,
                                cl_program *out, weft_error *err)
 {
-    /* Without -w, clang counts its warnings on stderr. */
-    char *quiet_options = NULL;
-    if (asprintf(&quiet_options, "-w %s", options ? options : "") < 0)
+    /* Without -w, clang counts its warnings on stderr. Oclgrind cannot interpret the intrinsics that LLVM
+     * makes of a rotation, and of an inlined function's restrict. */
+    const bool is_oclgrind = strcmp(context->device.platform, "Oclgrind") == 0;
+    const char *own_options = is_oclgrind ? "-w -cl-opt-disable -Drestrict=" : "-w";
+    char *all_options = NULL;
+    if (asprintf(&all_options, "%s %s", own_options, options ? options : "") < 0)
         return weft_fail(err, WEFT_NO_MEMORY, "cannot allocate the compiler's options");
-    const weft_status status = find_or_build(context, source, quiet_options, out, err);
-    free(quiet_options);
+    const weft_status status = find_or_build(context, source, all_options, out, err);
+    free(all_options);
     if (status == WEFT_OK)
         clRetainProgram(*out);
     return status;

@@ -154,8 +154,8 @@ static void check_and_plan_compile_and_write_nothing(void **state)
 static void an_exported_graph_keeps_its_settings(void **state)
 {
     (void)state;
-    scratch_write_json("r.weft.json", ramp);
-    succeed(WORDS("plan", "r.weft.json", "--format", "graph", "--set", "scale=n/20"),
+    scratch_write_json("r.WEFT.JSON", ramp);
+    succeed(WORDS("plan", "r.WEFT.JSON", "--format", "graph", "--set", "scale=n/20"),
             "r.out/graph.weft.json");
     succeed(WORDS("run", "r.out/graph.weft.json", "--quiet"), NULL);
     assert_true(read_scalar("graph.out/result.h5:/total") == 32.5);
