@@ -120,7 +120,10 @@ typedef struct {
 static bool lay_out(const json_t *rows, const char *name, table_column *column)
 {
     column->cells = calloc(json_array_size(rows) + 1, sizeof *column->cells);
-    if (!column->cells || !(column->cells[0] = strdup(column_name(name))))
+    if (!column->cells)
+        return false;
+    column->cells[0] = strdup(column_name(name));
+    if (!column->cells[0])
         return false;
     bool varies = false, is_empty = true;
     int width = width_of(column->cells[0]);
@@ -143,9 +146,9 @@ static void print_line(const table_column *columns, size_t count, size_t line, F
     int blanks = 0; /* owed, so that no line ends in one */
     for (size_t k = 0; k < count; k++) {
         const char *cell = columns[k].cells[line];
-        const int padding = columns[k].width - width_of(cell);
-        if (columns[k].width == 0)
+        if (columns[k].width == 0 || !cell)
             continue;
+        const int padding = columns[k].width - width_of(cell);
         blanks += columns[k].is_numeric ? padding : 0;
         if (*cell) {
             fprintf(to, "%*s%s", blanks, "", cell);

@@ -260,7 +260,7 @@ static void write_overview_row(const json_t *series, const weft_timeline *timeli
         write_amount(last->value.median, timeline->unit, to);
     else
         fputs(last && last->failures ? "<span class=slower>failed</span>" : "missing", to);
-    if (timeline->change_count) {
+    if (last && timeline->change_count) {
         const weft_change *change = &timeline->changes[timeline->change_count - 1];
         write_change_cell(timeline, change, to);
         fputs(" since ", to);
