@@ -19,6 +19,7 @@ target_link_libraries(weft_testing PUBLIC weft_bench weft_stages PkgConfig::cmoc
 set(WEFT_TEST_CACHE "${CMAKE_CURRENT_BINARY_DIR}/cache" CACHE PATH "Where the tests keep compiled programs")
 # A sanitizer's own exit status would be 1, which some tests expect of weft.
 set(environment
+    "WEFT_VERIFY_PLANS=1"
     "WEFT_CACHE_DIR=${WEFT_TEST_CACHE}" "ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1"
     "UBSAN_OPTIONS=exitcode=99:print_stacktrace=1"
     "LSAN_OPTIONS=print_suppressions=0:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp'")

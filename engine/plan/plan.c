@@ -124,7 +124,9 @@ weft_status weft_plan_create(const weft_graph *graph, const weft_device *device,
     plan->graph = graph;
     plan->device = *device;
     plan->options = *options;
-    const weft_status status = run_passes(plan, err);
+    weft_status status = run_passes(plan, err);
+    if (status == WEFT_OK && getenv("WEFT_VERIFY_PLANS"))
+        status = weft_plan_verify(plan, err);
     if (status != WEFT_OK) {
         weft_plan_destroy(plan);
         return status;

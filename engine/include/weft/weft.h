@@ -48,13 +48,16 @@ typedef struct {
 weft_status weft_plan_create(const weft_graph *graph, const weft_device *device,
                              const weft_plan_options *options, weft_plan **out, weft_error *err);
 void weft_plan_destroy(weft_plan *plan);
+/* Proves, apart from the planner, that the plan keeps every dependency of its graph; WEFT_FAILED names one
+ * that it breaks. weft_plan_create calls this if the environment variable WEFT_VERIFY_PLANS is set. */
+weft_status weft_plan_verify(const weft_plan *plan, weft_error *err);
 
 typedef struct {
     size_t nodes;   /* as written in the graph, loops aside */
     size_t kernels; /* generated and the user's own */
     uint64_t device_bytes;
     weft_shape shape;
-    bool has_f64;         /* some arithmetic is in f64 */
+    bool has_f64; /* some arithmetic is in f64 */
     bool has_f32;
     double cell_updates;  /* cells of each loop body's largest node, times its passes */
     double bytes_moved;   /* if each kernel's nodes streamed their buffers once a pass */
