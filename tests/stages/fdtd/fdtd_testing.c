@@ -1,0 +1,140 @@
+#include "fdtd_testing.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+char fdtd_notices[4096];
+
+static const char base_case[] =
+    "{'general': {'numberOfSteps': 100, 'timeStep': 1e-11},"
+    " 'boundary': {'all': {'type': 'pec'}},"
+    " 'mesh': {'grid': {'numberOfCells': [10, 10, 10], 'steps': {'x': [0.01], 'y': [0.01], 'z': [0.01]}},"
+    "  'coordinates': [{'id': 1, 'relativePosition': [4, 4, 4]}, {'id': 2, 'relativePosition': [4, 4, 7]}],"
+    "  'elements': [{'id': 1, 'type': 'cell', 'intervals': [[[5, 5, 4], [5, 5, 6]]]},"
+    "   {'id': 2, 'type': 'node', 'coordinateIds': [1]},"
+    "   {'id': 3, 'type': 'cell', 'intervals': [[[2, 2, 2], [9, 9, 9]]]},"
+    "   {'id': 4, 'type': 'polyline', 'coordinateIds': [1, 2]}]}}";
+
+void fdtd_check_near(double got, double wanted, double tolerance, const char *file, int line)
+{
+    if (fabs(got - wanted) <= tolerance)
+        return;
+    print_error("%.9g is not within %.3g of %.9g\n", got, tolerance, wanted);
+    _fail(file, line);
+}
+
+double fdtd_pulse(double time)
+{
+    return exp(-pow((time - 4e-10) / 1e-10, 2));
+}
+
+static json_t *parse(const char *quoted)
+{
+    char *text = strdup(quoted);
+    assert_non_null(text);
+    for (char *c = text; (c = strchr(c, '\''));)
+        *c = '"';
+    json_error_t error;
+    json_t *value = json_loads(text, 0, &error);
+    if (!value)
+        fail_msg("%s, at column %d of %s", error.text, error.column, text);
+    free(text);
+    return value;
+}
+
+static void merge(json_t *into, json_t *changes)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach (changes, key, value) {
+        if (json_is_null(value))
+            json_object_del(into, key);
+        else if (json_is_object(value) && json_is_object(json_object_get(into, key)))
+            merge(json_object_get(into, key), value);
+        else
+            json_object_set(into, key, value);
+    }
+}
+
+void fdtd_write_case(const char *changes, ...)
+{
+    char *text;
+    va_list values;
+    va_start(values, changes);
+    assert_true(vasprintf(&text, changes, values) >= 0);
+    va_end(values);
+    json_t *input = parse(base_case), *changed = parse(text);
+    merge(input, changed);
+    assert_int_equal(json_dump_file(input, "case.fdtd.json", 0), 0);
+    json_decref(changed);
+    json_decref(input);
+    free(text);
+
+    FILE *pulse = fopen("pulse.exc", "w");
+    assert_non_null(pulse);
+    for (int row = 0; row < 500; row++)
+        fprintf(pulse, "%.9e %.9e\n", row * 2e-12, fdtd_pulse(row * 2e-12));
+    assert_int_equal(fclose(pulse), 0);
+}
+
+static void keep_notice(void *listener, const char *message)
+{
+    (void)listener;
+    const size_t used = strlen(fdtd_notices);
+    snprintf(fdtd_notices + used, sizeof fdtd_notices - used, "%s\n", message);
+}
+
+weft_status fdtd_lower(weft_case **lowered, weft_error *err)
+{
+    fdtd_notices[0] = '\0';
+    const weft_case_options options = {.real = WEFT_F32, .notify = keep_notice};
+    return weft_case_create("case.fdtd.json", &options, lowered, err);
+}
+
+void fdtd_run(void)
+{
+    command run = run_weft("run", "case.fdtd.json", "--out", "out");
+    assert_exit(&run, 0);
+    command_release(&run);
+}
+
+static int parse_row(const char *line, double row[5])
+{
+    int count = 0;
+    for (char *end; *line && count < 5; line = end) {
+        row[count++] = strtod(line, &end);
+        assert_true(end > line);
+    }
+    return count;
+}
+
+fdtd_dat fdtd_read_dat(const char *name, ...)
+{
+    char middle[200], path[256];
+    va_list values;
+    va_start(values, name);
+    vsnprintf(middle, sizeof middle, name, values);
+    va_end(values);
+    snprintf(path, sizeof path, "out/case.fdtd_%s.dat", middle);
+
+    char *text = scratch_read(path), *rest = text;
+    fdtd_dat dat = {.at = calloc(strlen(text) / 20 + 1, sizeof *dat.at)};
+    assert_non_null(dat.at);
+    snprintf(dat.header, sizeof dat.header, "%s", strsep(&rest, "\n"));
+    while (rest && *rest)
+        dat.columns = parse_row(strsep(&rest, "\n"), dat.at[dat.rows++]);
+    free(text);
+    return dat;
+}
+
+double fdtd_peak(const fdtd_dat *dat, int column, double from, double to)
+{
+    double peak = 0;
+    for (int row = 0; row < dat->rows; row++) {
+        assert_true(isfinite(dat->at[row][column]));
+        if (dat->at[row][0] >= from && dat->at[row][0] <= to && fabs(dat->at[row][column]) > fabs(peak))
+            peak = dat->at[row][column];
+    }
+    return peak;
+}
