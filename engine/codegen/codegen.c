@@ -84,9 +84,15 @@ static const char *buffer_argument(const weft_emitter *emit, const weft_kernel *
 {
     const weft_placed *placed = &emit->plan->buffers.items[buffer];
     const int own = weft_ints_find(&kernel->arguments, buffer);
+    if (placed->copies > 1) {
+        /* This offset depends on the depth, which tuning may change. */
+        WEFT_PUSH(emit->arena, emit->plan->constants, (weft_constant){.i64 = (int64_t)placed->offset});
+        return weft_code(emit, "(global %s *)(pool + constants[first_constant + %d] + pass * %" PRIu64 "L)",
+                         cell_type(emit, buffer), emit->plan->constants.count - 1 - kernel->first_constant,
+                         placed->bytes);
+    }
     if (placed->is_pooled)
-        return weft_code(emit, "(global %s *)(pool + %" PRIu64 "%s)", cell_type(emit, buffer), placed->offset,
-                         placed->copies > 1 ? weft_code(emit, " + pass * %" PRIu64 "L", placed->bytes) : "");
+        return weft_code(emit, "(global %s *)(pool + %" PRIu64 ")", cell_type(emit, buffer), placed->offset);
     if (kernel->loop && weft_ints_find(&kernel->loop->swaps, buffer) >= 0)
         return weft_code(emit, "pass & 1 ? a%d : a%d", weft_ints_find(&kernel->arguments, placed->twin), own);
     return weft_code(emit, "a%d", own);

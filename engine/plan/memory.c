@@ -164,21 +164,31 @@ static weft_status check_total(weft_plan *plan, weft_error *err)
     return WEFT_OK;
 }
 
+static weft_status fill_pool(weft_plan *plan, bool with_copies, uint64_t *used, weft_error *err)
+{
+    WEFT_EACH (n, plan->buffers) {
+        weft_placed *placed = &plan->buffers.items[n];
+        if (!placed->is_pooled || !placed->is_used || placed->in_registers ||
+            (placed->copies > 1) != with_copies)
+            continue;
+        placed->storage = 0;
+        placed->offset = *used;
+        *used +=
+            (placed->bytes * (uint64_t)placed->copies + POOL_ALIGNMENT - 1) / POOL_ALIGNMENT * POOL_ALIGNMENT;
+        if (*used > plan->device.max_buffer_bytes)
+            return too_large(plan, placed, *used, err);
+    }
+    return WEFT_OK;
+}
+
 weft_status weft_place_in_memory(weft_plan *plan, weft_error *err)
 {
     placer place = {plan, WEFT_NEW(&plan->arena, lifetime, plan->buffers.count), {0}};
     uint64_t pooled = 0;
-    WEFT_EACH (n, plan->buffers) {
-        weft_placed *placed = &plan->buffers.items[n];
-        if (!placed->is_pooled || !placed->is_used || placed->in_registers)
-            continue;
-        placed->storage = 0;
-        placed->offset = pooled;
-        pooled +=
-            (placed->bytes * (uint64_t)placed->copies + POOL_ALIGNMENT - 1) / POOL_ALIGNMENT * POOL_ALIGNMENT;
-        if (pooled > plan->device.max_buffer_bytes)
-            return too_large(plan, placed, pooled, err);
-    }
+    /* Buffers with a copy for each pass go last, so that the depth moves no offset that kernels have baked
+     * in. */
+    WEFT_TRY(fill_pool(plan, false, &pooled, err));
+    WEFT_TRY(fill_pool(plan, true, &pooled, err));
     WEFT_PUSH(&plan->arena, plan->storages, (weft_storage){pooled, false});
     WEFT_PUSH(&plan->arena, place.tenants, -1);
     find_homes(&place, plan->root);

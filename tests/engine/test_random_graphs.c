@@ -1,0 +1,139 @@
+/* Every plan of a random graph gives the interpreter's answer, and tiles change no bit of it.
+ * WEFT_SEEDS=FIRST-LAST runs other graphs than the usual ones. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "engine/random_graph.h"
+#include "support/engine.h"
+#include "support/scratch.h"
+#include "support/testing.h"
+
+enum { USUAL_RUNS = 16, PLANS_A_RUN = 40, TILINGS = 5 };
+
+/* Each value is a mean of a few others, rounded to f32 a few hundred times at most. */
+static const double tolerance = 2e-5;
+
+static long first_seed = 1, last_seed = USUAL_RUNS;
+
+static weft_tuning awkward_tuning(uint64_t *state, const random_graph *graph)
+{
+    const int scale = graph->rank == 1 ? 300 : 1;
+    weft_tuning tuning = {.depth = 2 + random_below(state, 7),
+                          .strip_depth = 1 + random_below(state, 4),
+                          .pieces = 1 + random_below(state, 6)};
+    for (int axis = 0; axis < 2; axis++) {
+        tuning.tile[axis] = (1 + random_below(state, 12)) * scale;
+        tuning.strip[axis] = (1 + random_below(state, 5)) * scale;
+    }
+    return tuning;
+}
+
+typedef WEFT_LIST(double) numbers;
+
+static void compare(numbers *all, const char *name, const double *expected, int count, const char *context)
+{
+    double *got = trial_result(name, (size_t)count);
+    for (int n = 0; n < count; n++) {
+        if (!(fabs(got[n] - expected[n]) <= tolerance * fmax(1, fabs(expected[n]))))
+            fail_msg("%s: %s[%d] is %.9g, not %.9g", context, name, n, got[n], expected[n]);
+        WEFT_PUSH(test_arena(), *all, got[n]);
+    }
+    free(got);
+}
+
+static numbers run_and_compare(trial *self, const random_graph *graph, const random_answer *answer,
+                               weft_plan_options options, const char *context)
+{
+    numbers all = {0};
+    if (trial_plan(self, NULL, options) != WEFT_OK || trial_run(self) != WEFT_OK)
+        fail_msg("%s: %s", context, self->err.message);
+    for (int field = 0; field < FIELDS; field++)
+        if (graph->is_output[field])
+            compare(&all, formatted("f%d", field), answer->fields[field], graph->cells, context);
+    compare(&all, "scalar", &answer->scalar, 1, context);
+    compare(&all, "series", answer->series, MOST_PASSES, context);
+    compare(&all, "counter", &(double){answer->counter}, 1, context);
+    if (answer->frame_count)
+        compare(&all, "frames/f1", answer->frames, answer->frame_count * graph->cells, context);
+    return all;
+}
+
+static void every_plan_gives_the_answer(void **state)
+{
+    (void)state;
+    for (long seed = first_seed; seed <= last_seed; seed++) {
+        const random_graph graph = random_graph_of((uint64_t)seed);
+        const random_answer answer = random_graph_answer(&graph);
+        const char *text = random_graph_text(&graph);
+        uint64_t draws = (uint64_t)seed;
+        trial self;
+        assert_ok(trial_load(&self, text, NULL), &self.err);
+        run_and_compare(&self, &graph, &answer,
+                        (weft_plan_options){.no_fuse = seed % 2, .shape = WEFT_SHAPE_GPU},
+                        formatted("GPU shape of %s", text));
+        run_and_compare(&self, &graph, &answer, (weft_plan_options){.no_fuse = true, .shape = WEFT_SHAPE_CPU},
+                        formatted("unfused %s", text));
+        const numbers plain =
+            run_and_compare(&self, &graph, &answer, (weft_plan_options){.shape = WEFT_SHAPE_CPU}, text);
+        for (int n = 0; n < TILINGS; n++) {
+            const weft_plan_options options = {.shape = WEFT_SHAPE_CPU,
+                                               .tuning = awkward_tuning(&draws, &graph)};
+            const char *context = formatted("seed %ld, tiling %d of %s", seed, n, text);
+            const numbers tiled = run_and_compare(&self, &graph, &answer, options, context);
+            WEFT_EACH (at, plain)
+                if (tiled.items[at] != plain.items[at])
+                    fail_msg("%s: value %d is %a, not %a", context, at, tiled.items[at], plain.items[at]);
+        }
+        trial_release(&self);
+        weft_arena_release(test_arena());
+    }
+}
+
+static bool is_tiled(const weft_block *block)
+{
+    WEFT_EACH (n, block->steps)
+        if (block->steps.items[n].body && is_tiled(block->steps.items[n].body))
+            return true;
+    return block->tiling && strncmp(block->tiling, "tiled", strlen("tiled")) == 0;
+}
+
+/* Planning needs no device, so many more graphs and kinds of machine can be tried. */
+static void every_plan_orders_every_hazard(void **state)
+{
+    long tiled = 0;
+    (void)state;
+    for (long seed = first_seed * PLANS_A_RUN; seed < (last_seed + 1) * PLANS_A_RUN; seed++) {
+        const random_graph graph = random_graph_of((uint64_t)seed);
+        const char *text = random_graph_text(&graph);
+        uint64_t draws = (uint64_t)seed;
+        weft_device device = made_up_cpu;
+        trial self;
+        device.compute_units = 1 + random_below(&draws, 12);
+        device.f32_lanes = 2 << random_below(&draws, 4);
+        device.f64_lanes = device.f32_lanes / 2;
+        assert_ok(trial_load(&self, text, NULL), &self.err);
+        const weft_plan_options ways[] = {
+            {.shape = WEFT_SHAPE_GPU}, {.no_fuse = true}, {0}, {.tuning = awkward_tuning(&draws, &graph)}};
+        for (size_t n = 0; n < WEFT_COUNT(ways); n++)
+            if (trial_plan(&self, &device, ways[n]) != WEFT_OK)
+                fail_msg("seed %ld, way %zu: %s in %s", seed, n, self.err.message, text);
+        tiled += is_tiled(self.plan->root);
+        trial_release(&self);
+        weft_arena_release(test_arena());
+    }
+    assert_true(tiled > (last_seed - first_seed + 1) * PLANS_A_RUN / 8);
+}
+
+int main(void)
+{
+    const char *seeds = getenv("WEFT_SEEDS");
+    char *rest;
+    if (seeds) {
+        first_seed = strtol(seeds, &rest, 10);
+        last_seed = *rest ? strtol(rest + 1, NULL, 10) : first_seed;
+    }
+    const struct CMUnitTest tests[] = {scratch_test(every_plan_orders_every_hazard),
+                                       scratch_test(every_plan_gives_the_answer)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,139 @@
+#include "support/engine.h"
+
+#include <hdf5.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "stages/case.h"
+#include "support/scratch.h"
+#include "support/testing.h"
+
+const weft_device made_up_cpu = {.name = "made-up CPU",
+                                 .is_cpu = true,
+                                 .has_f64 = true,
+                                 .compute_units = 2,
+                                 .f32_lanes = 8,
+                                 .f64_lanes = 4,
+                                 .max_group_size = 1024,
+                                 .max_argument_bytes = 1024,
+                                 .memory_bytes = 16ULL << 30,
+                                 .max_buffer_bytes = 4ULL << 30,
+                                 .core_cache_bytes = 512 << 10,
+                                 .shared_cache_bytes = 16 << 20};
+
+weft_context *trial_context(void)
+{
+    static weft_context *context;
+    weft_device device;
+    weft_error err;
+    if (!context) {
+        assert_ok(weft_device_choose(NULL, true, &device, &err), &err);
+        assert_ok(weft_context_create(&device, &context, &err), &err);
+    }
+    return context;
+}
+
+weft_status trial_load(trial *self, const char *graph, const char *const *settings)
+{
+    *self = (trial){0};
+    scratch_write_json("trial.weft.json", graph);
+    WEFT_TRY(weft_document_read("trial.weft.json", &self->document, &self->err));
+    return weft_graph_create(self->document, &(weft_graph_options){weft_builtin_stages, settings},
+                             &self->graph, &self->err);
+}
+
+weft_status trial_plan(trial *self, const weft_device *device, weft_plan_options options)
+{
+    weft_plan_destroy(self->plan);
+    self->plan = NULL;
+    return weft_plan_create(self->graph, device ? device : weft_context_device(trial_context()), &options,
+                            &self->plan, &self->err);
+}
+
+weft_status trial_run(trial *self)
+{
+    return weft_run(self->plan, trial_context(), &(weft_run_options){.result_path = "result.h5"},
+                    &self->report, &self->err);
+}
+
+void trial_release(trial *self)
+{
+    weft_plan_destroy(self->plan);
+    weft_graph_destroy(self->graph);
+    weft_document_destroy(self->document);
+}
+
+trial trial_of(const char *graph, weft_plan_options options)
+{
+    trial self;
+    assert_ok(trial_load(&self, graph, NULL), &self.err);
+    assert_ok(trial_plan(&self, NULL, options), &self.err);
+    assert_ok(trial_run(&self), &self.err);
+    return self;
+}
+
+trial trial_planned(const char *graph, weft_plan_options options)
+{
+    trial self;
+    assert_ok(trial_load(&self, graph, NULL), &self.err);
+    assert_ok(trial_plan(&self, &made_up_cpu, options), &self.err);
+    return self;
+}
+
+double *trial_result(const char *name, size_t count)
+{
+    double *values = calloc(count + 1, sizeof *values);
+    const hid_t file = H5Fopen("result.h5", H5F_ACC_RDONLY, H5P_DEFAULT);
+    const hid_t dataset = H5Dopen2(file, name, H5P_DEFAULT), space = H5Dget_space(dataset);
+    assert_non_null(values);
+    assert_int_equal(H5Sget_simple_extent_npoints(space), count);
+    assert_true(H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0);
+    H5Sclose(space);
+    H5Dclose(dataset);
+    H5Fclose(file);
+    return values;
+}
+
+char *trial_printed(const trial *self, weft_plan_format format)
+{
+    char *text = NULL;
+    size_t size;
+    weft_error err;
+    FILE *stream = open_memstream(&text, &size);
+    assert_ok(weft_plan_print(self->plan, format, stream, &err), &err);
+    fclose(stream);
+    return text;
+}
+
+const weft_placed *trial_buffer(const trial *self, const char *name)
+{
+    WEFT_EACH (n, self->plan->buffers)
+        if (strcmp(self->plan->buffers.items[n].buffer.name, name) == 0)
+            return &self->plan->buffers.items[n];
+    return NULL;
+}
+
+weft_arena *test_arena(void)
+{
+    static weft_arena arena;
+    return &arena;
+}
+
+char *formatted(const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    char *text = weft_arena_vformat(test_arena(), format, values);
+    va_end(values);
+    return text;
+}
+
+void check_close(double got, double expected, double tolerance, const char *file, int line)
+{
+    if (got == expected || (isnan(got) && isnan(expected)) ||
+        fabs(got - expected) <= tolerance * fmax(1, fabs(expected)))
+        return;
+    print_error("%.17g is not within %g of %.17g\n", got, tolerance, expected);
+    _fail(file, line);
+}

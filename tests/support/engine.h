@@ -1,0 +1,47 @@
+/* Takes a graph through libweft, in the working folder. Graphs are JSON with ' for ". */
+#ifndef WEFT_TESTS_ENGINE_H
+#define WEFT_TESTS_ENGINE_H
+
+#include "plan/plan.h"
+
+typedef struct {
+    weft_document *document;
+    weft_graph *graph;
+    weft_plan *plan;
+    weft_run_report report;
+    weft_error err;
+} trial;
+
+/* Two cores with AVX2 and small caches. Plans for it cannot be run. */
+extern const weft_device made_up_cpu;
+
+/* The device that trials run on, and its context, which lasts as long as the test program. */
+weft_context *trial_context(void);
+
+/* Each stops at the first failure, with its message in trial.err. `settings` may be NULL. */
+weft_status trial_load(trial *self, const char *graph, const char *const *settings);
+/* NULL for the real device. Replaces an earlier plan, and verifies the new one. */
+weft_status trial_plan(trial *self, const weft_device *device, weft_plan_options options);
+weft_status trial_run(trial *self);
+void trial_release(trial *self);
+
+/* All three, failing the test if one fails. */
+trial trial_of(const char *graph, weft_plan_options options);
+/* Loads and plans for made_up_cpu, failing the test if that fails. */
+trial trial_planned(const char *graph, weft_plan_options options);
+
+/* A dataset of the latest run's result, converted. The caller frees it. */
+double *trial_result(const char *name, size_t count);
+/* The caller frees the text. */
+char *trial_printed(const trial *self, weft_plan_format format);
+const weft_placed *trial_buffer(const trial *self, const char *name);
+
+/* A string that lasts until the test program ends. */
+char *formatted(const char *format, ...) WEFT_PRINTF(1, 2);
+weft_arena *test_arena(void);
+
+#define assert_close(got, expected, tolerance) check_close((got), (expected), (tolerance), __FILE__, __LINE__)
+/* Relative to the larger of 1 and the expected value. NaN equals NaN. */
+void check_close(double got, double expected, double tolerance, const char *file, int line);
+
+#endif
