@@ -6,7 +6,7 @@
 #include "bench/history/timeline.h"
 #include "cli/history.h"
 
-enum { REVISIONS_IN_A_TABLE = 40 };
+enum { REVISIONS_IN_A_TABLE = 40, REVISIONS_IN_A_FILE = 5000 };
 
 static const char *chosen_metric(const weft_cli_history_call *call)
 {
@@ -110,7 +110,7 @@ weft_status weft_cli_history_show(weft_cli_history_call *call, weft_error *err)
         "-benchmark", "-settings", "-input", "-machine", "-device", "revision", "-dirty",  "measured_at",
         "samples",    "-failures", "median", "q1",       "q3",      "unit",     "~status", NULL};
     const bool is_table = call->format == WEFT_CLI_TABLE;
-    double last = is_table ? REVISIONS_IN_A_TABLE : 1e9;
+    double last = is_table ? REVISIONS_IN_A_TABLE : REVISIONS_IN_A_FILE;
     WEFT_TRY(weft_cli_number_parse("--last", call->last, 1, 1e9, &last, err));
     WEFT_TRY(weft_cli_history_select(call, 0, err));
     WEFT_TRY(refuse_empty_history(call, err));
@@ -127,6 +127,9 @@ weft_status weft_cli_history_show(weft_cli_history_call *call, weft_error *err)
             status = weft_cli_rows_print(call->rows, columns, call->format, stdout, err);
             json_array_clear(call->rows);
         }
+        if (!is_table && !call->last && points.count == REVISIONS_IN_A_FILE)
+            fprintf(stderr, "These are a series' last %d revisions; --last N gives more.\n",
+                    REVISIONS_IN_A_FILE);
         shown += points.count;
         weft_points_release(&points);
         WEFT_TRY(status);

@@ -146,8 +146,7 @@ static weft_status judge_kernels(const comparer *c, const weft_contest *contest,
 {
     const char *name = NULL;
     json_t *unused = NULL;
-    json_object_foreach(metrics, name, unused)
-    {
+    json_object_foreach (metrics, name, unused) {
         const bool is_other = strncmp(name, WEFT_METRIC_OTHER, strlen(WEFT_METRIC_OTHER)) == 0;
         const char *metric = is_other ? name + strlen(WEFT_METRIC_OTHER) : name;
         if (strncmp(metric, WEFT_METRIC_KERNEL, strlen(WEFT_METRIC_KERNEL)) == 0 &&

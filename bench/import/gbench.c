@@ -42,8 +42,9 @@ static weft_status add_repetition(json_t *row, double time, const char *unit, js
                                   weft_number_at(row, "cpu_time") * weft_unit_seconds(unit), err));
     const char *key = NULL;
     json_t *value = NULL;
-    json_object_foreach(row, key, value) if (is_counter(key, value))
-        WEFT_TRY(weft_metrics_put(metrics, key, position, json_number_value(value), err));
+    json_object_foreach (row, key, value)
+        if (is_counter(key, value))
+            WEFT_TRY(weft_metrics_put(metrics, key, position, json_number_value(value), err));
     return WEFT_OK;
 }
 

@@ -10,8 +10,9 @@ static char *join_parameters(json_t *parameters)
     sqlite3_str *text = sqlite3_str_new(NULL);
     const char *name = NULL;
     json_t *value = NULL;
-    json_object_foreach(parameters, name, value) sqlite3_str_appendf(
-        text, "%s%s=%s", sqlite3_str_length(text) ? " " : "", name, json_string_value(value));
+    json_object_foreach (parameters, name, value)
+        sqlite3_str_appendf(text, "%s%s=%s", sqlite3_str_length(text) ? " " : "", name,
+                            json_string_value(value));
     return sqlite3_str_finish(text);
 }
 

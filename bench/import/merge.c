@@ -39,8 +39,7 @@ static weft_status vet_metrics(const weft_source *source, const weft_json *metri
         return weft_source_fail(source, metrics, err, "expected an object");
     const char *name = NULL;
     json_t *values = NULL;
-    json_object_foreach(metrics->value, name, values)
-    {
+    json_object_foreach (metrics->value, name, values) {
         weft_json list;
         WEFT_TRY(weft_source_list(source, metrics, name, &list, err));
         for (size_t i = 0; i < json_array_size(values); i++) {

@@ -168,8 +168,9 @@ static bool insert_result(weft_store *store, const weft_result *result, point_ke
     const size_t samples = add_measurements(store, id, WEFT_METRIC_VALUE, values);
     const char *metric = NULL;
     json_t *list = NULL;
-    json_object_foreach(result->metrics, metric, list) if (strcmp(metric, WEFT_METRIC_VALUE) != 0)
-        add_measurements(store, id, metric, list);
+    json_object_foreach (result->metrics, metric, list)
+        if (strcmp(metric, WEFT_METRIC_VALUE) != 0)
+            add_measurements(store, id, metric, list);
     weft_sql_run(
         store, weft_sql(store,
                         "UPDATE series SET sample_count = sample_count + ?, failure_count = failure_count + ?"
