@@ -8,7 +8,7 @@
 #include "support/testing.h"
 #include "weft/array.h"
 
-#define EXAMPLE(name) WEFT_SOURCE_DIR "/examples/" name ".weft.json"
+#define EXAMPLE(name) (WEFT_SOURCE_DIR "/examples/" name ".weft.json")
 #define run_example(...) succeed(WORDS("run", "--out=out", __VA_ARGS__))
 #define OUTPUT(name) "out/result.h5:/" name
 
