@@ -11,3 +11,5 @@ target_link_libraries(weft_bench PUBLIC weft_engine PkgConfig::sqlite3 PkgConfig
 file(GLOB texts CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/schema/history/*.sql"
      suite/*.json history/*.css)
 weft_embed(weft_bench ${texts})
+
+add_subdirectory(baseline)
