@@ -1,4 +1,5 @@
 /* Adds OpenCL files to the program, once for each type of lanes that they are used with. */
+#include <ctype.h>
 #include <string.h>
 
 #include "codegen/emit.h"
@@ -61,6 +62,41 @@ static void make_names_private(weft_emitter *emit, definitions *defined, const c
     }
 }
 
+/* The length of the number at the start of the text, suffix included, as C's preprocessor sees it; or 0. */
+static size_t number_length(const char *text)
+{
+    size_t length = 0;
+    if (!isdigit((unsigned char)text[*text == '.']))
+        return 0;
+    while (isalnum((unsigned char)text[length]) || text[length] == '.' ||
+           ((text[length] == '+' || text[length] == '-') && strchr("eEpP", text[length - 1])))
+        length++;
+    return length;
+}
+
+/* OpenCL refuses 0.5 * a float vector, and on scalars would compute it in f64. So in an f32 body, numbers are
+ * f32. */
+static const char *with_literals_of(weft_emitter *emit, weft_type real, const char *text)
+{
+    static const char constants[] = " M_E M_PI M_PI_2 M_PI_4 M_1_PI M_2_PI M_SQRT2 M_SQRT1_2 M_LN2 M_LN10 ";
+    weft_text result = {.arena = emit->arena};
+    if (real != WEFT_F32)
+        return text;
+    while (*text) {
+        const size_t number = number_length(text),
+                     length = number ? number : WEFT_MAX(weft_name_length(text), 1);
+        const char *word = weft_code(emit, " %.*s ", (int)length, text);
+        const bool is_real = number && strpbrk(word, strpbrk(word, "xX") ? "pP" : ".eE") &&
+                             !isalpha((unsigned char)word[length]);
+        weft_text_add(&result, "%.*s%s", (int)length, text,
+                      is_real                   ? "f"
+                      : strstr(constants, word) ? "_F"
+                                                : "");
+        text += length;
+    }
+    return weft_text_string(&result);
+}
+
 int weft_body_function(weft_emitter *emit, const weft_node *node)
 {
     const weft_body *body = node->body;
@@ -70,20 +106,22 @@ int weft_body_function(weft_emitter *emit, const weft_node *node)
     WEFT_EACH (n, node->stores)
         weft_text_add(&parameters, "lanes *weft_out%d%s", n, n + 1 < node->stores.count ? ", " : "");
     const char *source = weft_harmless(emit->arena, body->source);
-    const char *function = weft_code(emit, "(%s)\n#line %d \"%s\"\n%s", weft_text_string(&parameters),
-                                     body->line, source, body->text);
+    const char *key = weft_code(emit, "%s %s %s %s", weft_c_type(emit->arena, node->real, emit->lanes),
+                                source, weft_text_string(&parameters), body->text);
     bool is_new;
-    const int number = weft_function_number(
-        emit->program, weft_code(emit, "%s%s", weft_c_type(emit->arena, node->real, emit->lanes), function),
-        &is_new);
+    const int number = weft_function_number(emit->program, key, &is_new);
     emit->plan->has_users_body |= body->is_users;
     if (is_new) {
         definitions defined = define_types(emit, node->real, emit->lanes);
         make_names_private(emit, &defined, body->prelude, number);
         if (body->prelude[0])
-            weft_text_add(defined.to, "#line 1 \"%s\"\n%s\n", source, body->prelude);
-        weft_text_add(defined.to, "__attribute__((always_inline)) static inline void weft_body_%d%s", number,
-                      function);
+            weft_text_add(defined.to, "#line 1 \"%s\"\n%s\n", source,
+                          with_literals_of(emit, node->real, body->prelude));
+        weft_text_add(
+            defined.to,
+            "__attribute__((always_inline)) static inline void weft_body_%d(%s)\n#line %d \"%s\"\n%s", number,
+            weft_text_string(&parameters), body->line, source,
+            with_literals_of(emit, node->real, body->text));
         end_file(&defined);
     }
     return number;

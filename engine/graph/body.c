@@ -113,9 +113,10 @@ static weft_status constant_of(reader *r, const char *text, int64_t *out)
     const weft_expr *expr;
     if (weft_parse_text(r->params, text, "", &expr) != WEFT_OK || expr->op != WEFT_OP_CONSTANT ||
         !expr->range.is_whole || expr->range.lo < -WEFT_MAX_EXTENT || expr->range.hi > WEFT_MAX_EXTENT)
-        return refuse(
-            r, "an offset or axis must be a whole constant, made of numbers and params, but \"%s\" is not",
-            text);
+        return refuse(r,
+                      "an offset or axis must be a whole constant, made of numbers and the node's "
+                      "\"params\", but \"%s\" is not; macros and variables cannot serve",
+                      text);
     *out = (int64_t)expr->value.real;
     return WEFT_OK;
 }
@@ -169,7 +170,7 @@ static weft_status add_load(reader *r, const char *port_name, const int64_t *off
             return refuse(r,
                           "the load at offset %" PRId64
                           " on axis %d is outside the footprint [%d, %d] that port "
-                          "\"%s\" declares",
+                          "\"%s\" declares; widen its \"footprint\"",
                           offsets[axis], axis, -port->reach_below[axis], port->reach_above[axis], port->name);
         if (offsets[axis] && axis >= r->node->rank)
             return refuse(r, "there is no axis %d: the node has %d", axis, r->node->rank);
@@ -244,27 +245,62 @@ static weft_status read_store(reader *r)
     return WEFT_OK;
 }
 
+static const struct {
+    const char *name;
+    weft_status (*read)(reader *r);
+} macros[] = {{"LOAD", read_load},
+              {"LOAD_ALONG", read_load_along},
+              {"PARAM", read_param},
+              {"INDEX", read_index},
+              {"STORE", read_store}};
+
+static bool is_word(const char *text, size_t length, const char *word)
+{
+    return strlen(word) == length && strncmp(word, text, length) == 0;
+}
+
+/* Its position in `macros`, or -1. */
+static int macro_named(const char *text, size_t length)
+{
+    for (size_t n = 0; n < WEFT_COUNT(macros); n++)
+        if (is_word(text, length, macros[n].name))
+            return (int)n;
+    return -1;
+}
+
 static weft_status rewrite_text(reader *r, const char *end)
 {
-    static const struct {
-        const char *name;
-        weft_status (*read)(reader *r);
-    } macros[] = {{"LOAD", read_load},
-                  {"LOAD_ALONG", read_load_along},
-                  {"PARAM", read_param},
-                  {"INDEX", read_index},
-                  {"STORE", read_store}};
     while (r->at < end) {
         const size_t length = WEFT_MAX(weft_name_length(r->at), 1);
-        size_t n = 0;
-        while (n < WEFT_COUNT(macros) &&
-               !(strlen(macros[n].name) == length && strncmp(macros[n].name, r->at, length) == 0))
-            n++;
+        const int macro = macro_named(r->at, length);
         r->at += length;
-        if (n < WEFT_COUNT(macros))
-            WEFT_TRY(macros[n].read(r));
+        if (macro >= 0)
+            WEFT_TRY(macros[macro].read(r));
         else
             weft_text_add(&r->out, "%.*s", (int)length, r->at - length);
+    }
+    return WEFT_OK;
+}
+
+/* Refuses what would compile to something else than it seems, or not at all. The prelude has no bodies left.
+ */
+static weft_status check_words(reader *r, const char *prelude)
+{
+    static const char *const of_work_items[] = {"get_global_id", "get_local_id", "get_group_id",
+                                                "get_global_size", "barrier"};
+    for (size_t at = 0, length; r->text[at]; at += length) {
+        const bool is_outside = prelude[at] == r->text[at];
+        r->at = r->text + at;
+        length = WEFT_MAX(weft_name_length(r->at), 1);
+        if (is_outside && macro_named(r->at, length) >= 0)
+            return refuse(
+                r, "%.*s works only directly inside a WEFT_BODY: pass its value to a function or macro",
+                (int)length, r->at);
+        for (size_t n = 0; n < WEFT_COUNT(of_work_items); n++)
+            if (is_word(r->at, length, of_work_items[n]))
+                return refuse(
+                    r, "a body has no work-items, so it cannot call %s: its cell's position is INDEX(axis)",
+                    of_work_items[n]);
     }
     return WEFT_OK;
 }
@@ -309,6 +345,7 @@ weft_status weft_read_body(weft_scope *params, const weft_stage *stage, const we
     r.is_stored = WEFT_NEW(loader->arena, bool, r.node->stores.count);
     char *prelude = weft_arena_format(loader->arena, "%s", r.text);
     WEFT_TRY(read_entry(&r, prelude));
+    WEFT_TRY(check_words(&r, prelude));
     body->source = stage->source;
     body->prelude = *skip_blanks(prelude) ? prelude : "";
     for (const weft_binding *binding = bindings; binding < bindings + binding_count; binding++) {

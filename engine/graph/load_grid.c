@@ -16,6 +16,10 @@ static weft_status load_bounds(weft_loader *loader, weft_node *node, const weft_
         weft_parse_whole(loader, node, &lo, "a bound", -WEFT_MAX_EXTENT, WEFT_MAX_EXTENT, &node->lo[axis]));
     WEFT_TRY(
         weft_parse_whole(loader, node, &hi, "a bound", -WEFT_MAX_EXTENT, WEFT_MAX_EXTENT, &node->hi[axis]));
+    if (node->hi[axis]->op == WEFT_OP_CONSTANT && !node->hi[axis]->origin &&
+        node->hi[axis]->value.integer < 0 && node->lo[axis]->range.lo >= 0)
+        return weft_fail_at(loader->err, &hi,
+                            "a bound does not count from the end: subtract from the extent, as in \"n - 1\"");
     node->box_moves |= node->lo[axis]->loops || node->hi[axis]->loops;
     node->box.lo[axis] = (int64_t)fmin(fmax(node->lo[axis]->range.lo, -WEFT_MAX_EXTENT), WEFT_MAX_EXTENT);
     node->box.hi[axis] = (int64_t)fmin(fmax(node->hi[axis]->range.hi, -WEFT_MAX_EXTENT), WEFT_MAX_EXTENT);

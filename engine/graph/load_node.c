@@ -90,6 +90,10 @@ static weft_status load_loop(weft_loader *loader, weft_node *loop, const weft_js
     const weft_json until = weft_json_key(json, "until"), nodes = weft_json_key(json, "nodes");
     if (loader->depth == WEFT_MAX_LOOP_DEPTH)
         return weft_fail_at(loader->err, json, "loops nest at most %d deep", WEFT_MAX_LOOP_DEPTH);
+    if (!repeat.value)
+        return weft_fail_at(
+            loader->err, json,
+            "a loop needs \"repeat\": its number of passes, or with \"until\" the most that it may take");
     WEFT_TRY(weft_parse_whole(loader, loop, &repeat, "a loop's count", 0, max_passes, &loop->count));
     loop->passes = fmin(fmax((loop->count->range.lo + loop->count->range.hi) / 2, 1), max_passes);
     if (index.value) {

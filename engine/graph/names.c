@@ -103,6 +103,9 @@ weft_status weft_find_buffer(const weft_loader *loader, const weft_json *at, con
     *out = weft_names_find(&loader->buffer_names, name);
     if (*out >= 0)
         return WEFT_OK;
+    if (weft_names_find(&loader->param_names, name) >= 0)
+        return weft_fail_at(loader->err, at,
+                            "\"%s\" is a param, which never changes: use a buffer with the shape []", name);
     weft_suggestion suggestion = {.misspelt = name};
     offer_buffers(loader, &suggestion);
     return weft_fail_at(loader->err, at, "unknown buffer \"%s\"%s", name,
@@ -128,6 +131,11 @@ const char *weft_suggest_name(const weft_scope *scope, const char *name, bool is
             if (loader->loops[depth]->index_name)
                 weft_suggestion_offer(&suggestion, loader->loops[depth]->index_name);
     }
+    if (!is_function && scope->rank && name[0] && !name[1] && strchr("xyz", name[0]))
+        return "; positions are i, j, k and l";
+    if (!is_function && loader->depth && strcmp(name, "t") == 0 &&
+        !loader->loops[loader->depth - 1]->index_name)
+        return "; to count passes, give the loop \"index\": \"t\"";
     return weft_arena_format(loader->arena, "%s", suggestion.hint);
 }
 

@@ -40,7 +40,10 @@ static const struct {
     {"^", "there is no ^ operator: write pow(a, b)"},
     {"//", "there is no // operator, and an expression holds no comments: write floor(a / b) to divide"},
     {"/*", "an expression holds no comments: use \"description\""},
+    {"and ", "write && for \"and\""},
+    {"or ", "write || for \"or\""},
     {"?", "there is no ?: operator: write where(condition, a, b)"},
+    {":", "there are no slices: choose the cells with the node's \"box\""},
     {"[", "put all indices in one pair of brackets after a buffer's name, as in u[i, j]"},
     {";", "unexpected \";\": an expression is one formula, not OpenCL code (for that, use a \"body\" node)"},
 };
@@ -82,6 +85,8 @@ static weft_status unexpected(parser *p, const char *expected)
     int length = (int)WEFT_MAX(weft_name_length(p->at), 1);
     while (((unsigned char)p->at[length] & 0xC0) == 0x80)
         length++;
+    if (strchr("=&|", *p->at))
+        return refuse(p, p->at, "there is no %c operator: write %c%c", *p->at, *p->at, *p->at);
     return refuse(p, p->at, "expected %s, found \"%.*s\"", expected, length, p->at);
 }
 
@@ -150,7 +155,8 @@ static weft_status check_index(parser *p, const char *where, const char *spellin
         const char *advice = (*index)->op == WEFT_OP_AXIS
                                  ? "; make the shapes match, or give a \"box\" that fits both"
                              : (*index)->axes ? "; shrink the node's \"box\", or wrap the index with %"
-                                              : "";
+                             : (*index)->range.hi < 0 ? "; count from the end by subtracting from the extent"
+                                                      : "";
         return refuse(p, where,
                       "node \"%s\" can leave buffer \"%s\" of shape [%s]: the index %s on axis %d %s%s",
                       p->scope->node->name, buffer->name, shape_text(p, &buffer->form), spelling, axis, why,
@@ -163,6 +169,13 @@ static weft_status check_index(parser *p, const char *where, const char *spellin
 static weft_status own_cell(parser *p, const char *where, const weft_buffer *buffer,
                             const weft_expr **indices)
 {
+    if (buffer->form.rank && !p->scope->rank)
+        return refuse(
+            p, where,
+            "\"%s\" has shape [%s], but %s takes single values: give every index, as in %s[%.*s], or use a "
+            "scalar that a \"reduce\" sets; to choose cell by cell, use where(...) in a map",
+            buffer->name, shape_text(p, &buffer->form), p->scope->role, buffer->name,
+            3 * buffer->form.rank - 2, "0, 0, 0, 0");
     if (buffer->form.rank > p->scope->rank)
         return refuse(
             p, where,
@@ -263,7 +276,13 @@ static weft_status refuse_function(parser *p, const char *where, const char *nam
     for (size_t n = 0; n < WEFT_COUNT(complex_functions); n++)
         if (strcmp(name, complex_functions[n]) == 0)
             return refuse(p, where, "%s: complex values are not supported", name);
-    return refuse(p, where, "unknown function \"%s\"%s", name, weft_suggest_name(p->scope, name, true));
+    weft_text known = {.arena = p->arena};
+    for (weft_op op = 0; op < WEFT_OP_COUNT; op++)
+        if (weft_ops[op].arguments)
+            weft_text_add(&known, " %s", weft_ops[op].spelling);
+    return refuse(p, where, "unknown function \"%s\"%s; the functions are%s%s", name,
+                  weft_suggest_name(p->scope, name, true), weft_text_string(&known),
+                  strcmp(name, "sum") == 0 ? "; a sum is a \"reduce\" node" : "");
 }
 
 static weft_status parse_call(parser *p, const char *where, const char *name, const weft_expr **out)

@@ -119,7 +119,7 @@ static const char *describe_example(const proof *claim)
             joint = ",";
         }
     if (isfinite(value) && value != floor(value))
-        weft_text_add(&text, ", which is not whole (/ is real division: write floor(...))");
+        weft_text_add(&text, ", which is not whole (write floor(...) to round down)");
     return weft_text_string(&text);
 }
 

@@ -109,6 +109,15 @@ static weft_status build_block(weft_runner *run, const weft_block *block, cl_pro
     return WEFT_OK;
 }
 
+static const char *advice_on_body(const char *log)
+{
+    if (strstr(log, "vector of"))
+        return " (a body's values are vectors: declare them `lanes`, and choose with ?: in place of if)";
+    return strstr(log, "undeclared identifier")
+               ? " (a port is read with LOAD(port), a param with PARAM(name))"
+               : "";
+}
+
 weft_status weft_kernels_build(weft_runner *run, weft_error *err)
 {
     const weft_plan *plan = run->plan;
@@ -122,8 +131,9 @@ weft_status weft_kernels_build(weft_runner *run, weft_error *err)
             weft_program_build(run->context, plan->source,
                                plan->graph->flushes_denormals ? "-cl-denorms-are-zero" : "", &program, err);
     if (status == WEFT_BAD_INPUT) {
-        weft_error_prefix(err, "%s: %s does not compile:\n", plan->graph->path,
-                          plan->has_users_body ? "a body" : "the generated code");
+        weft_error_prefix(err, "%s: %s does not compile%s:\n", plan->graph->path,
+                          plan->has_users_body ? "a body" : "the generated code",
+                          plan->has_users_body ? advice_on_body(err->message) : "");
         return plan->has_users_body ? WEFT_BAD_INPUT : WEFT_FAILED;
     }
     if (status == WEFT_OK)

@@ -247,7 +247,8 @@ const char *random_graph_text(const random_graph *graph)
         weft_text_add(&shape, "%s%d", axis ? ", " : "", graph->shape[axis]);
         weft_text_add(&position, " + %d * %c", 2 * axis + 1, "ijkl"[axis]);
     }
-    scratch_write("mean.cl", "static lanes halved(lanes x) { return x * (real)0.5f; }\n"
+    scratch_write("mean.cl", "#define TEN 1e+1\nconstant real fifth = .2;\nstatic lanes halved(lanes x) { "
+                             "return x * (0x1p-2 * TEN * fifth * M_PI / M_PI); }\n"
                              "WEFT_BODY(mean) { STORE(own, halved(LOAD(own) + LOAD(other))); }\n");
     scratch_write("fade.cl", "#define FADE(name, type) kernel void name(global type *u) \\\n"
                              "    { u[get_global_id(0)] *= get_global_id(0) % 3 ? 1.0f : 0.5f; }\n"

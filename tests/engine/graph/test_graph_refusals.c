@@ -26,6 +26,16 @@ static const struct refusal {
     {"two stars", MAP("temp**2"), "column 5", "write pow(a, b)"},
     {"OpenCL text", MAP("1; barrier(0)"), "column 2", "not OpenCL code"},
     {"an OpenCL call", MAP("get_global_id(0)"), "column 1", "unknown function"},
+    {"a slice", MAP("temp[1:3, j]"), "column 7", "no slices"},
+    {"one equals sign", MAP("i = 3"), "column 3", "write =="},
+    {"a bound from the end", "{'stage': 'map', 'box': [[1, -1], [1, -1]], 'set': {'temp': 1}}", "box[0][1]",
+     "does not count from the end"},
+    {"a work-item's id in a body",
+     "{'stage': 'body', 'source': 'id.cl', 'entry': 'b', 'ports': {'u': {'write': 'line'}}}", "id.cl:1",
+     "INDEX(axis)"},
+    {"a load in a macro",
+     "{'stage': 'body', 'source': 'macro.cl', 'entry': 'b', 'ports': {'u': {'update': 'line'}}}",
+     "macro.cl:1", "directly inside"},
     {"a suffix", MAP("0.5f"), "column 1", "malformed number \"0.5f\""},
     {"chained comparisons", MAP("0 < i < 4"), "column 7", "a < b && b < c"},
     {"an open bracket", MAP("(1 + 2"), "column 7", "the expression ends"},
@@ -110,6 +120,8 @@ static void refuses(void **state)
 {
     const struct refusal *row = *state;
     scratch_write("b.cl", bodies);
+    scratch_write("id.cl", "WEFT_BODY(b) { STORE(u, get_global_id(0)); }");
+    scratch_write("macro.cl", "#define U LOAD(u)\nWEFT_BODY(b) { STORE(u, U); }");
     check_refusal(graph_with(row->node), NULL, row->place, row->cause);
 }
 
