@@ -1,7 +1,7 @@
 /* Each graph of the gallery, at a small size, against a closed form or a conserved quantity. The runs of one
  * graph share a size, so that they can share a compiled program. */
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
 #include "support/command.h"
 #include "support/scratch.h"
@@ -14,7 +14,7 @@
 
 /* Reads into an array of doubles, such as `double u[N][N]`, whose extents follow. */
 #define read_grid(source, grid, ...)                                               \
-    read_values((source), (double *)(grid),                                        \
+    read_values((source), (grid),                                                  \
                 (weft_array){.type = WEFT_F64,                                     \
                              .rank = WEFT_COUNT(((const int64_t[]){__VA_ARGS__})), \
                              .shape = {__VA_ARGS__}})
@@ -48,12 +48,11 @@ static void fail_with(const char *const *arguments, const char *message)
     command_release(&weft);
 }
 
-static void read_values(const char *source, double *values, weft_array array)
+static void read_values(const char *source, void *values, weft_array array)
 {
     weft_error err;
     assert_ok(weft_array_load(source, &array, &err), &err);
-    for (int64_t n = 0; n < weft_array_count(&array); n++)
-        values[n] = ((const double *)array.data)[n];
+    memcpy(values, array.data, (size_t)weft_array_count(&array) * sizeof(double));
     weft_array_release(&array);
 }
 
