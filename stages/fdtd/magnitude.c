@@ -10,7 +10,7 @@
 
 enum { LARGEST_FILE = 1 << 30, LONGEST_NUMBER = 100 };
 
-static const char blanks[] = " \t\r";
+static const char blanks[] = " \t";
 
 /* Reads a number as C or Fortran prints it: 1.0e-3, 1.0D-3, or 1.0-103 when the exponent has three digits. */
 static bool take_number(const char **text, double *out)
@@ -49,8 +49,8 @@ static weft_status add_row(fdtd_magnitude *magnitude, const char *line, size_t l
 {
     fdtd_magnitude_row *row = &magnitude->rows[magnitude->count++];
     if (!parse_row(line, row))
-        return weft_fail(err, WEFT_BAD_INPUT, "expected two numbers, a time and a value, got \"%.*s\"",
-                         (int)fmin((double)strcspn(line, "\r"), 60), line);
+        return weft_fail(err, WEFT_BAD_INPUT, "expected two numbers, a time and a value, got \"%.60s\"",
+                         line);
     if (fabs(row->time) > FLT_MAX || fabs(row->value) > FLT_MAX)
         return weft_fail(err, WEFT_BAD_INPUT, "a number is larger than %g", FLT_MAX);
 
@@ -71,13 +71,16 @@ static weft_status parse_rows(const char *path, char *text, fdtd_magnitude *magn
 {
     size_t lines = 1;
     for (const char *c = text; *c; c++)
-        lines += *c == '\n';
+        lines += *c == '\n' || (*c == '\r' && c[1] != '\n');
     magnitude->rows = calloc(lines, sizeof *magnitude->rows);
     if (!magnitude->rows)
         return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate %zu rows", path, lines);
 
     for (size_t line_number = 1; text; line_number++) {
-        const char *line = strsep(&text, "\n");
+        const bool ends_in_crlf = strncmp(text + strcspn(text, "\r\n"), "\r\n", 2) == 0;
+        const char *line = strsep(&text, "\r\n");
+        if (ends_in_crlf)
+            text++;
         line += strspn(line, blanks);
         if (*line && *line != '#' && add_row(magnitude, line, line_number, err) != WEFT_OK) {
             weft_error_prefix(err, "%s, line %zu: ", path, line_number);
