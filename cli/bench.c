@@ -204,7 +204,7 @@ static weft_status measure_all(bench *b, weft_error *err)
 {
     weft_cli_words *names = &b->request.run.inputs;
     WEFT_TRY(vet_names(names, err));
-    WEFT_TRY(weft_store_open(b->request.db, WEFT_STORE_WRITE, &b->store, err));
+    WEFT_TRY(weft_store_open(b->request.run.db, WEFT_STORE_WRITE, &b->store, err));
     choose_revision(b);
     weft_machine_name(b->machine, sizeof b->machine);
     if (b->request.machine)

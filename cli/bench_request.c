@@ -21,27 +21,6 @@ static weft_status add_flag(weft_cli_words *flags, const char *name, const char 
     return weft_cli_words_add(flags, value, err);
 }
 
-static void spell_tuning(const weft_tuning *tuning, char *text, size_t size)
-{
-    const struct {
-        const char *key;
-        const int *values;
-        bool is_pair;
-    } fields[] = {
-        {"depth", &tuning->depth, false},   {"tile", tuning->tile, true},
-        {"strip", tuning->strip, true},     {"strip_depth", &tuning->strip_depth, false},
-        {"pieces", &tuning->pieces, false}, {"group_size", &tuning->group_size, false},
-    };
-    for (size_t i = 0; i < WEFT_COUNT(fields); i++) {
-        const int first = fields[i].values[0], second = fields[i].is_pair ? fields[i].values[1] : 0;
-        if (first || second)
-            snprintf(text + strlen(text), size - strlen(text), "%s%s=%d", *text ? "," : "", fields[i].key,
-                     first);
-        if (fields[i].is_pair && (first || second))
-            snprintf(text + strlen(text), size - strlen(text), "x%d", second);
-    }
-}
-
 static const char *shape_name(weft_shape shape)
 {
     return shape == WEFT_SHAPE_AUTO ? NULL : shape == WEFT_SHAPE_GPU ? "gpu" : "cpu";
@@ -68,8 +47,10 @@ static weft_status pass_on_flags(weft_cli_bench_request *request, weft_error *er
     WEFT_TRY(add_flag(&request->problem_flags, "--precision",
                       run->has_precision ? weft_type_names[run->precision] : NULL, err));
 
-    spell_tuning(&run->plan.tuning, request->tuning, sizeof request->tuning);
-    WEFT_TRY(add_flag(&request->speed_flags, "--tuning", *request->tuning ? request->tuning : NULL, err));
+    /* Always given, so that a stored tuning cannot change what a series measures. */
+    request->tuning = weft_tuning_spell(&run->plan.tuning);
+    WEFT_TRY(add_flag(&request->speed_flags, "--tuning",
+                      *request->tuning.text ? request->tuning.text : "depth=0", err));
     WEFT_TRY(add_flag(&request->speed_flags, "--shape", shape_name(run->plan.shape), err));
     if (run->plan.no_fuse)
         WEFT_TRY(weft_cli_words_add(&request->speed_flags, "--no-fuse", err));
@@ -153,8 +134,6 @@ weft_status weft_cli_bench_parse(int argc, char **argv, weft_cli_bench_request *
          .value = &typed.tolerance},
         {"--no-kernel-times", NULL, "Time no kernel, since that slows very short launches",
          .is_set = &out->no_kernel_times},
-        {"--db", "FILE", "The history (default: $WEFT_DB, else weft/history.db in the XDG data folder)",
-         .value = &out->db},
         {"--machine", "NAME", "Store under this machine's name, as CI runners should",
          .value = &out->machine},
         {"--revision", "REV", "Store under this revision (default: the checkout's)", .value = &out->revision},
@@ -200,8 +179,8 @@ char *weft_cli_bench_settings(const weft_cli_bench_request *request, int threads
         fprintf(to, "precision=%s ", weft_type_names[run->precision]);
     if (shape_name(run->plan.shape))
         fprintf(to, "shape=%s ", shape_name(run->plan.shape));
-    if (*request->tuning)
-        fprintf(to, "tuning=%s ", request->tuning);
+    if (*request->tuning.text)
+        fprintf(to, "tuning=%s ", request->tuning.text);
     fprintf(to, "%s%sthreads=%d", run->plan.no_fuse ? "no-fuse " : "",
             request->no_kernel_times ? "no-kernel-times " : "", threads);
     fclose(to);

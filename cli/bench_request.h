@@ -5,13 +5,14 @@
 #include <limits.h>
 
 #include "bench/measure/measure.h"
+#include "bench/tune/spelling.h"
 #include "cli/history_table.h"
 #include "cli/options.h"
 
 /* It points into itself, so it stays where it was parsed. */
 typedef struct {
     weft_cli_options run;
-    const char *db, *machine, *revision;
+    const char *machine, *revision;
     bool list;
     weft_cli_format format;
     weft_protocol protocol; /* but for its folder */
@@ -22,7 +23,8 @@ typedef struct {
     weft_cli_words speed_flags;   /* which do not */
     weft_cli_words other_flags;
     char *other_flags_text;
-    char program[PATH_MAX], tuning[160];
+    char program[PATH_MAX];
+    weft_tuning_text tuning;
     bool no_kernel_times;
 } weft_cli_bench_request;
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/signals.h"
+#include "cli/stored_tuning.h"
 
 double weft_cli_now(void)
 {
@@ -48,8 +49,11 @@ weft_status weft_cli_job_plan(weft_cli_job *job, const char *input, const weft_c
     WEFT_TRY(chosen);
     const double start = weft_cli_now();
     WEFT_TRY(weft_plan_create(job->graph, &job->device, &options->plan, &job->plan, err));
-    job->plan_seconds = weft_cli_now() - start;
     job->summary = weft_plan_summarise(job->plan);
+    job->tuning = options->plan.tuning;
+    if (!options->has_tuning)
+        weft_cli_tuning_adopt(job);
+    job->plan_seconds = weft_cli_now() - start;
     return WEFT_OK;
 }
 

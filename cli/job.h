@@ -14,6 +14,8 @@ typedef struct {
     weft_device device;
     weft_plan *plan;
     weft_plan_summary summary;
+    weft_tuning tuning; /* what the plan was asked for */
+    bool is_tuning_stored;
     double started; /* by weft_cli_now */
     double plan_seconds, compile_seconds;
 } weft_cli_job;
@@ -23,7 +25,7 @@ double weft_cli_now(void);
 /* As far as the graph, which needs no device. */
 weft_status weft_cli_job_load(weft_cli_job *job, const char *input, const weft_cli_options *options,
                               weft_error *err);
-/* As far as the plan. */
+/* As far as the plan, with a stored tuning unless the options have their own. */
 weft_status weft_cli_job_plan(weft_cli_job *job, const char *input, const weft_cli_options *options,
                               weft_error *err);
 /* Builds the plan's programs in *context. That may be NULL or an earlier job's, and the caller destroys it.

@@ -17,12 +17,13 @@ static const struct {
     {"check", weft_cli_check, "Check an input without running it"},
     {"devices", weft_cli_devices, "List the OpenCL devices"},
     {"stages", weft_cli_stages, "List the built-in stages, or describe one"},
+    {"tune", weft_cli_tune, "Search for faster tiles or work-groups, and store them for `run`"},
     {"bench", weft_cli_bench, "Time benchmarks or any input, and store the samples"},
     {"history", weft_cli_history, "Compare, check, chart and import benchmark results"},
 };
 
 /* Subcommands that are planned, so that asking for one is not taken for a misspelling. */
-static const char *const absent_subcommands[] = {"tune", "plot", "diff", "verify"};
+static const char *const absent_subcommands[] = {"plot", "diff", "verify"};
 
 static void print_help(FILE *to)
 {

@@ -1,11 +1,10 @@
 #include "cli/options.h"
 
+#include "bench/tune/spelling.h"
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-enum { LARGEST_TUNING_VALUE = 1 << 20 };
 
 /* The values that need more reading, as they were typed. */
 typedef struct {
@@ -36,7 +35,7 @@ static bool read_counts(const char *text, size_t length, int *out, int count)
             return false;
         char *end = NULL;
         const long value = strtol(at, &end, 10);
-        if (value > LARGEST_TUNING_VALUE)
+        if (value > WEFT_LARGEST_TUNING_VALUE)
             return false;
         out[i] = (int)value;
         at = end;
@@ -61,7 +60,7 @@ static weft_status read_tuning_item(const char *item, int length, weft_tuning *t
         if (read_counts(item + key_length, (size_t)length - key_length, fields[i].values, fields[i].count))
             return WEFT_OK;
         return weft_fail(err, WEFT_BAD_INPUT, "--tuning: expected %s%s with N from 0 to %d, got \"%.*s\"",
-                         fields[i].key, fields[i].count == 2 ? "NxN" : "N", LARGEST_TUNING_VALUE, length,
+                         fields[i].key, fields[i].count == 2 ? "NxN" : "N", WEFT_LARGEST_TUNING_VALUE, length,
                          item);
     }
     return weft_fail(
@@ -70,7 +69,7 @@ static weft_status read_tuning_item(const char *item, int length, weft_tuning *t
         length, item);
 }
 
-static weft_status read_tuning(const char *text, weft_tuning *tuning, weft_error *err)
+weft_status weft_cli_tuning_parse(const char *text, weft_tuning *tuning, weft_error *err)
 {
     while (text) {
         const size_t length = strcspn(text, ",");
@@ -90,7 +89,8 @@ static weft_status read_values(const typed_values *typed, weft_cli_options *opti
     WEFT_TRY(weft_cli_choice("--shape", typed->shape, (const char *[]){"cpu", "gpu", NULL}, &shape, err));
     if (shape >= 0)
         options->plan.shape = shape ? WEFT_SHAPE_GPU : WEFT_SHAPE_CPU;
-    WEFT_TRY(read_tuning(typed->tuning, &options->plan.tuning, err));
+    WEFT_TRY(weft_cli_tuning_parse(typed->tuning, &options->plan.tuning, err));
+    options->has_tuning = typed->tuning != NULL;
     for (size_t i = 0; i < typed->settings.count; i++)
         WEFT_TRY(weft_cli_settings_add(&options->settings, typed->settings.items[i], err));
     if (options->device && strchr(options->device, ','))
@@ -116,6 +116,8 @@ weft_status weft_cli_options_parse(int argc, char **argv, weft_cli_syntax syntax
         {"--shape", "cpu|gpu", "The shape of the kernels (default: the device's)", .value = &typed.shape},
         {"--tuning", "KEY=VALUE,...",
          "Any of depth=8,tile=32x32,strip=2x8,strip_depth=4,pieces=2,group_size=128", .value = &typed.tuning},
+        {"--db", "FILE", "The history and its tunings (default: $WEFT_DB, else in the XDG data folder)",
+         .value = &out->db},
         {"--trace", "FILE", "Write Chrome trace JSON, and print each kernel's time", .value = &out->trace},
         {"--time-kernels", NULL, "Put each kernel's time in run.json", .is_set = &out->time_kernels},
         {"--quiet", NULL, "No progress bar, notices or closing line", .is_set = &out->quiet},

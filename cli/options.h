@@ -13,9 +13,11 @@ typedef struct {
     const char *device;
     const char *trace;
     const char *sweep;
+    const char *db;
     weft_type precision;
     bool has_precision;
     weft_plan_options plan;
+    bool has_tuning; /* so a stored one does not apply */
     bool time_kernels;
     bool quiet;
     bool helped; /* the help was printed, and the command should do nothing more */
@@ -25,6 +27,9 @@ typedef struct {
 weft_status weft_cli_options_parse(int argc, char **argv, weft_cli_syntax syntax, weft_cli_options *out,
                                    weft_error *err);
 void weft_cli_options_release(weft_cli_options *options);
+
+/* Sets the fields that "depth=8,tile=32x32" names. The text may be NULL. */
+weft_status weft_cli_tuning_parse(const char *text, weft_tuning *tuning, weft_error *err);
 
 /* Adds "name=value", in place of an earlier value of that name. */
 weft_status weft_cli_settings_add(weft_cli_words *settings, const char *setting, weft_error *err);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/tune/spelling.h"
 #include "cli/units.h"
 
 /* A file's name is any bytes, and JSON takes only UTF-8. */
@@ -87,6 +88,10 @@ weft_status weft_cli_record_save(const char *path, const weft_cli_job *job, cons
         {"nodes", json_integer((json_int_t)plan->nodes)},
         {"kernels", json_integer((json_int_t)plan->kernels)},
         {"launches", json_integer((json_int_t)report->launches)},
+        {"tuning", json_string(weft_tuning_spell(&job->tuning).text)},
+        {"tuning_source", json_string(job->is_tuning_stored      ? "stored"
+                                      : job->options->has_tuning ? "flag"
+                                                                 : "planner")},
         {"plan_hash", json_string(plan->plan_hash)},
         {"kernel_hash", json_string(plan->kernel_hash)},
         {"peak_device_bytes", json_integer((json_int_t)plan->device_bytes)},

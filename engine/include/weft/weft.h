@@ -66,6 +66,8 @@ typedef struct {
 } weft_plan_summary;
 
 weft_plan_summary weft_plan_summarise(const weft_plan *plan);
+/* What the kernel with the most work really got. A choice that has no bearing on it is zero. */
+weft_tuning weft_plan_tuning(const weft_plan *plan);
 
 typedef enum { WEFT_PLAN_TEXT, WEFT_PLAN_JSON, WEFT_PLAN_DOT, WEFT_PLAN_CL } weft_plan_format;
 
