@@ -51,31 +51,43 @@ static bool is_rounded(const weft_expr *index)
            (index->count > 2 && is_rounded(index->operands[2]));
 }
 
+bool weft_is_plain_shift(const weft_emitter *emit, const weft_footprint *footprint)
+{
+    return footprint->runs.count == 1 && (footprint->follows != emit->last || emit->lanes == 1);
+}
+
+/* A shift is written in 64 bits from the loop's own variable, so that the compiler sees neighbours at
+ * constant distances from one address. */
+static const char *index_text(const weft_node_code *code, const weft_access *access, int axis, int lane)
+{
+    const weft_emitter *emit = code->emit;
+    const weft_footprint *footprint = &access->axes[axis];
+    const weft_expr *index = footprint->index;
+    if (weft_is_plain_shift(emit, footprint))
+        return weft_code(emit, "(%c + %" PRId64 "L)", weft_axis_variable(footprint->follows),
+                         footprint->runs.items[0].offset);
+    const char *value = weft_operand(code, index, weft_type_of(code, index), 1);
+    value = code->is_vector[index->id] ? weft_code(emit, "%s.s%x", value, lane) : value;
+    return is_rounded(index) ? weft_code(emit, "clamp((long)%s, 0L, %" PRId64 "L)", value,
+                                         placed_of(code, access)->buffer.form.shape[axis] - 1)
+                             : value;
+}
+
 /* The cell of one lane. `last_index` replaces the index on the buffer's last axis unless it is NULL. */
 static const char *cell(const weft_node_code *code, const weft_access *access, int lane,
                         const char *last_index)
 {
-    const weft_emitter *emit = code->emit;
     const weft_placed *placed = placed_of(code, access);
-    const int rank = placed->buffer.form.rank;
-    weft_text text = {.arena = emit->arena};
-    weft_text_add(&text, "%s[%s", weft_buffer_variable(emit, access->buffer), rank ? "" : "0");
-    for (int axis = 0; axis < rank; axis++) {
-        const weft_expr *index = access->axes[axis].index;
-        const char *value = last_index;
-        if (axis < rank - 1 || !last_index) {
-            value = weft_operand(code, index, weft_type_of(code, index), 1);
-            value = code->is_vector[index->id] ? weft_code(emit, "%s.s%x", value, lane) : value;
-            if (is_rounded(index))
-                value = weft_code(emit, "clamp((long)%s, 0L, %" PRId64 "L)", value,
-                                  placed->buffer.form.shape[axis] - 1);
-        }
-        if (axis < rank - 1)
-            weft_text_add(&text, "%s * %" PRId64 "L + ", value, placed->strides[axis]);
-        else
-            weft_text_add(&text, "%s", value);
-    }
-    weft_text_add(&text, "]");
+    const int last = placed->buffer.form.rank - 1;
+    weft_text text = {.arena = code->emit->arena};
+    weft_text_add(&text, "%s[", weft_buffer_variable(code->emit, access->buffer));
+    for (int axis = 0; axis < last; axis++)
+        weft_text_add(&text, "%s * %" PRId64 "L + ", index_text(code, access, axis, lane),
+                      placed->strides[axis]);
+    weft_text_add(&text, "%s]",
+                  last_index ? last_index
+                  : last < 0 ? "0"
+                             : index_text(code, access, last, lane));
     return weft_text_string(&text);
 }
 

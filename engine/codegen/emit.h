@@ -87,6 +87,8 @@ const char *weft_extreme(const weft_emitter *emit, bool is_least, weft_type type
 unsigned weft_lanes_on(const weft_node_code *code);
 /* Whether neighbouring lanes touch neighbouring cells, runs aside. */
 bool weft_is_contiguous(const weft_emitter *emit, const weft_access *access);
+/* Whether an index is a position plus a constant, and the same for all lanes. */
+bool weft_is_plain_shift(const weft_emitter *emit, const weft_footprint *footprint);
 const char *weft_buffer_variable(const weft_emitter *emit, int buffer);
 /* The value of a read, in the buffer's type. */
 const char *weft_load(weft_node_code *code, const weft_expr *read);

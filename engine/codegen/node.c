@@ -8,13 +8,14 @@ static void need(weft_node_code *code, const weft_expr *expr, weft_level level)
         code->levels[expr->id] = level;
 }
 
-/* A register needs no address, and a contiguous access no index along the row. */
+/* A register needs no address, and most indices are written from the footprint. */
 static void need_indices(weft_node_code *code, const weft_access *access, weft_level level)
 {
     const weft_placed *placed = &code->emit->plan->buffers.items[access->buffer];
     const int count = placed->buffer.form.rank - weft_is_contiguous(code->emit, access);
     for (int axis = 0; axis < count && !placed->in_registers; axis++)
-        need(code, access->axes[axis].index, level);
+        if (!weft_is_plain_shift(code->emit, &access->axes[axis]))
+            need(code, access->axes[axis].index, level);
 }
 
 static void mark_needed(weft_node_code *code)
