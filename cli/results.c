@@ -1,5 +1,6 @@
 #include "cli/results.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,8 +11,11 @@
 #include "cli/record.h"
 #include "cli/signals.h"
 #include "io/result_file.h"
+#include "io/xdmf.h"
 
 static const char frames_file[] = "unfinished-frames.h5";
+static const char unfinished_xdmf_file[] = "unfinished-frames.xdmf";
+static const char xdmf_file[] = "frames.xdmf";
 
 static weft_status spare_input_from_trace(const weft_cli_job *job, weft_error *err)
 {
@@ -42,16 +46,65 @@ static weft_status execute(const weft_cli_job *job, weft_context *context, const
     return status;
 }
 
+/* An earlier run's description would point at frames that are no longer there. */
+static weft_status remove_xdmf(const char *folder, const char *name, weft_error *err)
+{
+    char *path = weft_path_join(folder, name);
+    if (!path)
+        return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate a file's name", folder);
+    weft_status status = WEFT_OK;
+    if (unlink(path) != 0 && errno != ENOENT)
+        status = weft_fail(err, WEFT_FAILED, "%s: cannot remove: %s", path, strerror(errno));
+    free(path);
+    return status;
+}
+
+/* Stages `name` if the file at `result_path` has frames to describe, and sets *staged to its waiting path. */
+static weft_status stage_xdmf(weft_output *output, const char *name, const char *result_path,
+                              const char *result_name, const char **staged, weft_error *err)
+{
+    weft_xdmf *xdmf = NULL;
+    WEFT_TRY(weft_xdmf_create(result_path, &xdmf, err));
+    if (!xdmf)
+        return WEFT_OK;
+    weft_status status = weft_output_stage(output, name, staged, err);
+    if (status == WEFT_OK)
+        status = weft_xdmf_save(xdmf, *staged, result_name, err);
+    weft_xdmf_destroy(xdmf);
+    return status;
+}
+
+static weft_status describe_kept_frames(weft_output *output, const char *folder, const char *frames_path,
+                                        weft_error *err)
+{
+    const char *staged = NULL;
+    WEFT_TRY(remove_xdmf(folder, unfinished_xdmf_file, err));
+    WEFT_TRY(stage_xdmf(output, unfinished_xdmf_file, frames_path, frames_file, &staged, err));
+    if (!staged)
+        return WEFT_OK;
+    char *path = weft_path_join(folder, unfinished_xdmf_file);
+    weft_status status = WEFT_OK;
+    if (!path || rename(staged, path) != 0)
+        status = weft_fail(err, WEFT_FAILED, "%s/%s: cannot write: %s", folder, unfinished_xdmf_file,
+                           strerror(errno));
+    free(path);
+    return status;
+}
+
 /* The frames up to an interruption or a failed assertion are worth having, under a name that is no result's.
  */
-static void keep_frames(const weft_cli_job *job, const char *result_path, const char *folder, weft_error *err)
+static void keep_frames(const weft_cli_job *job, const char *result_path, const char *folder,
+                        weft_output *output, weft_error *err)
 {
     if (!weft_document_has_stage(job->lowered->document, "write"))
         return;
     char *path = weft_path_join(folder, frames_file);
     if (path && weft_result_file_has_frames(result_path) && rename(result_path, path) == 0) {
+        weft_error why;
+        const bool described = describe_kept_frames(output, folder, path, &why) == WEFT_OK;
         const size_t used = strlen(err->message);
-        snprintf(err->message + used, sizeof err->message - used, "; the frames so far are in %s", path);
+        snprintf(err->message + used, sizeof err->message - used, "; the frames so far are in %s%s%.1000s",
+                 path, described ? "" : "; ", described ? "" : why.message);
     }
     free(path);
 }
@@ -60,19 +113,21 @@ static weft_status fill_output(const weft_cli_job *job, weft_context *context, c
                                weft_output *output, weft_run_report *report, weft_error *err)
 {
     const weft_case *lowered = job->lowered;
-    const char *result_path = NULL, *record_path = NULL;
+    const char *result_path = NULL, *xdmf_path = NULL, *record_path = NULL;
     WEFT_TRY(weft_output_stage(output, WEFT_CLI_RESULT_FILE, &result_path, err));
     WEFT_TRY(weft_document_spare(lowered->document, output, err));
     const weft_status status = execute(job, context, result_path, report, err);
     if (status != WEFT_OK) {
-        keep_frames(job, result_path, folder, err);
+        keep_frames(job, result_path, folder, output, err);
         return status;
     }
     if (lowered->write_files)
         WEFT_TRY(lowered->write_files(lowered, result_path, output, err));
+    WEFT_TRY(stage_xdmf(output, xdmf_file, result_path, WEFT_CLI_RESULT_FILE, &xdmf_path, err));
     WEFT_TRY(weft_output_stage(output, "run.json", &record_path, err));
     WEFT_TRY(weft_cli_record_save(record_path, job, report, err));
-    return weft_cli_output_commit(output, err);
+    WEFT_TRY(weft_cli_output_commit(output, err));
+    return xdmf_path ? WEFT_OK : remove_xdmf(folder, xdmf_file, err);
 }
 
 weft_status weft_cli_results_produce(weft_cli_job *job, weft_context **context, const char *folder,
