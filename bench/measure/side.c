@@ -101,6 +101,7 @@ weft_status weft_side_record(const weft_side_run *run, const char *prefix, size_
         double value;
     } figures[] = {
         {WEFT_METRIC_VALUE, run->end.seconds},
+        {"cpu", run->end.cpu_seconds},
         {"peak_bytes", run->end.peak_bytes},
         {WEFT_METRIC_EXECUTE, execute},
         {"compile", number_or_nan(seconds, "compile")},

@@ -46,6 +46,8 @@ static int wait_for(pid_t child, weft_process_end *end)
             kill(child, caught);
     }
     end->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    end->cpu_seconds = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                       1e-6 * (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
     end->peak_bytes = 1024.0 * (double)usage.ru_maxrss;
     return 0;
 }

@@ -14,7 +14,8 @@ typedef struct {
 typedef struct {
     int status; /* 128 + the signal, if one ended it */
     double seconds;
-    double peak_bytes; /* resident memory of its largest process */
+    double cpu_seconds; /* of all its threads and children */
+    double peak_bytes;  /* resident memory of its largest process */
 } weft_process_end;
 
 /* A program that cannot be started is bad input. Output and errors are rewound for reading. */
