@@ -9,7 +9,8 @@
 
 enum { MOST_POINTS_SEARCHED = 300 }; /* for ancestors among other branches' revisions */
 
-static const double SMALLEST_KERNEL_SHARE = 0.01; /* of the execute time, that a kernel must gain or lose */
+static const double SMALLEST_KERNEL_SHARE = 0.01;  /* of the execute time, that a kernel must gain or lose */
+static const double SMALLEST_EXECUTE_SHARE = 0.01; /* of the wall time, that the execute time must */
 
 typedef struct {
     weft_store *store;
@@ -171,6 +172,8 @@ static weft_status judge_execution(const comparer *c, const weft_contest *contes
     if (status == WEFT_OK && !isnan(execute.ratio))
         status = judge_kernels(c, contest, metrics, execute.before, kernels, err);
     json_decref(metrics);
+    if (!(execute.before * fabs(execute.ratio - 1) >= SMALLEST_EXECUTE_SHARE * judged->before))
+        return status;
     if (judged->verdict != WEFT_SLOWER &&
         (execute.verdict == WEFT_SLOWER ||
          (execute.verdict == WEFT_FASTER && judged->verdict != WEFT_FASTER))) {
@@ -180,15 +183,18 @@ static weft_status judge_execution(const comparer *c, const weft_contest *contes
     return status;
 }
 
-static weft_status write_verdict(const comparer *c, const weft_contest *contest, const weft_point *candidate,
+static weft_status write_verdict(comparer c, const weft_contest *contest, const weft_point *candidate,
                                  json_t *row, weft_error *err)
 {
+    const bool has_execute_time = *weft_text_at(row, "input");
+    if (has_execute_time)
+        c.policy.alpha /= 2; /* two metrics are two chances of a false alarm */
     weft_judgement judged;
     const char *metric = WEFT_METRIC_VALUE;
-    WEFT_TRY(weft_judge(c->store, contest, metric, &c->policy, &judged, err));
-    if (!isnan(judged.ratio) && *weft_text_at(row, "input"))
-        WEFT_TRY(judge_execution(c, contest, &judged, &metric, json_object_get(row, "kernels"), err));
-    if (judged.verdict == WEFT_SLOWER && c->comparison->is_gate && candidate && candidate->accepted)
+    WEFT_TRY(weft_judge(c.store, contest, metric, &c.policy, &judged, err));
+    if (!isnan(judged.ratio) && has_execute_time)
+        WEFT_TRY(judge_execution(&c, contest, &judged, &metric, json_object_get(row, "kernels"), err));
+    if (judged.verdict == WEFT_SLOWER && c.comparison->is_gate && candidate && candidate->accepted)
         judged.verdict = WEFT_ACCEPTED;
     json_t *figures = json_pack("{ss?,ss,so,so,so,so,ss?,ss}", "revision", candidate ? candidate->name : NULL,
                                 "metric", metric, "before", weft_number_or_null(judged.before), "after",
@@ -224,7 +230,7 @@ static weft_status compare_points(const comparer *c, const json_t *series, const
         json_array_remove(rows, json_array_size(rows) - 1);
         return WEFT_OK;
     }
-    const weft_status status = write_verdict(c, &contest, candidate, row, err);
+    const weft_status status = write_verdict(*c, &contest, candidate, row, err);
     json_decref(interleaved);
     return status;
 }

@@ -26,6 +26,11 @@ static bool is_large(double ratio, const weft_policy *policy)
     return ratio >= 1 + policy->threshold || ratio <= 1 / (1 + policy->threshold);
 }
 
+static double allow_for_series(double p, const weft_policy *policy)
+{
+    return isnan(p) ? p : fmin(1, p * (double)policy->series);
+}
+
 static weft_verdict decide(const weft_judgement *judged, bool is_rate, const weft_policy *policy)
 {
     if (!is_large(judged->ratio, policy))
@@ -49,7 +54,7 @@ static weft_status judge_pairs(const json_t *metrics, const char *metric, const 
     if (before && after) {
         const weft_ratio paired = weft_paired_ratio(after, before);
         out->ratio = paired.ratio;
-        out->p = paired.p;
+        out->p = allow_for_series(paired.p, policy);
         out->verdict = decide(out, false, policy);
     } else if (before) {
         out->verdict = WEFT_MISSING;
@@ -101,7 +106,7 @@ static double test_against_scatter(const levels *past, double difference, const 
         weft_noise(past->recent, past->recent_count, 1) * sqrt(1 + 1 / (double)past->baseline_count);
     /* Neighbouring differences share a value, so each is worth two thirds of one. */
     const double p = weft_difference_test(difference, error, 2 + 2 * (double)(past->recent_count - 1) / 3);
-    return isnan(p) ? p : fmin(1, p * (double)policy->series);
+    return allow_for_series(p, policy);
 }
 
 static weft_status test_samples(weft_store *store, const weft_contest *contest, const char *metric,
