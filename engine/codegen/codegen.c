@@ -59,7 +59,9 @@ static int group_function(weft_program *program, const weft_group *group, int lo
     const bool is_cpu = program->plan->options.shape == WEFT_SHAPE_CPU;
     weft_emitter emit = emitter_for(program, group);
     weft_text text = {.arena = emit.arena};
-    (is_cpu ? weft_emit_cpu_group : weft_emit_gpu_group)(&emit);
+    (group->nodes.items[0]->list ? weft_emit_list_group
+     : is_cpu                    ? weft_emit_cpu_group
+                                 : weft_emit_gpu_group)(&emit);
     weft_text_add(&text, "(");
     WEFT_EACH (n, group->buffers)
         if (!emit.plan->buffers.items[group->buffers.items[n]].in_registers)

@@ -76,5 +76,5 @@ int weft_function_number(weft_program *program, const char *text, bool *is_new)
 
 char weft_axis_variable(int axis)
 {
-    return "ijkl"[axis];
+    return "ijkln"[axis];
 }

@@ -126,7 +126,7 @@ void weft_end_reduction(weft_node_code *code, const char *slot);
 const char *weft_box_test(const weft_node_code *code, int axes);
 const char *weft_box_bound(const weft_node_code *code, int axis, bool is_upper);
 
-/* shape_cpu.c and shape_gpu.c: the statements of a group's function, and of a kernel that makes these calls.
+/* shape_*.c: the statements of a group's function, and of a kernel that makes these calls.
  */
 
 typedef struct {
@@ -134,6 +134,7 @@ typedef struct {
     const char **calls; /* by group: the call up to the shape's own arguments */
 } weft_kernel_code;
 
+void weft_emit_list_group(weft_emitter *emit);
 void weft_emit_cpu_group(weft_emitter *emit);
 void weft_emit_cpu_kernel(weft_emitter *emit, const weft_kernel_code *code);
 void weft_emit_gpu_group(weft_emitter *emit);

@@ -75,13 +75,19 @@ static weft_distance distance_of_runs(const weft_touch *earlier, const weft_touc
 weft_distance weft_touch_distance(const weft_touch *earlier, const weft_touch *later, int axis,
                                   int64_t period)
 {
+    const weft_item_reach *from = &earlier->access->items, *to = &later->access->items;
+    weft_distance bounds = {INT64_MAX, INT64_MIN};
+    if (from->owner && from->owner == to->owner) {
+        include(&bounds, (int64_t)to->least[axis] - from->greatest[axis],
+                (int64_t)to->greatest[axis] - from->least[axis], period);
+        return bounds;
+    }
     for (int along = 0; along < WEFT_MAX_RANK; along++)
         if (earlier->access->axes[along].follows == axis && later->access->axes[along].follows == axis &&
             is_widened(earlier, along) == is_widened(later, along))
             return distance_of_runs(earlier, later, along, period);
     const weft_distance a = positions_meeting(earlier, later, axis),
                         b = positions_meeting(later, earlier, axis);
-    weft_distance bounds = {INT64_MAX, INT64_MIN};
     if (a.least <= a.greatest && b.least <= b.greatest)
         include(&bounds, a.least - b.greatest, a.greatest - b.least, period);
     return bounds;

@@ -5,7 +5,7 @@
 #include "graph/expr.h"
 
 typedef struct {
-    int64_t axes[WEFT_MAX_RANK];
+    int64_t axes[WEFT_POSITIONS];
     int64_t loops[WEFT_MAX_LOOP_DEPTH];
 } weft_point;
 

@@ -6,7 +6,12 @@
 #include "base/arena.h"
 #include "weft/array.h"
 
-enum { WEFT_MAX_LOOP_DEPTH = 16, WEFT_MAX_OPERANDS = 1 + WEFT_MAX_RANK };
+enum {
+    WEFT_MAX_LOOP_DEPTH = 16,
+    WEFT_MAX_OPERANDS = 1 + WEFT_MAX_RANK,
+    WEFT_ITEM_AXIS = WEFT_MAX_RANK, /* on a list, an item's number counts as one more position */
+    WEFT_POSITIONS,
+};
 
 typedef enum {
     WEFT_OP_CONSTANT,

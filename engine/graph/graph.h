@@ -35,6 +35,28 @@ typedef struct {
     WEFT_LIST(weft_run_of_cells) runs;
 } weft_footprint;
 
+/* An entry is an item's home cell, then its number. */
+enum { WEFT_LIST_ENTRY = WEFT_POSITIONS };
+
+/* Scattered cells; see graph/lists.c. */
+typedef struct {
+    int buffer; /* that holds the homes */
+    int count, rank;
+    const int32_t *homes;
+    weft_box box; /* their hull */
+    int cells;    /* distinct ones */
+    /* Buffers: the entries in order of their homes, and where each row of the hull and each cell starts in
+     * it. */
+    int entries, row_starts, cell_starts;
+} weft_list;
+
+/* An access to the state of items, along the buffer's last axis. */
+typedef struct {
+    const weft_list *owner; /* whose items they are; NULL if this is no such access */
+    const int32_t *links;   /* by item of the node: the one that it touches; NULL for its own number */
+    int least[WEFT_MAX_RANK], greatest[WEFT_MAX_RANK]; /* from the one's home to the other's */
+} weft_item_reach;
+
 typedef struct {
     int buffer;
     weft_mode mode;        /* 0 once nothing needs it */
@@ -42,6 +64,7 @@ typedef struct {
     weft_footprint axes[WEFT_MAX_RANK];
     weft_box region; /* in the buffer */
     bool is_partial; /* one value for each row or work-item of the node's box */
+    weft_item_reach items;
 } weft_access;
 
 typedef struct {
@@ -108,7 +131,8 @@ struct weft_node {
 
     /* A grid node */
     int rank;
-    weft_box box; /* holds every box that the loop indices can give */
+    weft_box box;          /* holds every box that the loop indices can give */
+    const weft_list *list; /* if it runs at these cells of the box only */
     bool box_moves;
     const weft_expr *lo[WEFT_MAX_RANK], *hi[WEFT_MAX_RANK];
     double cells; /* in a typical pass */

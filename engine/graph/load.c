@@ -212,6 +212,7 @@ static weft_status load(weft_graph *graph, const weft_document *document, const 
         WEFT_TRY(load_buffer(&constants, &item, name));
     }
     WEFT_TRY(weft_load_nodes(&loader, &nodes, &graph->nodes));
+    WEFT_TRY(weft_locate_items(&loader));
     return load_outputs(&loader, &outputs);
 }
 

@@ -74,6 +74,40 @@ void weft_add_store(weft_loader *loader, weft_node *node, const weft_target *tar
               weft_access_at(node, target->buffer, form, WEFT_WRITE, target->indices));
 }
 
+static bool gives_each_cell_a_place(const weft_node *node, const weft_access *access, int rank)
+{
+    const bool is_by_item = rank && weft_is_item(access->axes[rank - 1].index);
+    unsigned followed = 0;
+    for (int axis = 0; axis < rank - is_by_item; axis++) {
+        const weft_footprint *footprint = &access->axes[axis];
+        if (footprint->index->axes &&
+            (is_by_item || footprint->runs.count != 1 || followed & footprint->index->axes))
+            return false;
+        followed |= footprint->index->axes;
+    }
+    for (int axis = 0; axis < node->rank && !is_by_item; axis++)
+        if (!(followed >> axis & 1) && node->box.hi[axis] - node->box.lo[axis] > 1)
+            return false;
+    return true;
+}
+
+weft_status weft_check_store(const weft_loader *loader, const weft_node *node, const weft_json *at)
+{
+    const weft_access *access = &node->accesses.items[node->accesses.count - 1];
+    if (!weft_box_is_empty(&node->box) &&
+        !gives_each_cell_a_place(node, access, loader->graph->buffers.items[access->buffer].form.rank))
+        return weft_fail_at(
+            loader->err, at,
+            "each cell must write a place of its own: use each of the node's axes once, plus a constant%s",
+            node->list ? ", or `item` as the last index" : "");
+    for (int n = 0; n < node->accesses.count - 1; n++) {
+        const weft_box shared = weft_box_overlap(&node->accesses.items[n].region, &access->region);
+        if (node->accesses.items[n].buffer == access->buffer && !weft_box_is_empty(&shared))
+            return weft_fail_at(loader->err, at, "this node already writes the same cells");
+    }
+    return WEFT_OK;
+}
+
 static void add_reads(weft_loader *loader, weft_node *node, const bool *needed)
 {
     weft_text tables = {.arena = loader->arena};
@@ -185,23 +219,38 @@ static weft_status load_map_box(weft_loader *loader, weft_node *node, const weft
     return weft_load_box(loader, node, json, &first->form);
 }
 
+static weft_status load_assignment(weft_scope *scope, const weft_json *at)
+{
+    weft_loader *loader = scope->loader;
+    weft_target target = {.buffer = weft_names_find(&loader->buffer_names, at->key)};
+    const weft_expr *value;
+    if (scope->node->list)
+        WEFT_TRY(weft_parse_target_text(scope, at->key, weft_place(loader, at), &target));
+    else
+        WEFT_TRY(check_box_in_target(scope, at, &loader->graph->buffers.items[target.buffer], &target));
+    WEFT_TRY(weft_parse(scope, at, &value));
+    weft_add_store(loader, scope->node, &target, value);
+    return scope->node->list ? weft_check_store(loader, scope->node, at) : WEFT_OK;
+}
+
 weft_status weft_load_map(weft_loader *loader, weft_node *node, const weft_json *json)
 {
     const weft_json set = weft_json_key(json, "set"), lets = weft_json_key(json, "let");
     const char *name;
     json_t *value;
     WEFT_TRY(weft_json_object(&set, loader->err));
-    WEFT_TRY(load_map_box(loader, node, json, &set));
+    WEFT_TRY(json_object_get(json->value, "at") ? weft_load_list(loader, node, json)
+                                                : load_map_box(loader, node, json, &set));
     weft_scope scope = {loader, node, node->rank, .may_read = true, .role = "a map that sets scalars"};
+    if (node->list)
+        WEFT_PUSH(loader->arena, scope.locals,
+                  (weft_local){"item", weft_expr_index(&node->pool, WEFT_OP_AXIS, WEFT_ITEM_AXIS, 0,
+                                                       node->list->count - 1)});
     if (lets.value)
         WEFT_TRY(load_lets(&scope, &lets));
     json_object_foreach (set.value, name, value) {
         const weft_json item = weft_json_key(&set, name);
-        weft_target target = {.buffer = weft_names_find(&loader->buffer_names, name)};
-        const weft_expr *expr;
-        WEFT_TRY(check_box_in_target(&scope, &item, &loader->graph->buffers.items[target.buffer], &target));
-        WEFT_TRY(weft_parse(&scope, &item, &expr));
-        weft_add_store(loader, node, &target, expr);
+        WEFT_TRY(load_assignment(&scope, &item));
     }
     return WEFT_OK;
 }

@@ -147,7 +147,7 @@ static const node_form loop_form = {
 static const node_form stage_form = {
     NULL, WEFT_NODE_GRID, NULL, {COMMON_KEYS, "stage", "buffers", "params", "box"}};
 static const node_form forms[] = {
-    {"map", WEFT_NODE_GRID, weft_load_map, {COMMON_KEYS, "stage", "set", "let", "box"}},
+    {"map", WEFT_NODE_GRID, weft_load_map, {COMMON_KEYS, "stage", "set", "let", "box", "at"}},
     {"reduce", WEFT_NODE_GRID, weft_load_reduce, {COMMON_KEYS, "stage", "op", "of", "into", "box"}},
     {"assert", WEFT_NODE_GRID, weft_load_assert, {COMMON_KEYS, "stage", "that", "message"}},
     {"body",

@@ -28,34 +28,6 @@ static weft_status load_stage_box(weft_loader *loader, weft_node *node, const we
     return weft_fail_at(loader->err, json, "a body needs a port to write or update");
 }
 
-/* Cells must not race for one place, nor two ports. */
-static weft_status check_store(const weft_loader *loader, const weft_node *node, const weft_json *at)
-{
-    const weft_access *access = &node->accesses.items[node->accesses.count - 1];
-    unsigned followed = 0;
-    bool is_shift = true;
-    for (int axis = 0; axis < WEFT_MAX_RANK; axis++) {
-        const weft_footprint *footprint = &access->axes[axis];
-        if (!footprint->index || !footprint->index->axes)
-            continue;
-        is_shift &= footprint->runs.count == 1 && !(followed & footprint->index->axes);
-        followed |= footprint->index->axes;
-    }
-    for (int axis = 0; axis < node->rank; axis++)
-        is_shift &= followed >> axis & 1 || node->box.hi[axis] - node->box.lo[axis] == 1;
-    if (!is_shift && !weft_box_is_empty(&node->box))
-        return weft_fail_at(
-            loader->err, at,
-            "each cell must write a place of its own: use each of the node's axes once, plus a "
-            "constant");
-    for (int n = 0; n < node->accesses.count - 1; n++) {
-        const weft_box shared = weft_box_overlap(&node->accesses.items[n].region, &access->region);
-        if (node->accesses.items[n].buffer == access->buffer && !weft_box_is_empty(&shared))
-            return weft_fail_at(loader->err, at, "another port of this node writes the same cells");
-    }
-    return WEFT_OK;
-}
-
 static weft_status bind_port(weft_scope *scope, const weft_json *at, weft_binding *binding)
 {
     weft_node *node = scope->node;
@@ -67,7 +39,7 @@ static weft_status bind_port(weft_scope *scope, const weft_json *at, weft_bindin
         WEFT_TRY(weft_parse_target(scope, at, &target));
         binding->store = node->stores.count;
         weft_add_store(scope->loader, node, &target, NULL);
-        WEFT_TRY(check_store(scope->loader, node, at));
+        WEFT_TRY(weft_check_store(scope->loader, node, at));
     }
     return WEFT_OK;
 }

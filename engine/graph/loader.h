@@ -19,6 +19,7 @@ typedef struct {
     weft_ints is_written;                        /* by buffer */
     const weft_node *loops[WEFT_MAX_LOOP_DEPTH]; /* around the node that is being read */
     int depth;
+    WEFT_LIST(const weft_list *) lists;
     int64_t proof_steps; /* spent so far, on the whole graph */
 } weft_loader;
 
@@ -49,6 +50,7 @@ weft_status weft_parse(weft_scope *scope, const weft_json *at, const weft_expr *
 weft_status weft_parse_text(weft_scope *scope, const char *text, const char *place, const weft_expr **out);
 /* "u" or "u[i, t]" as something to write. */
 weft_status weft_parse_target(weft_scope *scope, const weft_json *at, weft_target *out);
+weft_status weft_parse_target_text(weft_scope *scope, const char *text, const char *place, weft_target *out);
 /* The first buffer that an expression names, or -1. */
 int weft_first_buffer_in(const weft_loader *loader, const char *text);
 size_t weft_name_length(const char *text);
@@ -89,11 +91,21 @@ weft_status weft_load_nodes(weft_loader *loader, const weft_json *at, weft_nodes
 weft_status weft_load_box(weft_loader *loader, weft_node *node, const weft_json *json,
                           const weft_array *fallback);
 void weft_add_store(weft_loader *loader, weft_node *node, const weft_target *target, const weft_expr *value);
+/* Refuses the latest store if two cells would race for one place, or two stores. */
+weft_status weft_check_store(const weft_loader *loader, const weft_node *node, const weft_json *at);
 /* Derives the node's reads and its real type from its expressions. */
 void weft_finish_grid_node(weft_loader *loader, weft_node *node);
 weft_status weft_load_map(weft_loader *loader, weft_node *node, const weft_json *json);
 weft_status weft_load_reduce(weft_loader *loader, weft_node *node, const weft_json *json);
 weft_status weft_load_assert(weft_loader *loader, weft_node *node, const weft_json *json);
+
+/* lists.c */
+
+/* Reads "at", in place of a box. */
+weft_status weft_load_list(weft_loader *loader, weft_node *node, const weft_json *json);
+bool weft_is_item(const weft_expr *index);
+/* Once all nodes are read: finds how far each access to items' state reaches. */
+weft_status weft_locate_items(weft_loader *loader);
 
 /* load_kernel.c */
 

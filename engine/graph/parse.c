@@ -416,14 +416,19 @@ weft_status weft_parse(weft_scope *scope, const weft_json *at, const weft_expr *
     return WEFT_OK;
 }
 
+weft_status weft_parse_target_text(weft_scope *scope, const char *text, const char *place, weft_target *out)
+{
+    parser p = parser_for(scope, text, place);
+    WEFT_TRY(take_buffer(&p, &out->buffer));
+    WEFT_TRY(parse_indices(&p, text, &scope->loader->graph->buffers.items[out->buffer], out->indices));
+    return peek(&p) ? unexpected(&p, "just a buffer and its indices") : WEFT_OK;
+}
+
 weft_status weft_parse_target(weft_scope *scope, const weft_json *at, weft_target *out)
 {
     const char *text;
     WEFT_TRY(weft_json_string(at, &text, scope->loader->err));
-    parser p = parser_for(scope, text, weft_place(scope->loader, at));
-    WEFT_TRY(take_buffer(&p, &out->buffer));
-    WEFT_TRY(parse_indices(&p, text, &scope->loader->graph->buffers.items[out->buffer], out->indices));
-    return peek(&p) ? unexpected(&p, "just a buffer and its indices") : WEFT_OK;
+    return weft_parse_target_text(scope, text, weft_place(scope->loader, at), out);
 }
 
 int weft_first_buffer_in(const weft_loader *loader, const char *text)

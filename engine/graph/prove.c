@@ -68,8 +68,8 @@ static bool holds(proof *claim, weft_point first, weft_point last)
 
     weft_point lower_last = last, upper_first = first;
     int64_t *from = NULL, *to = NULL;
-    for (int n = 0; n < WEFT_MAX_RANK + WEFT_MAX_LOOP_DEPTH; n++) {
-        const int loop = n - WEFT_MAX_RANK;
+    for (int n = 0; n < WEFT_POSITIONS + WEFT_MAX_LOOP_DEPTH; n++) {
+        const int loop = n - WEFT_POSITIONS;
         const bool matters = (loop < 0 ? claim->expr->axes >> n : claim->loops >> loop) & 1;
         int64_t *lo = loop < 0 ? &upper_first.axes[n] : &upper_first.loops[loop];
         int64_t *hi = loop < 0 ? &lower_last.axes[n] : &lower_last.loops[loop];
@@ -107,9 +107,10 @@ static const char *describe_example(const proof *claim)
     const double value = weft_expr_value(claim->expr, &claim->example).real;
     const char *joint = " at";
     weft_text_add(&text, "is %.15g", value);
-    for (int axis = 0; axis < WEFT_MAX_RANK; axis++)
+    for (int axis = 0; axis < WEFT_POSITIONS; axis++)
         if (claim->expr->axes >> axis & 1) {
-            weft_text_add(&text, "%s %c = %" PRId64, joint, "ijkl"[axis], claim -> example.axes[axis]);
+            weft_text_add(&text, "%s %s = %" PRId64, joint,
+                          (const char *[]){"i", "j", "k", "l", "item"}[axis], claim->example.axes[axis]);
             joint = ",";
         }
     for (int depth = 0; depth < loader->depth; depth++)
@@ -137,6 +138,7 @@ bool weft_prove(weft_scope *scope, const weft_expr *expr, double least, double g
         first.axes[axis] = scope->node->box.lo[axis];
         last.axes[axis] = scope->node->box.hi[axis] - 1;
     }
+    last.axes[WEFT_ITEM_AXIS] = scope->rank && scope->node->list ? scope->node->list->count - 1 : 0;
     if (holds(&claim, first, last))
         return true;
     *why = claim.gave_up ? "is too intricate to prove whole and in range (wrap it in floor, min and max)"

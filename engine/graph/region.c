@@ -57,6 +57,12 @@ weft_box weft_box_hull(const weft_box *a, const weft_box *b)
     return box;
 }
 
+int64_t weft_list_row(const weft_list *list, int64_t i, int64_t j)
+{
+    const weft_box *box = &list->box;
+    return list->rank > 2 ? (i - box->lo[0]) * (box->hi[1] - box->lo[1]) + j - box->lo[1] : i - box->lo[0];
+}
+
 static bool keeps_sign(int64_t a, int64_t b)
 {
     return (a > 0) == (b > 0) && (a < 0) == (b < 0);
@@ -144,7 +150,7 @@ weft_access weft_access_whole(int buffer, const weft_array *form, weft_mode mode
 
 static weft_footprint footprint_of(const weft_node *node, const weft_expr *index)
 {
-    if (!index->loops && __builtin_popcount(index->axes) == 1) {
+    if (!index->loops && __builtin_popcount(index->axes) == 1 && index->axes != 1U << WEFT_ITEM_AXIS) {
         const int axis = __builtin_ctz(index->axes);
         weft_footprint footprint = {.index = index, .follows = axis};
         int splits = 0;
@@ -182,12 +188,13 @@ bool weft_access_is_own_cell(const weft_node *node, const weft_access *access, i
         if (footprint->follows != axis || footprint->runs.count != 1 || footprint->runs.items[0].offset)
             return false;
     }
-    return node->kind == WEFT_NODE_GRID && buffer_rank == node->rank;
+    return node->kind == WEFT_NODE_GRID && !node->list && buffer_rank == node->rank;
 }
 
 bool weft_access_fills_region(const weft_node *node, const weft_access *access, int buffer_rank)
 {
-    if (node->kind != WEFT_NODE_GRID || node->when || node->box_moves || !(access->mode & WEFT_WRITE))
+    if (node->kind != WEFT_NODE_GRID || node->when || node->box_moves || node->list ||
+        !(access->mode & WEFT_WRITE))
         return false;
     for (int axis = 0; axis < buffer_rank && !access->is_partial; axis++)
         if (access->axes[axis].index->loops)

@@ -11,6 +11,9 @@ bool weft_box_contains(const weft_box *outer, const weft_box *inner);
 weft_box weft_box_overlap(const weft_box *a, const weft_box *b);
 weft_box weft_box_hull(const weft_box *a, const weft_box *b);
 
+/* A cell's row among those of a list's hull. */
+int64_t weft_list_row(const weft_list *list, int64_t i, int64_t j);
+
 /* An access that may touch any part of a buffer. */
 weft_access weft_access_whole(int buffer, const weft_array *form, weft_mode mode);
 /* The indices must have been proved to stay inside the buffer. */

@@ -38,7 +38,7 @@ static double seconds_of(weft_plan *plan, const weft_node *node)
             *(node->rank && expr->axes >> (node->rank - 1) & 1 ? &per_vector : &per_row) +=
                 weft_ops[expr->op].cost;
     }
-    const double length = fmin((double)row_length(&node->box, node->rank), node->cells);
+    const double length = node->list ? 1 : fmin((double)row_length(&node->box, node->rank), node->cells);
     return node->cells / length * (per_row + ceil(length / lanes) * per_vector) * 0.17e-9;
 }
 
@@ -48,7 +48,7 @@ static int lanes_of(const weft_plan *plan, const weft_group *group)
     WEFT_EACH (n, group->nodes) {
         const weft_node *node = group->nodes.items[n];
         const int last = node->rank - 1;
-        if (last < 0 || (node->box_moves && (node->lo[last]->loops || node->hi[last]->loops)))
+        if (last < 0 || node->list || (node->box_moves && (node->lo[last]->loops || node->hi[last]->loops)))
             return 1;
         is_all_f64 &= node->real == WEFT_F64;
     }
@@ -167,6 +167,8 @@ const char *weft_group_refusal(weft_plan *plan, const weft_group *group, const w
         return "they run under different conditions";
     if (first->box_moves || node->box_moves)
         return "a box moves with a loop index";
+    if (first->list || node->list)
+        return "a list is walked item by item";
     if (first->is_serial != node->is_serial)
         return "a fold of partial results runs on one core";
     if (plan->options.shape == WEFT_SHAPE_CPU ? !boxes_suit_cpu(plan, group, node)

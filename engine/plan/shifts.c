@@ -127,6 +127,7 @@ static weft_distance distance_along(const analysis *work, const group_touch *ear
             flattened[side].box.lo[1] = 0;
             flattened[side].box.hi[1] = 1;
             blind[side] = *touches[side].access;
+            blind[side].items.owner = NULL;
             for (int along = 0; along < WEFT_MAX_RANK; along++)
                 blind[side].axes[along].follows = -1;
             touches[side] = (weft_touch){&flattened[side], &blind[side], touches[side].region};

@@ -134,8 +134,10 @@ static void schedule_launch(weft_plan *plan, weft_kernel *kernel, const batch *f
         const int64_t size = (int64_t)plan->group_size;
         WEFT_EACH (n, kernel->groups) {
             weft_group *group = kernel->groups.items[n];
-            const double cells =
-                group->nodes.items[0]->box_moves ? group->nodes.items[0]->cells : weft_box_cells(&group->box);
+            const weft_node *first = group->nodes.items[0];
+            const double cells = first->list        ? first->list->cells
+                                 : first->box_moves ? first->cells
+                                                    : weft_box_cells(&group->box);
             group->items = group->items ? group->items : (int64_t)fmin(cells, 1 << 30);
             kernel->global_size += (group->items + size - 1) / size * size;
         }

@@ -52,7 +52,7 @@ static weft_status verify_group(weft_verifier *verifier, const weft_step *step, 
         if (strcmp(node->when_key, first->when_key) != 0)
             return weft_refute(verifier, "\"%s\" runs under the condition of \"%s\"", node->name,
                                first->name);
-        if (node->rank != group->rank || (node->box_moves && group->nodes.count > 1) ||
+        if (node->rank != group->rank || ((node->box_moves || node->list) && group->nodes.count > 1) ||
             (!weft_box_is_empty(&node->box) && !weft_box_contains(&group->box, &node->box)))
             return weft_refute(verifier, "the group of \"%s\" does not walk its box", node->name);
         if (node->reduction && verifier->plan->options.shape == WEFT_SHAPE_GPU && node->items != group->items)

@@ -112,6 +112,8 @@ static bool are_in_step(const weft_use *a, const weft_use *b, int node_axis)
 
 bool weft_uses_meet_in_place(const weft_use *a, const weft_use *b)
 {
+    if (a->node == b->node && a->access->items.owner && b->access->items.owner)
+        return !a->access->items.links && !b->access->items.links;
     for (int node_axis = 0; node_axis < a->node->rank; node_axis++)
         if (!are_in_step(a, b, node_axis))
             return false;

@@ -21,7 +21,7 @@ typedef struct {
 
 /* Two buffers that swap share a shadow, and have a layer each. So have the copies of partial results. */
 typedef struct {
-    int buffer, layers;
+    int buffer, last_axis, layers;
     bool swaps, holds_partials;
     weft_marks marks[WEFT_MAX_RANK];
     int64_t strides[WEFT_MAX_RANK], layer_size;
@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
     weft_use use;
     shadow *shadow;
+    int item; /* of a list, that is being replayed */
 } probe;
 
 typedef struct {
@@ -70,6 +71,7 @@ static void add_shadow(replay *play, weft_use use)
     const bool swaps = play->kernel->loop && weft_ints_find(&play->kernel->loop->swaps, buffer) >= 0;
     WEFT_PUSH(play->arena, play->shadows,
               (shadow){.buffer = shadowed_buffer(play, buffer),
+                       .last_axis = placed->buffer.form.rank - 1,
                        .layers = swaps ? 2 : placed->copies,
                        .swaps = swaps,
                        .holds_partials = use.access->is_partial});
@@ -79,7 +81,7 @@ static void add_probe(replay *play, weft_use use)
 {
     shadow *target = find_shadow(play, use.access->buffer);
     if (target)
-        WEFT_PUSH(play->arena, play->probes, (probe){use, target});
+        WEFT_PUSH(play->arena, play->probes, (probe){use, target, 0});
     play->first_probes[use.seat.group + 1] = play->probes.count;
 }
 
@@ -101,6 +103,11 @@ static void for_each_use(replay *play, void (*note)(replay *, weft_use))
 /* Partial results are shadowed by the rows that they come from, and whoever reads them reads all. */
 static weft_interval reach_of(const probe *from, int axis, int piece, const weft_box *positions)
 {
+    const weft_access *access = from->use.access;
+    if (access->items.owner && axis == from->shadow->last_axis) {
+        const int item = access->items.links ? access->items.links[from->item] : from->item;
+        return (weft_interval){item, item + 1};
+    }
     if (!from->shadow->holds_partials)
         return weft_piece_reach(&from->use, axis, piece, positions);
     return from->use.access->is_partial ? (weft_interval){positions->lo[axis], positions->hi[axis]}
@@ -118,10 +125,34 @@ static void mark_reach(replay *play, const probe *write, int axis, const weft_bo
     }
 }
 
+static weft_box home_of(const weft_list *list, int item)
+{
+    weft_box cell = weft_box_of(&(weft_array){0});
+    for (int axis = 0; axis < list->rank; axis++) {
+        cell.lo[axis] = list->homes[(size_t)item * list->rank + axis];
+        cell.hi[axis] = cell.lo[axis] + 1;
+    }
+    return cell;
+}
+
+/* Only the outer axes and the items need cuts: tasks never divide a row. */
+static void mark_items(replay *play, probe write)
+{
+    const weft_list *list = write.use.node->list;
+    for (write.item = 0; write.item < list->count; write.item++) {
+        const weft_box cell = home_of(list, write.item);
+        for (int axis = 0; axis < WEFT_MAX_RANK; axis++)
+            if (write.use.access->axes[axis].follows < WEFT_TILE_AXES)
+                mark_reach(play, &write, axis, &cell);
+    }
+}
+
 static void mark_write(replay *play, const probe *write, const weft_task_bounds *bounds)
 {
     const weft_box *box = &write->use.node->box;
     const int cut_axes = weft_cut_axes(play->kernel->groups.items[write->use.seat.group]);
+    if (write->use.node->list)
+        mark_items(play, *write);
     for (int axis = 0; axis < WEFT_MAX_RANK; axis++) {
         const int along = write->use.access->is_partial ? axis : write->use.access->axes[axis].follows;
         mark_reach(play, write, axis, box);
@@ -224,6 +255,28 @@ static const visit *visit_pieces(const replay *play, const probe *from, patch *l
     return clash;
 }
 
+static const visit *visit_positions(const replay *play, probe from, patch *layer, const weft_box *positions)
+{
+    const weft_list *list = from.use.node->list;
+    weft_interval slices[WEFT_MAX_RANK];
+    if (!list)
+        return visit_pieces(play, &from, layer, positions, slices, 0);
+    const weft_placed *buffers = play->verifier->plan->buffers.items;
+    const int32_t *entries = buffers[list->entries].buffer.table->data,
+                  *starts = buffers[list->row_starts].buffer.table->data;
+    const visit *clash = NULL;
+    for (int64_t i = positions->lo[0]; i < positions->hi[0]; i++) {
+        const int64_t end = starts[weft_list_row(list, i, positions->hi[1] - 1) + 1];
+        for (int64_t entry = starts[weft_list_row(list, i, positions->lo[1])]; entry < end && !clash;
+             entry++) {
+            from.item = entries[entry * WEFT_LIST_ENTRY + WEFT_ITEM_AXIS];
+            const weft_box cell = home_of(list, from.item);
+            clash = visit_pieces(play, &from, layer, &cell, slices, 0);
+        }
+    }
+    return clash;
+}
+
 static weft_status refute_clash(const replay *play, visit other)
 {
     const int count = play->probes.count;
@@ -258,10 +311,9 @@ static weft_status replay_task(replay *play, const weft_task *task)
             continue;
         const int layer =
             (task->pass + (target->swaps && from->use.access->buffer != target->buffer)) % target->layers;
-        weft_interval slices[WEFT_MAX_RANK];
         play->now.stamp = pass_start + n;
         const visit *clash =
-            visit_pieces(play, from, target->patches + layer * target->layer_size, &positions, slices, 0);
+            visit_positions(play, *from, target->patches + layer * target->layer_size, &positions);
         if (clash)
             return refute_clash(play, *clash);
     }
