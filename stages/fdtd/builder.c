@@ -176,6 +176,13 @@ json_t *weft_fdtd_add_reduce(fdtd_builder *builder, const char *name, const fdtd
     return node;
 }
 
+void weft_fdtd_add_range(fdtd_builder *builder, json_t *node, const char *first, const char *end)
+{
+    if (!json_object_get(node, "box"))
+        weft_fdtd_set(builder, node, "box", json_array());
+    append(builder, json_object_get(node, "box"), json_pack("[ss]", first, end));
+}
+
 void weft_fdtd_define(fdtd_builder *builder, json_t *node, const char *group, const char *key,
                       const char *expression)
 {

@@ -56,6 +56,8 @@ json_t *weft_fdtd_add_map(fdtd_builder *builder, const char *name, const fdtd_bo
                           const char *value);
 json_t *weft_fdtd_add_reduce(fdtd_builder *builder, const char *name, const fdtd_box *box, const char *op,
                              const char *of, const char *into);
+/* Gives a node's box one more axis, between two expressions. */
+void weft_fdtd_add_range(fdtd_builder *builder, json_t *node, const char *first, const char *end);
 /* Sets an entry of a node's "buffers", "params", "let" or "set". */
 void weft_fdtd_define(fdtd_builder *builder, json_t *node, const char *group, const char *key,
                       const char *expression);

@@ -9,6 +9,8 @@ extern const weft_stage weft_stage_fdtd_update_h;
 extern const weft_stage weft_stage_fdtd_cpml_e;
 extern const weft_stage weft_stage_fdtd_cpml_h;
 extern const weft_stage weft_stage_fdtd_mur;
+extern const weft_stage weft_stage_fdtd_face_sums;
+extern const weft_stage weft_stage_fdtd_geometric_mean;
 
 extern const weft_front_end weft_front_end_fdtd;
 

@@ -1,7 +1,6 @@
 /* From a *.fdtd.json file to a graph: the order of one time step, and what follows the last. */
 #include <float.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "stages/fdtd/dat_files.h"
 #include "stages/fdtd/fdtd.h"
@@ -41,6 +40,7 @@ static void build_graph(fdtd_builder *builder)
     weft_fdtd_set(builder, params, "dt", json_real(model->dt));
     weft_fdtd_lower_grid(builder);
     weft_fdtd_lower_wave_tables(builder);
+    weft_fdtd_lower_far_tables(builder);
     weft_fdtd_add_buffer(builder, "largest_field", (weft_array){.type = builder->real});
 
     json_t *after_loop = weft_fdtd_begin_loop(builder, "time steps", "steps", "n");
@@ -51,6 +51,8 @@ static void build_graph(fdtd_builder *builder)
     weft_fdtd_lower_wave_faces(builder, FDTD_H);
     weft_fdtd_lower_ghosts(builder);
     weft_fdtd_lower_probes(builder, after_loop);
+    weft_fdtd_lower_far_sums(builder);
+    weft_fdtd_lower_movies(builder);
     if (model->steps > 2 * STEPS_BETWEEN_CHECKS)
         add_finite_check(builder, FDTD_TEXT("n %% %d == %d", STEPS_BETWEEN_CHECKS, STEPS_BETWEEN_CHECKS - 1));
     builder->nodes = after_loop;
@@ -62,13 +64,20 @@ static void build_graph(fdtd_builder *builder)
     weft_fdtd_add_map(builder, "time", NULL, "time", "i * dt");
     weft_fdtd_lower_incident_fields(builder);
     weft_fdtd_lower_spectra(builder);
+    weft_fdtd_lower_far_fields(builder);
 }
 
 static weft_status write_files(const weft_case *lowered, const char *result_path, weft_output *output,
                                weft_error *err)
 {
     const fdtd_case *state = lowered->state;
-    return weft_fdtd_write_dat_files(&state->model, state->real, result_path, output, err);
+    const fdtd_model *model = &state->model;
+    for (size_t i = 0; i < model->far_field_count; i++)
+        WEFT_TRY(weft_fdtd_write_far_field(&model->far_fields[i], (double)(model->steps - 1) * model->dt,
+                                           state->real, result_path, output, err));
+    for (size_t i = 0; i < model->movie_count; i++)
+        WEFT_TRY(weft_fdtd_write_movie(&model->movies[i], &model->grid, model->dt, result_path, output, err));
+    return weft_fdtd_write_dat_files(model, state->real, result_path, output, err);
 }
 
 static void destroy_state(void *state)
@@ -89,10 +98,6 @@ static double count_cell_steps(const fdtd_model *model)
 static weft_status lower(const char *path, const weft_case_options *options, weft_case *lowered,
                          weft_error *err)
 {
-    if (options->settings && options->settings[0])
-        return weft_fail(err, WEFT_BAD_INPUT, "%s: --set %.*s: an FDTD input has no settings", path,
-                         (int)strcspn(options->settings[0], "="), options->settings[0]);
-
     fdtd_case *state = calloc(1, sizeof *state);
     lowered->state = state;
     lowered->destroy_state = destroy_state;

@@ -45,6 +45,7 @@ typedef struct {
 typedef struct {
     int cells;
     double *steps;
+    double origin; /* the position of node 0 */
     double *nodes; /* distances from node 0 */
     bool is_uniform;
     fdtd_border borders[2];

@@ -25,4 +25,11 @@ void weft_fdtd_lower_incident_fields(fdtd_builder *builder);
 void weft_fdtd_lower_probes(fdtd_builder *builder, json_t *after_loop);
 void weft_fdtd_lower_spectra(fdtd_builder *builder);
 
+/* Far fields: before the loop, in it and after it. */
+void weft_fdtd_lower_far_tables(fdtd_builder *builder);
+void weft_fdtd_lower_far_sums(fdtd_builder *builder);
+void weft_fdtd_lower_far_fields(fdtd_builder *builder);
+/* Comes last in a step, so that its frames leave the rest of the step tiled. */
+void weft_fdtd_lower_movies(fdtd_builder *builder);
+
 #endif

@@ -14,6 +14,7 @@ static const char *const optional_keys[] = {
     "additionalArguments",
     "background",
     "boundary",
+    "component",
     "directions",
     "domain",
     "electricConductivity",
@@ -28,6 +29,7 @@ static const char *const optional_keys[] = {
     "materialAssociations",
     "mtlnProblem",
     "order",
+    "origin",
     "probes",
     "reflection",
     "relativePermeability",
@@ -66,8 +68,21 @@ static weft_status check_series_size(fdtd_reader *reader)
                                 (double)series * (double)model->steps * sizeof(double));
 }
 
+static weft_status read_settings(fdtd_reader *reader)
+{
+    for (const char *const *setting = reader->options->settings; setting && *setting; setting++) {
+        reader->has_angles_in_degrees = strcmp(*setting, "farfield_angles=degrees") == 0;
+        if (!reader->has_angles_in_degrees && strcmp(*setting, "farfield_angles=radians") != 0)
+            return weft_fail(reader->err, WEFT_BAD_INPUT,
+                             "%s: --set %s: an FDTD input takes only farfield_angles=degrees or radians",
+                             weft_document_path(reader->document), *setting);
+    }
+    return WEFT_OK;
+}
+
 static weft_status read_all(fdtd_reader *reader)
 {
+    WEFT_TRY(read_settings(reader));
     WEFT_TRY(weft_json_object(&reader->root, reader->err));
     reader->mesh = weft_json_key(&reader->root, "mesh");
     notify_of_miscased_keys(reader, &reader->root);
@@ -121,6 +136,13 @@ void weft_fdtd_model_release(fdtd_model *model)
         free(model->probes[i].traces);
         free(model->probes[i].frequencies);
     }
+    for (size_t i = 0; i < model->far_field_count; i++) {
+        free(model->far_fields[i].frequencies.values);
+        free(model->far_fields[i].theta.values);
+        free(model->far_fields[i].phi.values);
+    }
+    free(model->far_fields);
+    free(model->movies);
     free(model->media);
     free(model->solids);
     free(model->magnitudes);

@@ -5,8 +5,10 @@
 #include <limits.h>
 
 #include "stages/case.h"
+#include "stages/fdtd/far_field.h"
 #include "stages/fdtd/grid.h"
 #include "stages/fdtd/magnitude.h"
+#include "stages/fdtd/movie.h"
 
 typedef struct {
     double permittivity, permeability;
@@ -96,6 +98,10 @@ typedef struct {
     size_t plane_wave_count;
     fdtd_probe *probes;
     size_t probe_count;
+    fdtd_far_field *far_fields;
+    size_t far_field_count;
+    fdtd_movie *movies;
+    size_t movie_count;
 } fdtd_model;
 
 /* Fills a zeroed model, which is to be released also after a failure. Files are found beside the document. */

@@ -189,3 +189,14 @@ weft_status weft_fdtd_read_only_element(fdtd_reader *reader, const weft_json *ow
         return weft_fail_at(reader->err, &id, "expected an element with one interval, got %zu", *count);
     return WEFT_OK;
 }
+
+weft_status weft_fdtd_read_only_interval(fdtd_reader *reader, const weft_json *owner, fdtd_interval *interval)
+{
+    fdtd_interval *intervals = NULL;
+    size_t count = 0;
+    const weft_status status = weft_fdtd_read_only_element(reader, owner, FDTD_CELL, &intervals, &count);
+    if (status == WEFT_OK && intervals)
+        *interval = intervals[0];
+    free(intervals);
+    return status;
+}

@@ -78,6 +78,19 @@ static weft_status read_steps(fdtd_reader *reader, const weft_json *list, fdtd_a
     return WEFT_OK;
 }
 
+static weft_status read_origin(fdtd_reader *reader, const weft_json *grid)
+{
+    const weft_json origin = weft_json_key(grid, "origin");
+    if (!origin.value)
+        return WEFT_OK;
+    WEFT_TRY(weft_fdtd_read_list_of(reader, &origin, 3, "three coordinates"));
+    for (int axis = 0; axis < 3; axis++) {
+        const weft_json item = weft_json_item(&origin, (size_t)axis);
+        WEFT_TRY(weft_json_number(&item, &reader->model->grid.axes[axis].origin, reader->err));
+    }
+    return WEFT_OK;
+}
+
 weft_status weft_fdtd_read_grid(fdtd_reader *reader)
 {
     fdtd_axis *axes = reader->model->grid.axes;
@@ -104,5 +117,5 @@ weft_status weft_fdtd_read_grid(fdtd_reader *reader)
         const weft_json list = weft_json_key(&steps, (const char *[]){"x", "y", "z"}[axis]);
         WEFT_TRY(read_steps(reader, &list, &axes[axis]));
     }
-    return WEFT_OK;
+    return read_origin(reader, &grid);
 }

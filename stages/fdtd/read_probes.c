@@ -8,9 +8,6 @@
 
 static const char *const axis_names[] = {"x", "y", "z", NULL};
 
-/* What follows a probe's name in the name of a file. */
-typedef char place_text[96];
-
 static weft_status allocate_traces(fdtd_reader *reader, fdtd_probe *probe, size_t count)
 {
     probe->traces = weft_fdtd_allocate(reader, count, sizeof *probe->traces);
@@ -113,7 +110,7 @@ static weft_status read_line(fdtd_reader *reader, const weft_json *at, fdtd_prob
     return allocate_traces(reader, probe, 1);
 }
 
-static void describe_place(const fdtd_probe *probe, const fdtd_trace *trace, place_text text)
+static void describe_place(const fdtd_probe *probe, const fdtd_trace *trace, fdtd_place text)
 {
     const fdtd_interval *interval = probe->intervals;
     int lo[3], top[3];
@@ -122,14 +119,14 @@ static void describe_place(const fdtd_probe *probe, const fdtd_trace *trace, pla
         top[axis] = weft_fdtd_top(interval, axis);
     }
     if (probe->type == FDTD_POINT) {
-        snprintf(text, sizeof(place_text), "%c%s_%d_%d_%d", "EH"[probe->field], axis_names[trace->axis],
+        snprintf(text, sizeof(fdtd_place), "%c%s_%d_%d_%d", "EH"[probe->field], axis_names[trace->axis],
                  lo[0], lo[1], lo[2]);
     } else if (probe->type == FDTD_LINE) {
         const int *edge = interval->sign > 0 ? lo : top;
-        snprintf(text, sizeof(place_text), "LI_%d_%d_%d", edge[0], edge[1], edge[2]);
+        snprintf(text, sizeof(fdtd_place), "LI_%d_%d_%d", edge[0], edge[1], edge[2]);
     } else {
         lo[trace->axis] = top[trace->axis] = trace->plane;
-        snprintf(text, sizeof(place_text), "J%s_%d_%d_%d__%d_%d_%d", axis_names[trace->axis], lo[0], lo[1],
+        snprintf(text, sizeof(fdtd_place), "J%s_%d_%d_%d__%d_%d_%d", axis_names[trace->axis], lo[0], lo[1],
                  lo[2], top[0], top[1], top[2]);
     }
 }
@@ -152,53 +149,70 @@ static weft_status read_name(fdtd_reader *reader, const weft_json *at, const cha
 }
 
 /* The probe's number keeps the name unique, whatever is lost of the user's text. */
-static void name_dataset(fdtd_probe *probe, size_t number, const char *name, int length)
+static void name_dataset(char dataset[64], size_t number, const char *name, int length)
 {
-    snprintf(probe->dataset, sizeof probe->dataset, "probe%zu_%.*s", number, MIN(length, 32), name);
-    for (char *c = probe->dataset; *c; c++)
+    snprintf(dataset, 64, "probe%zu_%.*s", number, MIN(length, 32), name);
+    for (char *c = dataset; *c; c++)
         if (!isascii(*c) || !isalnum((unsigned char)*c))
             *c = '_';
 }
 
-static weft_status name_files(fdtd_reader *reader, const weft_json *at, bool is_logarithmic,
-                              fdtd_probe *probe)
+weft_status weft_fdtd_name_probe(fdtd_reader *reader, const weft_json *at, bool is_logarithmic,
+                                 const char *place, const char *ending, char stem[NAME_MAX + 1],
+                                 char dataset[64])
 {
     const weft_json key = weft_json_key(at, "name");
     const char *name;
     int length;
     WEFT_TRY(read_name(reader, &key, &name, &length));
-    name_dataset(probe, at->index, name, length);
+    name_dataset(dataset, at->index, name, length);
 
     const char *input = basename(weft_document_path(reader->document));
     const int stem_length = (int)(strlen(input) - strlen(".json"));
+    const int written = snprintf(stem, NAME_MAX + 1, "%.*s_%.*s%s_%s", stem_length, input, length, name,
+                                 is_logarithmic ? "_log_" : "", place);
+    if ((size_t)written + strlen("_normalization_df.dat") > NAME_MAX)
+        return weft_fail_at(reader->err, &key, "too long to be part of a file name");
+    const json_t *writer = json_object_get(reader->probe_files, stem);
+    if (writer)
+        return weft_fail_at(reader->err, &key, "probes[%lld] already writes a file named \"%s%s\"",
+                            json_integer_value(writer), stem, ending);
+    if (json_object_set_new_nocheck(reader->probe_files, stem, json_integer((json_int_t)at->index)))
+        return weft_fail(reader->err, WEFT_NO_MEMORY, "out of memory");
+    return WEFT_OK;
+}
+
+static weft_status name_files(fdtd_reader *reader, const weft_json *at, bool is_logarithmic,
+                              fdtd_probe *probe)
+{
     for (fdtd_trace *trace = probe->traces; trace < probe->traces + probe->trace_count; trace++) {
-        place_text place;
+        fdtd_place place;
         describe_place(probe, trace, place);
-        const int written = snprintf(trace->file_stem, sizeof trace->file_stem, "%.*s_%.*s%s_%s", stem_length,
-                                     input, length, name, is_logarithmic ? "_log_" : "", place);
-        if ((size_t)written + strlen("_normalization_df.dat") > NAME_MAX)
-            return weft_fail_at(reader->err, &key, "too long to be part of a file name");
-        const json_t *writer = json_object_get(reader->probe_files, trace->file_stem);
-        if (writer)
-            return weft_fail_at(reader->err, &key, "probes[%lld] already writes a file named \"%s.dat\"",
-                                json_integer_value(writer), trace->file_stem);
-        if (json_object_set_new_nocheck(reader->probe_files, trace->file_stem,
-                                        json_integer((json_int_t)at->index)))
-            return weft_fail(reader->err, WEFT_NO_MEMORY, "out of memory");
+        WEFT_TRY(weft_fdtd_name_probe(reader, at, is_logarithmic, place, ".dat", trace->file_stem,
+                                      probe->dataset));
     }
     /* As in semba-fdtd, the file's name decides. */
     probe->is_logarithmic = strstr(probe->traces[0].file_stem, "_log_") != NULL;
     return WEFT_OK;
 }
 
-static weft_status read_probe(fdtd_reader *reader, const weft_json *at, fdtd_probe *probe)
+static weft_status read_probe(fdtd_reader *reader, const weft_json *at)
 {
-    static const char *const supported[] = {"point", "bulkCurrent", "line", NULL};
-    static const char *const unsupported[] = {"wire", "farField", "movie", NULL};
+    enum { FAR_FIELD, MOVIE, FIRST_SERIES };
+    static const char *const supported[] = {"farField", "movie", "point", "bulkCurrent", "line", NULL};
+    static const char *const unsupported[] = {"wire", NULL};
     static const char *const spacings[] = {"linear", "logarithmic", NULL};
 
     int type, is_logarithmic;
     WEFT_TRY(weft_fdtd_read_type(reader, at, supported, unsupported, &type));
+    fdtd_model *model = reader->model;
+    if (type == FAR_FIELD)
+        return weft_fdtd_read_far_field(reader, at, &model->far_fields[model->far_field_count++]);
+    if (type == MOVIE)
+        return weft_fdtd_read_movie(reader, at, &model->movies[model->movie_count++]);
+
+    fdtd_probe *probe = &model->probes[model->probe_count++];
+    type -= FIRST_SERIES;
     probe->type = (fdtd_probe_type)type;
     if (type == FDTD_POINT)
         WEFT_TRY(read_point(reader, at, probe));
@@ -226,11 +240,13 @@ weft_status weft_fdtd_read_probes(fdtd_reader *reader)
     size_t count;
     WEFT_TRY(weft_fdtd_read_optional_list(reader, &list, &count));
     model->probes = weft_fdtd_allocate(reader, count, sizeof *model->probes);
-    if (!model->probes)
+    model->far_fields = weft_fdtd_allocate(reader, count, sizeof *model->far_fields);
+    model->movies = weft_fdtd_allocate(reader, count, sizeof *model->movies);
+    if (!model->probes || !model->far_fields || !model->movies)
         return WEFT_NO_MEMORY;
     for (size_t i = 0; i < count; i++) {
         const weft_json probe = weft_json_item(&list, i);
-        WEFT_TRY(read_probe(reader, &probe, &model->probes[model->probe_count++]));
+        WEFT_TRY(read_probe(reader, &probe));
     }
     return WEFT_OK;
 }

@@ -79,14 +79,7 @@ static weft_status read_unit_vector(fdtd_reader *reader, const weft_json *at, do
 
 static weft_status read_wave_box(fdtd_reader *reader, const weft_json *at, fdtd_plane_wave *wave)
 {
-    fdtd_interval *intervals = NULL;
-    size_t count = 0;
-    const weft_status status = weft_fdtd_read_only_element(reader, at, FDTD_CELL, &intervals, &count);
-    if (status == WEFT_OK)
-        wave->box = intervals[0];
-    free(intervals);
-    WEFT_TRY(status);
-
+    WEFT_TRY(weft_fdtd_read_only_interval(reader, at, &wave->box));
     const weft_json ids = weft_json_key(at, "elementIds");
     fdtd_wave_face faces[FDTD_MOST_WAVE_FACES];
     if (wave->box.dimensions != 3)
@@ -146,8 +139,8 @@ weft_status weft_fdtd_read_sources(fdtd_reader *reader)
 }
 
 /* Refuses a place on the face, away from the walls, where `depth` edges along the normal are all PEC. */
-static weft_status check_edges(fdtd_reader *reader, const weft_json *source, const fdtd_wave_face *face,
-                               int edge_axis, int depth)
+static weft_status check_edges(fdtd_reader *reader, const weft_json *owner, const char *type,
+                               const fdtd_wave_face *face, int edge_axis, int depth)
 {
     const fdtd_model *model = reader->model;
     const fdtd_component e = {FDTD_E, edge_axis};
@@ -175,12 +168,18 @@ static weft_status check_edges(fdtd_reader *reader, const weft_json *source, con
                 if (model->media[media[weft_fdtd_box_offset(&painted, i, j, k)]].is_pec &&
                     model->media[media[weft_fdtd_box_offset(&painted, first[0], first[1], first[2])]].is_pec)
                     status = weft_fail_at(
-                        reader->err, source,
-                        "PEC crosses the %s %c face of the planewave box at node (%d, %d, %d)",
-                        face->side == FDTD_LOWER ? "lower" : "upper", 'x' + face->normal, i, j, k);
+                        reader->err, owner, "PEC crosses the %s %c face of the %s box at node (%d, %d, %d)",
+                        face->side == FDTD_LOWER ? "lower" : "upper", 'x' + face->normal, type, i, j, k);
             }
     free(media);
     return status;
+}
+
+weft_status weft_fdtd_check_face_is_clear(fdtd_reader *reader, const weft_json *owner, const char *type,
+                                          const fdtd_wave_face *face)
+{
+    WEFT_TRY(check_edges(reader, owner, type, face, face->e_axis, 1));
+    return check_edges(reader, owner, type, face, face->normal, 2);
 }
 
 weft_status weft_fdtd_check_plane_waves(fdtd_reader *reader)
@@ -197,10 +196,8 @@ weft_status weft_fdtd_check_plane_waves(fdtd_reader *reader)
                                 "the plane waves' magnitude files have more than %d rows", MOST_WAVE_ROWS);
         fdtd_wave_face faces[FDTD_MOST_WAVE_FACES];
         const int count = weft_fdtd_wave_faces(&model->grid, wave, faces);
-        for (const fdtd_wave_face *face = faces; face < faces + count; face++) {
-            WEFT_TRY(check_edges(reader, &source, face, face->e_axis, 1));
-            WEFT_TRY(check_edges(reader, &source, face, face->normal, 2));
-        }
+        for (const fdtd_wave_face *face = faces; face < faces + count; face++)
+            WEFT_TRY(weft_fdtd_check_face_is_clear(reader, &source, "planewave", face));
     }
     return WEFT_OK;
 }

@@ -3,6 +3,7 @@
 #define WEFT_FDTD_READER_H
 
 #include "stages/fdtd/model.h"
+#include "stages/fdtd/wave_box.h"
 
 /* Keeps sums of indices within an int. */
 enum { FDTD_LARGEST_INDEX = 100000000 };
@@ -25,6 +26,7 @@ typedef struct {
     json_t *probe_files;         /* the probe that writes each file */
     size_t solid_capacity;
     bool ignores_sampling_errors;
+    bool has_angles_in_degrees;
 } fdtd_reader;
 
 typedef enum { FDTD_NODE, FDTD_POLYLINE, FDTD_CELL } fdtd_element_type;
@@ -70,6 +72,26 @@ weft_status weft_fdtd_read_intervals(fdtd_reader *reader, const weft_json *id, f
 /* The same for an object whose `elementIds` must name exactly one element. */
 weft_status weft_fdtd_read_only_element(fdtd_reader *reader, const weft_json *owner, fdtd_element_type type,
                                         fdtd_interval **intervals, size_t *count);
+/* The one interval of an object's one cell element. */
+weft_status weft_fdtd_read_only_interval(fdtd_reader *reader, const weft_json *owner,
+                                         fdtd_interval *interval);
+
+/* read_domain.c */
+
+typedef enum { FDTD_TIME, FDTD_FREQUENCY, FDTD_TIME_FREQUENCY } fdtd_domain_type;
+/* When a domain's times limit the steps. FDTD_IF_SET takes both `finalTime` and `samplingPeriod`. */
+typedef enum { FDTD_NEVER, FDTD_IF_SET, FDTD_ALWAYS } fdtd_window_rule;
+
+typedef struct {
+    float lowest, highest, step;
+    float intervals; /* numberOfFrequencies, but for rounding */
+} fdtd_band;
+
+/* The domain may be absent. */
+weft_status weft_fdtd_read_domain_type(fdtd_reader *reader, const weft_json *domain, fdtd_domain_type *type);
+weft_status weft_fdtd_read_window(fdtd_reader *reader, const weft_json *domain, fdtd_window_rule rule,
+                                  fdtd_window *window);
+weft_status weft_fdtd_read_band(fdtd_reader *reader, const weft_json *domain, fdtd_band *band);
 
 /* The other read_*.c files */
 
@@ -81,7 +103,18 @@ weft_status weft_fdtd_add_solid(fdtd_reader *reader, fdtd_interval interval, int
 weft_status weft_fdtd_read_sources(fdtd_reader *reader);
 /* Needs the solids in their final order. */
 weft_status weft_fdtd_check_plane_waves(fdtd_reader *reader);
+/* Refuses PEC on a face of a box, or through it. `type` is that of the box's owner. */
+weft_status weft_fdtd_check_face_is_clear(fdtd_reader *reader, const weft_json *owner, const char *type,
+                                          const fdtd_wave_face *face);
 weft_status weft_fdtd_read_probes(fdtd_reader *reader);
+/* What follows a probe's name in the name of a file. */
+typedef char fdtd_place[96];
+/* Names one of a probe's files, which no other may have, and its datasets. The stem lacks the ending. */
+weft_status weft_fdtd_name_probe(fdtd_reader *reader, const weft_json *at, bool is_logarithmic,
+                                 const char *place, const char *ending, char stem[NAME_MAX + 1],
+                                 char dataset[64]);
+weft_status weft_fdtd_read_far_field(fdtd_reader *reader, const weft_json *at, fdtd_far_field *far);
+weft_status weft_fdtd_read_movie(fdtd_reader *reader, const weft_json *at, fdtd_movie *movie);
 /* Sets the probe's window and frequencies. Other parts of the file's name may make them logarithmic too. */
 weft_status weft_fdtd_read_domain(fdtd_reader *reader, const weft_json *domain, fdtd_probe *probe);
 

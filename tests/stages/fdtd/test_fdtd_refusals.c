@@ -41,8 +41,6 @@ static const struct refusal {
     {"generator", "{'sources': [{'type': 'generator'}]}", "sources[0].type",
      "\"generator\" is not supported"},
     {"wire probe", "{" PROBE("'type': 'wire'") "}", "probes[0].type", "\"wire\" is not supported"},
-    {"far field", "{" PROBE("'type': 'farField'") "}", "probes[0].type", "\"farField\" is not supported"},
-    {"movie", "{" PROBE("'type': 'movie'") "}", "probes[0].type", "\"movie\" is not supported"},
     {"mtln", "{'general': {'mtlnProblem': true}}", "general.mtlnProblem", "not supported"},
     {"triangles", "{" ELEMENT("'type': 'cell', 'triangles': [[1, 2, 1]]") "}", "elements[0].triangles",
      "not supported"},
