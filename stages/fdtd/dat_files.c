@@ -31,8 +31,8 @@ typedef struct {
 typedef struct {
     const fdtd_probe *probe;
     file_kind kind;
-    int column_count;         /* the field, and perhaps the incident field */
-    weft_array columns[2][2]; /* real and imaginary parts, each [trace, row] */
+    int column_count;
+    weft_array columns[FDTD_MOST_COLUMNS][2]; /* real and imaginary parts, each [trace, row] */
 } dat_tables;
 
 static weft_status load_tables(const dat_writer *writer, dat_tables *tables)
@@ -48,7 +48,7 @@ static weft_status load_tables(const dat_writer *writer, dat_tables *tables)
 
             char *source;
             if (asprintf(&source, "%s:/%s%s%s%s", writer->result_path, probe->dataset,
-                         column ? "_incident" : "", kinds[tables->kind].dataset,
+                         weft_fdtd_probe_columns(probe).suffixes[column], kinds[tables->kind].dataset,
                          (const char *[]){"", "_re", "_im"}[is_complex + part]) < 0)
                 return weft_fail(writer->err, WEFT_NO_MEMORY, "out of memory");
             const weft_status status = weft_array_load(source, array, writer->err);
@@ -68,7 +68,7 @@ static void print_series(const dat_writer *writer, const dat_tables *tables, siz
 {
     const fdtd_probe *probe = tables->probe;
     const double dt = writer->model->dt, lag = probe->field == FDTD_H ? dt / 2 : 0;
-    fprintf(file, "t %s.dat%s\n", probe->traces[trace].file_stem, probe->has_incident ? " incid" : "");
+    fprintf(file, "t %s.dat%s\n", probe->traces[trace].file_stem, weft_fdtd_probe_columns(probe).titles);
     for (int64_t n = 0; n < writer->model->steps; n += probe->window.stride) {
         const double time = (double)n * dt, tested = time + lag;
         if (tested < probe->window.first || tested > probe->window.last)
@@ -88,8 +88,9 @@ static void print_spectrum_header(const dat_writer *writer, const dat_tables *ta
         fputs("Freq Mod_Normalization_data Phase_Normalization_data\n", file);
         return;
     }
-    char words[NAME_MAX + sizeof ".dat incid"];
-    snprintf(words, sizeof words, "%s.dat incid", tables->probe->traces[trace].file_stem);
+    char words[2 * NAME_MAX];
+    snprintf(words, sizeof words, "%s.dat%s", tables->probe->traces[trace].file_stem,
+             weft_fdtd_probe_columns(tables->probe).titles);
     fprintf(file, "f_at_%.16E", (double)(writer->model->steps - 1) * writer->model->dt);
     char *rest = NULL;
     for (int column = 0; column < tables->column_count; column++) {
@@ -132,11 +133,14 @@ static weft_status write_file(const dat_writer *writer, const dat_tables *tables
 static weft_status write_files(const dat_writer *writer, const fdtd_probe *probe, file_kind kind)
 {
     dat_tables tables = {
-        .probe = probe, .kind = kind, .column_count = probe->has_incident && kind != NORMALIZATION ? 2 : 1};
+        .probe = probe,
+        .kind = kind,
+        .column_count = kind == NORMALIZATION ? 1 : weft_fdtd_probe_columns(probe).count,
+    };
     weft_status status = load_tables(writer, &tables);
     for (size_t trace = 0; trace < probe->trace_count && status == WEFT_OK; trace++)
         status = write_file(writer, &tables, trace);
-    for (int column = 0; column < 2; column++)
+    for (int column = 0; column < tables.column_count; column++)
         for (int part = 0; part < 2; part++)
             weft_array_release(&tables.columns[column][part]);
     return status;

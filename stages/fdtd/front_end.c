@@ -39,17 +39,23 @@ static void build_graph(fdtd_builder *builder)
     weft_fdtd_set(builder, params, "steps", json_integer(model->steps));
     weft_fdtd_set(builder, params, "dt", json_real(model->dt));
     weft_fdtd_lower_grid(builder);
+    weft_fdtd_lower_signals(builder);
     weft_fdtd_lower_wave_tables(builder);
     weft_fdtd_lower_far_tables(builder);
     weft_fdtd_add_buffer(builder, "largest_field", (weft_array){.type = builder->real});
 
     json_t *after_loop = weft_fdtd_begin_loop(builder, "time steps", "steps", "n");
     weft_fdtd_lower_updates(builder, FDTD_E);
+    weft_fdtd_lower_wires(builder);
+    weft_fdtd_lower_layer_lines(builder);
+    weft_fdtd_lower_lumped(builder);
     weft_fdtd_lower_wave_faces(builder, FDTD_E);
     weft_fdtd_lower_nodal_sources(builder);
     weft_fdtd_lower_updates(builder, FDTD_H);
+    weft_fdtd_lower_layer_faces(builder);
     weft_fdtd_lower_wave_faces(builder, FDTD_H);
     weft_fdtd_lower_ghosts(builder);
+    weft_fdtd_lower_wire_probes(builder, after_loop);
     weft_fdtd_lower_probes(builder, after_loop);
     weft_fdtd_lower_far_sums(builder);
     weft_fdtd_lower_movies(builder);

@@ -1,5 +1,6 @@
 #include "stages/fdtd/grid.h"
 
+#include <stddef.h>
 #include <sys/param.h>
 
 fdtd_interval weft_fdtd_interval(const int from[3], const int to[3])
@@ -13,7 +14,10 @@ fdtd_interval weft_fdtd_interval(const int from[3], const int to[3])
     for (int axis = 0; axis < 3; axis++)
         if (interval.dimensions == (from[axis] != to[axis] ? 1 : 2))
             interval.axis = axis;
-    interval.sign = to[interval.axis] < from[interval.axis] ? -1 : 1;
+    const int a = (interval.axis + 1) % 3, b = (interval.axis + 2) % 3;
+    const bool is_reversed = interval.dimensions == 2 ? to[a] < from[a] && to[b] < from[b]
+                                                      : to[interval.axis] < from[interval.axis];
+    interval.sign = is_reversed ? -1 : 1;
     return interval;
 }
 
@@ -28,6 +32,14 @@ int64_t weft_fdtd_box_count(fdtd_box box)
     for (int axis = 0; axis < 3; axis++)
         count *= MAX(box.hi[axis] - box.lo[axis], 0);
     return count;
+}
+
+bool weft_fdtd_box_holds(const fdtd_box *box, const int cell[3])
+{
+    for (int axis = 0; axis < 3; axis++)
+        if (cell[axis] < box->lo[axis] || cell[axis] >= box->hi[axis])
+            return false;
+    return true;
 }
 
 fdtd_box weft_fdtd_box_overlap(fdtd_box one, fdtd_box other)
@@ -55,6 +67,13 @@ int64_t weft_fdtd_box_offset(const fdtd_box *box, int i, int j, int k)
 bool weft_fdtd_is_staggered(fdtd_component component, int axis)
 {
     return (component.field == FDTD_E) == (component.axis == axis);
+}
+
+const fdtd_border *weft_fdtd_wall_at(const fdtd_axis *axis, int node)
+{
+    if (node != 0 && node != axis->cells)
+        return NULL;
+    return &axis->borders[node == 0 ? FDTD_LOWER : FDTD_UPPER];
 }
 
 double weft_fdtd_step(const fdtd_axis *axis, int cell)

@@ -31,7 +31,7 @@ typedef struct {
     int lo[3], hi[3];
     int dimensions; /* 0 for a point, up to 3 for a volume */
     int axis;       /* of a line, or a surface's normal */
-    int sign;       /* of a line's direction */
+    int sign;       /* of a line's direction, or a surface's normal */
 } fdtd_interval;
 
 typedef enum { FDTD_PEC, FDTD_PMC, FDTD_PERIODIC, FDTD_MUR, FDTD_PML } fdtd_border_type;
@@ -60,6 +60,7 @@ fdtd_interval weft_fdtd_interval(const int from[3], const int to[3]);
 int weft_fdtd_top(const fdtd_interval *interval, int axis);
 
 int64_t weft_fdtd_box_count(fdtd_box box);
+bool weft_fdtd_box_holds(const fdtd_box *box, const int cell[3]);
 fdtd_box weft_fdtd_box_overlap(fdtd_box one, fdtd_box other);
 /* The box with its range along one axis replaced by a single index. */
 fdtd_box weft_fdtd_box_plane(fdtd_box box, int axis, int index);
@@ -68,6 +69,8 @@ int64_t weft_fdtd_box_offset(const fdtd_box *box, int i, int j, int k);
 
 /* Whether the component's samples lie half a cell off the nodes along an axis. */
 bool weft_fdtd_is_staggered(fdtd_component component, int axis);
+/* The wall at a node's index, or NULL. */
+const fdtd_border *weft_fdtd_wall_at(const fdtd_axis *axis, int node);
 /* Outside the grid the end cell repeats. */
 double weft_fdtd_step(const fdtd_axis *axis, int cell);
 double weft_fdtd_dual_step(const fdtd_axis *axis, int node);

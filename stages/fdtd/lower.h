@@ -13,7 +13,18 @@ void weft_fdtd_lower_updates(fdtd_builder *builder, fdtd_field field);
 /* The H outside PMC, periodic and Mur walls. */
 void weft_fdtd_lower_ghosts(fdtd_builder *builder);
 
+/* signals[m, n] is magnitude file m at step n, for nodal sources and generators. */
+void weft_fdtd_lower_signals(fdtd_builder *builder);
 void weft_fdtd_lower_nodal_sources(fdtd_builder *builder);
+
+/* Wires stay clear of the absorbing layers, so it does not matter that they follow the CPML terms. */
+void weft_fdtd_lower_wires(fdtd_builder *builder);
+/* Samples them in the loop, and adds their tables to `after_loop`. */
+void weft_fdtd_lower_wire_probes(fdtd_builder *builder, json_t *after_loop);
+void weft_fdtd_lower_lumped(fdtd_builder *builder);
+/* Layered surfaces: their E, and later the H on either side. */
+void weft_fdtd_lower_layer_lines(fdtd_builder *builder);
+void weft_fdtd_lower_layer_faces(fdtd_builder *builder);
 
 void weft_fdtd_lower_wave_tables(fdtd_builder *builder);
 /* The plane waves' terms on the faces of their boxes. */

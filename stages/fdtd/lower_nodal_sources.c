@@ -6,10 +6,11 @@
 #include "stages/fdtd/paint.h"
 #include "stages/fdtd/patches.h"
 
-/* signals[m, n] is magnitude file m at step n. */
-static void add_signals(fdtd_builder *builder)
+void weft_fdtd_lower_signals(fdtd_builder *builder)
 {
     const fdtd_model *model = builder->model;
+    if (model->nodal_source_count + model->wires.generator_count == 0)
+        return;
     const weft_array form = {
         .type = builder->real, .rank = 2, .shape = {(int64_t)model->magnitude_count, model->steps}};
     const weft_array signals = weft_fdtd_add_table(builder, "signals", form);
@@ -91,9 +92,6 @@ static void add_sources(fdtd_builder *builder, bool is_hard)
 
 void weft_fdtd_lower_nodal_sources(fdtd_builder *builder)
 {
-    if (builder->model->nodal_source_count == 0)
-        return;
-    add_signals(builder);
     add_sources(builder, true);
     add_sources(builder, false);
 }

@@ -178,6 +178,8 @@ void weft_fdtd_lower_probes(fdtd_builder *builder, json_t *after_loop)
     json_t *in_loop = builder->nodes;
     sample_rows rows = {.builder = builder};
     for (rows.probe = model->probes; rows.probe < model->probes + model->probe_count; rows.probe++) {
+        if (rows.probe->type == FDTD_WIRE_PROBE)
+            continue;
         const int sums = rows.probe->type == FDTD_POINT  ? sample_point(&rows)
                          : rows.probe->type == FDTD_LINE ? sample_line(&rows)
                                                          : sample_bulk_current(&rows);

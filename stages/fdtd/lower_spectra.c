@@ -98,9 +98,9 @@ void weft_fdtd_lower_spectra(fdtd_builder *builder)
         if (builder->nodes == outer)
             weft_fdtd_begin_loop(builder, "spectra", "steps - 1", "back");
         add_frequencies(builder, probe);
-        add_horner_step(builder, probe, probe->dataset);
-        if (probe->has_incident)
-            add_horner_step(builder, probe, FDTD_TEXT("%s_incident", probe->dataset));
+        const fdtd_columns columns = weft_fdtd_probe_columns(probe);
+        for (int column = 0; column < columns.count; column++)
+            add_horner_step(builder, probe, FDTD_TEXT("%s%s", probe->dataset, columns.suffixes[column]));
     }
     builder->nodes = outer;
 
@@ -108,8 +108,8 @@ void weft_fdtd_lower_spectra(fdtd_builder *builder)
         if (!probe->has_transfer)
             continue;
         add_normalization(builder, probe);
-        add_transfer(builder, probe, probe->dataset);
-        if (probe->has_incident)
-            add_transfer(builder, probe, FDTD_TEXT("%s_incident", probe->dataset));
+        const fdtd_columns columns = weft_fdtd_probe_columns(probe);
+        for (int column = 0; column < columns.count; column++)
+            add_transfer(builder, probe, FDTD_TEXT("%s%s", probe->dataset, columns.suffixes[column]));
     }
 }

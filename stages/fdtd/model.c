@@ -14,14 +14,18 @@ static const char *const optional_keys[] = {
     "additionalArguments",
     "background",
     "boundary",
+    "capacitance",
     "component",
     "directions",
     "domain",
     "electricConductivity",
+    "endTime",
     "field",
     "finalTime",
     "frequencySpacing",
     "hardness",
+    "inductance",
+    "inductancePerMeter",
     "initialTime",
     "layers",
     "magneticConductivity",
@@ -34,8 +38,11 @@ static const char *const optional_keys[] = {
     "reflection",
     "relativePermeability",
     "relativePermittivity",
+    "resistance",
+    "resistancePerMeter",
     "samplingPeriod",
     "sources",
+    "startingTime",
     "timeStep",
     "triangles",
     "type",
@@ -50,10 +57,19 @@ static void notify_of_miscased_keys(const fdtd_reader *reader, const weft_json *
     for (void *entry = json_object_iter(at->value); entry; entry = json_object_iter_next(at->value, entry)) {
         const weft_json member = weft_json_key(at, json_object_iter_key(entry));
         for (size_t i = 0; i < WEFT_COUNT(optional_keys); i++)
-            if (strcasecmp(member.key, optional_keys[i]) == 0 && strcmp(member.key, optional_keys[i]) != 0)
+            if (strcasecmp(member.key, optional_keys[i]) == 0 && strcmp(member.key, optional_keys[i]) != 0 &&
+                strcmp(member.key, FDTD_MISSPELT_INDUCTANCE) != 0)
                 weft_fdtd_notify(reader, &member, "ignored (did you mean \"%s\"?)", optional_keys[i]);
         notify_of_miscased_keys(reader, &member);
     }
+}
+
+fdtd_columns weft_fdtd_probe_columns(const fdtd_probe *probe)
+{
+    if (probe->type == FDTD_WIRE_PROBE)
+        return (fdtd_columns){
+            5, {"", "_field", "_vplus", "_vminus", "_voltage"}, " -E*dl Vplus Vminus Vplus-Vminus"};
+    return probe->has_incident ? (fdtd_columns){2, {"", "_incident"}, " incid"} : (fdtd_columns){1, {""}, ""};
 }
 
 static weft_status check_series_size(fdtd_reader *reader)
@@ -61,7 +77,8 @@ static weft_status check_series_size(fdtd_reader *reader)
     const fdtd_model *model = reader->model;
     size_t series = 1 + model->magnitude_count + 2 * model->plane_wave_count;
     for (size_t i = 0; i < model->probe_count; i++)
-        series += 2 * model->probes[i].trace_count;
+        series +=
+            (size_t)(1 + weft_fdtd_probe_columns(&model->probes[i]).count) * model->probes[i].trace_count;
     const weft_json general = weft_json_key(&reader->root, "general");
     const weft_json steps = weft_json_key(&general, "numberOfSteps");
     return weft_fdtd_check_size(reader, &steps, "the sources' and probes' time series",
@@ -92,6 +109,8 @@ static weft_status read_all(fdtd_reader *reader)
     WEFT_TRY(weft_fdtd_read_materials(reader));
     WEFT_TRY(weft_fdtd_read_sources(reader));
     weft_fdtd_sort_solids(reader->model);
+    WEFT_TRY(weft_fdtd_place_lumped(reader));
+    WEFT_TRY(weft_fdtd_find_wire_contacts(reader));
     WEFT_TRY(weft_fdtd_check_plane_waves(reader));
     WEFT_TRY(weft_fdtd_read_probes(reader));
     return check_series_size(reader);
@@ -111,12 +130,14 @@ weft_status weft_fdtd_model_read(const weft_document *document, const weft_case_
         .root = weft_json_root(input, path),
         .magnitude_positions = json_object(),
         .probe_files = json_object(),
+        .wire_ends = json_object(),
     };
     const weft_status status = read_all(&reader);
     json_decref(reader.coordinates.positions);
     json_decref(reader.elements.positions);
     json_decref(reader.magnitude_positions);
     json_decref(reader.probe_files);
+    json_decref(reader.wire_ends);
     json_decref(input);
     return status;
 }
@@ -145,6 +166,16 @@ void weft_fdtd_model_release(fdtd_model *model)
     free(model->movies);
     free(model->media);
     free(model->solids);
+    for (size_t i = 0; i < model->lumped_count; i++)
+        free(model->lumped[i].lines);
+    for (size_t i = 0; i < model->stack_count; i++)
+        free(model->stacks[i].cells);
+    free(model->lumped);
+    free(model->stacks);
+    free(model->wires.nodes);
+    free(model->wires.segments);
+    free(model->wires.vertices);
+    free(model->wires.generators);
     free(model->magnitudes);
     free(model->nodal_sources);
     free(model->plane_waves);

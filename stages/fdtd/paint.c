@@ -2,17 +2,25 @@
 
 #include <stdlib.h>
 
+fdtd_coefficients weft_fdtd_lossy_update(double storage, double conductivity, double dt)
+{
+    const double loss = conductivity * dt / (2 * storage);
+    if (loss <= 1)
+        return (fdtd_coefficients){(1 - loss) / (1 + loss), dt / (storage * (1 + loss))};
+    /* The centred form would turn negative here, and ring. */
+    return (fdtd_coefficients){exp(-2 * loss), -expm1(-2 * loss) / conductivity};
+}
+
 fdtd_coefficients weft_fdtd_coefficients(const fdtd_model *model, int medium, fdtd_field field)
 {
     const fdtd_medium *of = &model->media[medium];
     if (of->is_pec || (of->is_pmc && field == FDTD_H))
         return (fdtd_coefficients){0, 0};
-    const double storage = field == FDTD_E ? of->permittivity : of->permeability;
-    const double loss = of->conductivity[field] * model->dt / (2 * storage);
-    if (loss <= 1)
-        return (fdtd_coefficients){(1 - loss) / (1 + loss), model->dt / (storage * (1 + loss))};
-    /* The centred form would turn negative here, and ring. */
-    return (fdtd_coefficients){exp(-2 * loss), -expm1(-2 * loss) / of->conductivity[field]};
+    /* These have updates of their own. */
+    if (field == FDTD_E && (of->is_lumped || of->is_layered))
+        return (fdtd_coefficients){1, 0};
+    return weft_fdtd_lossy_update(field == FDTD_E ? of->permittivity : of->permeability,
+                                  of->conductivity[field], model->dt);
 }
 
 static int winners_last(const void *one, const void *other)

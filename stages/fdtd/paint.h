@@ -9,6 +9,8 @@ typedef struct {
     double decay, gain;
 } fdtd_coefficients;
 
+/* `storage` is a permittivity or a permeability. */
+fdtd_coefficients weft_fdtd_lossy_update(double storage, double conductivity, double dt);
 fdtd_coefficients weft_fdtd_coefficients(const fdtd_model *model, int medium, fdtd_field field);
 
 /* Puts the solids in the order in which they are painted. */

@@ -51,6 +51,12 @@ weft_status weft_fdtd_find_id(fdtd_reader *reader, const fdtd_catalogue *catalog
     return WEFT_OK;
 }
 
+int64_t weft_fdtd_id_of(const weft_json *item)
+{
+    const json_t *id = json_object_get(item->value, "id");
+    return json_is_integer(id) ? json_integer_value(id) : (int64_t)json_real_value(id);
+}
+
 /* A position in cells, truncated to a node. */
 static weft_status read_node(fdtd_reader *reader, const weft_json *at, int node[3])
 {

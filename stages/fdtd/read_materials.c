@@ -3,36 +3,70 @@
 
 #include "stages/fdtd/reader.h"
 
-enum { PEC, PMC, ISOTROPIC };
-static const char *const supported[] = {"pec", "pmc", "isotropic", NULL};
+enum { PEC, PMC, ISOTROPIC, WIRE, TERMINAL, LUMPED, LAYERS };
+static const char *const supported[] = {"pec",      "pmc",    "isotropic",           "wire",
+                                        "terminal", "lumped", "multilayeredSurface", NULL};
 static const char *const unsupported[] = {
-    "wire",
-    "terminal",
-    "lumped",
-    "multilayeredSurface",
-    "shieldedMultiwire",
-    "unshieldedMultiwire",
-    "connector",
-    "conformalPec",
-    "thinSlot",
-    NULL,
-};
+    "shieldedMultiwire", "unshieldedMultiwire", "connector", "conformalPec", "thinSlot", NULL};
 
 weft_status weft_fdtd_add_solid(fdtd_reader *reader, fdtd_interval interval, int medium,
                                 fdtd_priority priority)
 {
     fdtd_model *model = reader->model;
-    if (model->solid_count == reader->solid_capacity) {
-        const size_t capacity = 2 * reader->solid_capacity + 16;
-        fdtd_solid *grown = reallocarray(model->solids, capacity, sizeof *grown);
-        if (!grown)
-            return weft_fail(reader->err, WEFT_NO_MEMORY, "out of memory");
-        model->solids = grown;
-        reader->solid_capacity = capacity;
-    }
+    WEFT_TRY(FDTD_MAKE_ROOM(reader, model->solids, model->solid_count));
     model->solids[model->solid_count] = (fdtd_solid){interval, medium, priority, model->solid_count};
     model->solid_count++;
     return WEFT_OK;
+}
+
+weft_status weft_fdtd_add_medium(fdtd_reader *reader, fdtd_medium medium, int *index)
+{
+    fdtd_model *model = reader->model;
+    fdtd_medium *grown = reallocarray(model->media, model->medium_count + 1, sizeof *grown);
+    if (!grown)
+        return weft_fail(reader->err, WEFT_NO_MEMORY, "out of memory");
+    model->media = grown;
+    *index = (int)model->medium_count++;
+    grown[*index] = medium;
+    return WEFT_OK;
+}
+
+static weft_status keep_intervals(fdtd_reader *reader, const weft_json *ids, int dimensions, const char *noun,
+                                  fdtd_interval *intervals, size_t *count)
+{
+    const char *wanted = dimensions == 1 ? "lines" : "surfaces";
+    size_t kept = 0, others = 0;
+    for (size_t i = 0; i < *count; i++) {
+        if (intervals[i].dimensions == dimensions)
+            intervals[kept++] = intervals[i];
+        else
+            others += intervals[i].dimensions > 0;
+    }
+    *count = kept;
+    if (others > 0 && kept == 0)
+        return weft_fail_at(reader->err, ids, "%s lies on %s, and there are none here", noun, wanted);
+    if (others > 0)
+        weft_fdtd_notify(reader, ids, "%s lies on %s; the other intervals here are ignored", noun, wanted);
+    return WEFT_OK;
+}
+
+weft_status weft_fdtd_read_intervals_of(fdtd_reader *reader, const weft_json *association, int dimensions,
+                                        const char *noun, fdtd_interval **intervals, size_t *count)
+{
+    const weft_json ids = weft_json_key(association, "elementIds");
+    size_t id_count = 0;
+    *intervals = NULL;
+    *count = 0;
+    weft_status status = weft_json_list(&ids, &id_count, reader->err);
+    for (size_t i = 0; i < id_count && status == WEFT_OK; i++) {
+        const weft_json id = weft_json_item(&ids, i);
+        status = weft_fdtd_read_intervals(reader, &id, FDTD_CELL, intervals, count);
+    }
+    if (status == WEFT_OK)
+        status = keep_intervals(reader, &ids, dimensions, noun, *intervals, count);
+    if (status != WEFT_OK)
+        free(*intervals);
+    return status;
 }
 
 static weft_status read_background(fdtd_reader *reader, fdtd_medium *medium)
@@ -46,11 +80,10 @@ static weft_status read_background(fdtd_reader *reader, fdtd_medium *medium)
                                  &medium->permeability);
 }
 
-static weft_status read_medium(fdtd_reader *reader, const weft_json *at, fdtd_medium *medium)
+static weft_status read_medium(fdtd_reader *reader, const weft_json *at, int type, fdtd_medium *medium)
 {
-    int type;
-    WEFT_TRY(weft_fdtd_read_type(reader, at, supported, unsupported, &type));
     *medium = reader->model->media[FDTD_BACKGROUND];
+    medium->material_id = weft_fdtd_id_of(at);
     medium->is_pec = type == PEC;
     medium->is_pmc = type == PMC;
     if (type != ISOTROPIC)
@@ -94,8 +127,21 @@ static weft_status read_association(fdtd_reader *reader, const fdtd_catalogue *m
     const weft_json material_id = weft_json_key(at, "materialId");
     weft_json material;
     WEFT_TRY(weft_fdtd_find_id(reader, materials, &material_id, &material));
+    int type;
+    WEFT_TRY(weft_fdtd_read_type(reader, &material, supported, unsupported, &type));
+    if (type == WIRE)
+        return weft_fdtd_read_wire(reader, materials, at, &material);
+    if (type == LUMPED)
+        return weft_fdtd_read_lumped(reader, at, &material);
+    if (type == LAYERS)
+        return weft_fdtd_read_layers(reader, at, &material);
+    if (type == TERMINAL)
+        return weft_fail_at(
+            reader->err, &material_id,
+            "a \"terminal\" fills nothing; name it in a wire's initialTerminalId or endTerminalId");
+
     const int medium = FDTD_FIRST_MATERIAL + (int)material.index;
-    WEFT_TRY(read_medium(reader, &material, &reader->model->media[medium]));
+    WEFT_TRY(read_medium(reader, &material, type, &reader->model->media[medium]));
 
     const weft_json ids = weft_json_key(at, "elementIds");
     size_t count;

@@ -110,8 +110,15 @@ static weft_status read_line(fdtd_reader *reader, const weft_json *at, fdtd_prob
     return allocate_traces(reader, probe, 1);
 }
 
-static void describe_place(const fdtd_probe *probe, const fdtd_trace *trace, fdtd_place text)
+static void describe_place(const fdtd_wires *wires, const fdtd_probe *probe, const fdtd_trace *trace,
+                           fdtd_place text)
 {
+    if (probe->type == FDTD_WIRE_PROBE) {
+        const fdtd_wire_segment *segment = &wires->segments[probe->segment];
+        snprintf(text, sizeof(fdtd_place), "W%s_%d_%d_%d_s%zu", axis_names[segment->axis], segment->cell[0],
+                 segment->cell[1], segment->cell[2], segment->number);
+        return;
+    }
     const fdtd_interval *interval = probe->intervals;
     int lo[3], top[3];
     for (int axis = 0; axis < 3; axis++) {
@@ -187,7 +194,7 @@ static weft_status name_files(fdtd_reader *reader, const weft_json *at, bool is_
 {
     for (fdtd_trace *trace = probe->traces; trace < probe->traces + probe->trace_count; trace++) {
         fdtd_place place;
-        describe_place(probe, trace, place);
+        describe_place(&reader->model->wires, probe, trace, place);
         WEFT_TRY(weft_fdtd_name_probe(reader, at, is_logarithmic, place, ".dat", trace->file_stem,
                                       probe->dataset));
     }
@@ -199,12 +206,13 @@ static weft_status name_files(fdtd_reader *reader, const weft_json *at, bool is_
 static weft_status read_probe(fdtd_reader *reader, const weft_json *at)
 {
     enum { FAR_FIELD, MOVIE, FIRST_SERIES };
-    static const char *const supported[] = {"farField", "movie", "point", "bulkCurrent", "line", NULL};
-    static const char *const unsupported[] = {"wire", NULL};
+    static const char *const supported[] = {"farField", "movie", "point", "bulkCurrent",
+                                            "line",     "wire",  NULL};
     static const char *const spacings[] = {"linear", "logarithmic", NULL};
 
     int type, is_logarithmic;
-    WEFT_TRY(weft_fdtd_read_type(reader, at, supported, unsupported, &type));
+    WEFT_TRY(weft_json_object(at, reader->err));
+    WEFT_TRY(weft_fdtd_read_choice(reader, at, "type", supported, -1, &type));
     fdtd_model *model = reader->model;
     if (type == FAR_FIELD)
         return weft_fdtd_read_far_field(reader, at, &model->far_fields[model->far_field_count++]);
@@ -218,6 +226,8 @@ static weft_status read_probe(fdtd_reader *reader, const weft_json *at)
         WEFT_TRY(read_point(reader, at, probe));
     else if (type == FDTD_BULK_CURRENT)
         WEFT_TRY(read_bulk_current(reader, at, probe));
+    else if (type == FDTD_WIRE_PROBE)
+        WEFT_TRY(weft_fdtd_read_wire_probe(reader, at, probe));
     else
         WEFT_TRY(read_line(reader, at, probe));
 

@@ -1,4 +1,4 @@
-/* `sources`: plane waves and nodal sources. */
+/* `sources`: plane waves and nodal sources. Generators belong to their wires. */
 #include <stdlib.h>
 
 #include "stages/fdtd/paint.h"
@@ -8,7 +8,7 @@
 /* The device finds a row of a plane wave's waveform in f32, which counts exactly up to here. */
 enum { MOST_WAVE_ROWS = 1 << 24 };
 
-static weft_status read_waveform(fdtd_reader *reader, const weft_json *source, size_t *index)
+weft_status weft_fdtd_read_waveform(fdtd_reader *reader, const weft_json *source, size_t *index)
 {
     const weft_json at = weft_json_key(source, "magnitudeFile");
     WEFT_TRY(weft_fdtd_read_magnitude(reader, &at, index));
@@ -62,7 +62,7 @@ static weft_status read_nodal_source(fdtd_reader *reader, const weft_json *at, f
         WEFT_TRY(weft_fdtd_read_intervals(reader, &id, FDTD_CELL, &source->lines, &source->line_count));
     }
     WEFT_TRY(keep_lines(reader, &ids, source));
-    return read_waveform(reader, at, &source->magnitude);
+    return weft_fdtd_read_waveform(reader, at, &source->magnitude);
 }
 
 static weft_status read_unit_vector(fdtd_reader *reader, const weft_json *at, double vector[3])
@@ -108,14 +108,13 @@ static weft_status read_plane_wave(fdtd_reader *reader, const weft_json *at, fdt
         wave->amplitude[FDTD_H][axis] = (k[a] * e[b] - k[b] * e[a]) / FDTD_Z0;
     }
     WEFT_TRY(read_wave_box(reader, at, wave));
-    return read_waveform(reader, at, &wave->magnitude);
+    return weft_fdtd_read_waveform(reader, at, &wave->magnitude);
 }
 
 weft_status weft_fdtd_read_sources(fdtd_reader *reader)
 {
-    enum { PLANE_WAVE, NODAL_SOURCE };
-    static const char *const supported[] = {"planewave", "nodalSource", NULL};
-    static const char *const unsupported[] = {"generator", NULL};
+    enum { PLANE_WAVE, NODAL_SOURCE, GENERATOR };
+    static const char *const types[] = {"planewave", "nodalSource", "generator", NULL};
 
     fdtd_model *model = reader->model;
     const weft_json list = weft_json_key(&reader->root, "sources");
@@ -129,9 +128,12 @@ weft_status weft_fdtd_read_sources(fdtd_reader *reader)
     for (size_t i = 0; i < count; i++) {
         const weft_json source = weft_json_item(&list, i);
         int type;
-        WEFT_TRY(weft_fdtd_read_type(reader, &source, supported, unsupported, &type));
+        WEFT_TRY(weft_json_object(&source, reader->err));
+        WEFT_TRY(weft_fdtd_read_choice(reader, &source, "type", types, -1, &type));
         if (type == PLANE_WAVE)
             WEFT_TRY(read_plane_wave(reader, &source, &model->plane_waves[model->plane_wave_count++]));
+        else if (type == GENERATOR)
+            WEFT_TRY(weft_fdtd_read_generator(reader, &source));
         else
             WEFT_TRY(read_nodal_source(reader, &source, &model->nodal_sources[model->nodal_source_count++]));
     }

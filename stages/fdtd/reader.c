@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -28,6 +29,20 @@ void *weft_fdtd_allocate(fdtd_reader *reader, size_t count, size_t size)
     if (!items)
         weft_error_set_at(reader->err, &reader->root, "out of memory");
     return items;
+}
+
+weft_status weft_fdtd_make_room(fdtd_reader *reader, void *list_address, size_t count, size_t size)
+{
+    /* The capacity is the next power of two. */
+    if (count & (count - 1))
+        return WEFT_OK;
+    void *items;
+    memcpy(&items, list_address, sizeof items);
+    items = reallocarray(items, count ? 2 * count : 1, size);
+    if (!items)
+        return weft_fail(reader->err, WEFT_NO_MEMORY, "out of memory");
+    memcpy(list_address, &items, sizeof items);
+    return WEFT_OK;
 }
 
 weft_status weft_fdtd_check_size(fdtd_reader *reader, const weft_json *at, const char *what, double bytes)

@@ -8,6 +8,9 @@
 /* Keeps sums of indices within an int. */
 enum { FDTD_LARGEST_INDEX = 100000000 };
 
+/* The only spelling that semba-fdtd reads. */
+#define FDTD_MISSPELT_INDUCTANCE "inductancePermeter"
+
 /* A list of the input whose items have ids. */
 typedef struct {
     weft_json list;
@@ -24,7 +27,7 @@ typedef struct {
     fdtd_catalogue coordinates, elements;
     json_t *magnitude_positions; /* of each file in the model's list */
     json_t *probe_files;         /* the probe that writes each file */
-    size_t solid_capacity;
+    json_t *wire_ends;           /* the node of each coordinate at which a wire ends */
     bool ignores_sampling_errors;
     bool has_angles_in_degrees;
 } fdtd_reader;
@@ -38,6 +41,9 @@ void weft_fdtd_notify(const fdtd_reader *reader, const weft_json *at, const char
     WEFT_PRINTF(3, 4);
 /* Zeroed, and not NULL for a count of 0. On failure NULL, with the reader's error set. */
 void *weft_fdtd_allocate(fdtd_reader *reader, size_t count, size_t size);
+/* Makes room for one more item in a list that has only ever grown this way. */
+#define FDTD_MAKE_ROOM(reader, list, count) weft_fdtd_make_room((reader), &(list), (count), sizeof *(list))
+weft_status weft_fdtd_make_room(fdtd_reader *reader, void *list_address, size_t count, size_t size);
 /* Refuses what would take far more bytes than this machine has, before any of them is allocated. */
 weft_status weft_fdtd_check_size(fdtd_reader *reader, const weft_json *at, const char *what, double bytes);
 
@@ -64,6 +70,8 @@ weft_status weft_fdtd_read_catalogue(fdtd_reader *reader, weft_json list, const 
                                      fdtd_catalogue *catalogue);
 weft_status weft_fdtd_find_id(fdtd_reader *reader, const fdtd_catalogue *catalogue, const weft_json *id,
                               weft_json *item);
+/* Of an item that weft_fdtd_find_id found. */
+int64_t weft_fdtd_id_of(const weft_json *item);
 weft_status weft_fdtd_read_elements(fdtd_reader *reader);
 /* Appends to a list, which the caller frees, the intervals of the element that `id` names: a cell element's
  * own, a polyline's legs, or a node as a point. */
@@ -100,6 +108,13 @@ weft_status weft_fdtd_read_general(fdtd_reader *reader);
 weft_status weft_fdtd_read_materials(fdtd_reader *reader);
 weft_status weft_fdtd_add_solid(fdtd_reader *reader, fdtd_interval interval, int medium,
                                 fdtd_priority priority);
+weft_status weft_fdtd_add_medium(fdtd_reader *reader, fdtd_medium medium, int *index);
+/* An association's lines (1 dimension) or surfaces (2), for a material that has no use for other intervals.
+ * The caller frees them, unless this fails. */
+weft_status weft_fdtd_read_intervals_of(fdtd_reader *reader, const weft_json *association, int dimensions,
+                                        const char *noun, fdtd_interval **intervals, size_t *count);
+/* A source's `magnitudeFile`. */
+weft_status weft_fdtd_read_waveform(fdtd_reader *reader, const weft_json *source, size_t *index);
 weft_status weft_fdtd_read_sources(fdtd_reader *reader);
 /* Needs the solids in their final order. */
 weft_status weft_fdtd_check_plane_waves(fdtd_reader *reader);
@@ -117,5 +132,23 @@ weft_status weft_fdtd_read_far_field(fdtd_reader *reader, const weft_json *at, f
 weft_status weft_fdtd_read_movie(fdtd_reader *reader, const weft_json *at, fdtd_movie *movie);
 /* Sets the probe's window and frequencies. Other parts of the file's name may make them logarithmic too. */
 weft_status weft_fdtd_read_domain(fdtd_reader *reader, const weft_json *domain, fdtd_probe *probe);
+
+/* read_wires.c, read_terminals.c, read_lumped.c and read_layers.c */
+
+weft_status weft_fdtd_read_wire(fdtd_reader *reader, const fdtd_catalogue *materials,
+                                const weft_json *association, const weft_json *material);
+/* Adds the terminal that the association's `key` names to a wire's end segment. */
+weft_status weft_fdtd_read_terminal(fdtd_reader *reader, const fdtd_catalogue *materials,
+                                    const weft_json *association, const char *key,
+                                    fdtd_wire_segment *segment);
+weft_status weft_fdtd_read_generator(fdtd_reader *reader, const weft_json *at);
+weft_status weft_fdtd_read_wire_probe(fdtd_reader *reader, const weft_json *at, fdtd_probe *probe);
+weft_status weft_fdtd_read_lumped(fdtd_reader *reader, const weft_json *association,
+                                  const weft_json *material);
+weft_status weft_fdtd_read_layers(fdtd_reader *reader, const weft_json *association,
+                                  const weft_json *material);
+/* These two need the solids in order, and the second needs the lumped elements placed. */
+weft_status weft_fdtd_place_lumped(fdtd_reader *reader);
+weft_status weft_fdtd_find_wire_contacts(fdtd_reader *reader);
 
 #endif

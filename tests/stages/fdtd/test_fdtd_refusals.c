@@ -28,19 +28,12 @@
 static const struct refusal {
     const char *name, *changes, *place, *cause;
 } refusals[] = {
-    {"wire", USING("'type': 'wire'"), "materials[0].type", "\"wire\" is not supported"},
-    {"terminal", USING("'type': 'terminal'"), "materials[0].type", "\"terminal\" is not supported"},
-    {"lumped", USING("'type': 'lumped'"), "materials[0].type", "\"lumped\" is not supported"},
-    {"layers", USING("'type': 'multilayeredSurface'"), "materials[0].type", "\"multilayeredSurface\" is not"},
     {"shielded", USING("'type': 'shieldedMultiwire'"), "materials[0].type", "\"shieldedMultiwire\" is not"},
     {"unshielded", USING("'type': 'unshieldedMultiwire'"), "materials[0].type",
      "\"unshieldedMultiwire\" is not"},
     {"connector", USING("'type': 'connector'"), "materials[0].type", "\"connector\" is not supported"},
     {"conformal", USING("'type': 'conformalPec'"), "materials[0].type", "\"conformalPec\" is not supported"},
     {"slot", USING("'type': 'thinSlot'"), "materials[0].type", "\"thinSlot\" is not supported"},
-    {"generator", "{'sources': [{'type': 'generator'}]}", "sources[0].type",
-     "\"generator\" is not supported"},
-    {"wire probe", "{" PROBE("'type': 'wire'") "}", "probes[0].type", "\"wire\" is not supported"},
     {"mtln", "{'general': {'mtlnProblem': true}}", "general.mtlnProblem", "not supported"},
     {"triangles", "{" ELEMENT("'type': 'cell', 'triangles': [[1, 2, 1]]") "}", "elements[0].triangles",
      "not supported"},

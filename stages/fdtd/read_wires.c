@@ -1,0 +1,353 @@
+/* Thin wires: each association's polyline becomes segments and nodes, which generators and probes then find
+ * by coordinate. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "stages/fdtd/edge_media.h"
+#include "stages/fdtd/reader.h"
+
+/* One wire while it is laid. */
+typedef struct {
+    fdtd_reader *reader;
+    fdtd_wires *wires;
+    const weft_json *material, *element_id;
+    weft_json coordinate_ids;
+    double radius, resistance, inductance;
+    size_t first_segment, first_vertex;
+    size_t ends[2]; /* nodes, in the order of travel */
+    size_t length;  /* in segments */
+} wire_path;
+
+static weft_status read_wire_material(wire_path *path)
+{
+    fdtd_reader *reader = path->reader;
+    const weft_json *at = path->material;
+    const weft_json proper = weft_json_key(at, "inductancePerMeter");
+    double misspelt;
+    WEFT_TRY(weft_fdtd_read_number(reader, at, "radius", FDTD_POSITIVE, NAN, &path->radius));
+    WEFT_TRY(
+        weft_fdtd_read_number(reader, at, "resistancePerMeter", FDTD_NOT_NEGATIVE, 0, &path->resistance));
+    WEFT_TRY(weft_fdtd_read_number(reader, at, proper.key, FDTD_NOT_NEGATIVE, 0, &path->inductance));
+    WEFT_TRY(weft_fdtd_read_number(reader, at, FDTD_MISSPELT_INDUCTANCE, FDTD_NOT_NEGATIVE, 0, &misspelt));
+    if (misspelt > 0 && path->inductance > 0 && misspelt != path->inductance)
+        weft_fdtd_notify(reader, &proper, "ignored in favour of \"inductancePermeter\", as in semba-fdtd");
+    else if (misspelt == 0 && path->inductance > 0)
+        weft_fdtd_notify(reader, &proper,
+                         "weft applies this, but semba-fdtd reads only \"inductancePermeter\", so their "
+                         "results will differ");
+    if (misspelt > 0)
+        path->inductance = misspelt;
+    return WEFT_OK;
+}
+
+static weft_status check_leg(const wire_path *path, const fdtd_interval *leg, size_t number)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        const fdtd_axis *along = &path->reader->model->grid.axes[axis];
+        if (leg->lo[axis] < 0 || leg->hi[axis] > along->cells)
+            return weft_fail_at(path->reader->err, &path->coordinate_ids,
+                                "leg %zu of the wire is outside the grid: its %c index is %d, not in 0 to %d",
+                                number, 'x' + axis, leg->lo[axis] < 0 ? leg->lo[axis] : leg->hi[axis],
+                                along->cells);
+        if (leg->dimensions == 1 && axis != leg->axis && weft_fdtd_wall_at(along, leg->lo[axis]))
+            return weft_fail_at(path->reader->err, &path->coordinate_ids,
+                                "leg %zu lies in the wall %c = %d; a wire in a wall is not supported", number,
+                                'x' + axis, leg->lo[axis]);
+    }
+    return WEFT_OK;
+}
+
+static weft_status add_node(wire_path *path, fdtd_wire_node node, size_t *index)
+{
+    fdtd_wires *wires = path->wires;
+    WEFT_TRY(FDTD_MAKE_ROOM(path->reader, wires->nodes, wires->node_count));
+    *index = wires->node_count++;
+    wires->nodes[*index] = node;
+    return WEFT_OK;
+}
+
+static weft_status find_coordinate(fdtd_reader *reader, const weft_json *ids, size_t vertex, size_t *index)
+{
+    const weft_json id = weft_json_item(ids, vertex);
+    weft_json coordinate;
+    WEFT_TRY(weft_fdtd_find_id(reader, &reader->coordinates, &id, &coordinate));
+    *index = coordinate.index;
+    return WEFT_OK;
+}
+
+/* Wires that end on the same coordinate share its node. */
+static weft_status find_end(wire_path *path, size_t vertex, const int position[3], size_t *index)
+{
+    fdtd_reader *reader = path->reader;
+    size_t coordinate;
+    WEFT_TRY(find_coordinate(reader, &path->coordinate_ids, vertex, &coordinate));
+    char key[24];
+    snprintf(key, sizeof key, "%zu", coordinate);
+    const json_t *known = json_object_get(reader->wire_ends, key);
+    if (known) {
+        *index = (size_t)json_integer_value(known);
+        return WEFT_OK;
+    }
+
+    fdtd_wire_node node = {.position = {position[0], position[1], position[2]}, .is_end = true};
+    for (int axis = 0; axis < 3; axis++) {
+        const fdtd_border *wall = weft_fdtd_wall_at(&reader->model->grid.axes[axis], position[axis]);
+        if (wall && (wall->type == FDTD_PMC || wall->type == FDTD_PERIODIC))
+            return weft_fail_at(reader->err, &path->coordinate_ids,
+                                "a wire that ends on a \"%s\" wall, here at %c = %d, is not supported",
+                                wall->type == FDTD_PMC ? "pmc" : "periodic", 'x' + axis, position[axis]);
+        node.is_absorbing |= wall && wall->type != FDTD_PEC;
+    }
+    WEFT_TRY(add_node(path, node, index));
+    if (json_object_set_new(reader->wire_ends, key, json_integer((json_int_t)*index)))
+        return weft_fail(reader->err, WEFT_NO_MEMORY, "out of memory");
+    return WEFT_OK;
+}
+
+/* 4 pi / mu times the inductance per metre of the field between the wire and the sides p and q of its cell.
+ */
+static double in_cell_inductance(double radius, double p, double q)
+{
+    const double filled = M_PI * radius * radius / (p * q);
+    double factor =
+        log((p * p + q * q) / (4 * radius * radius)) + p / q * atan(q / p) + q / p * atan(p / q) + filled - 3;
+    if (radius < 0.3 * fmax(p, q))
+        factor -= 0.57;
+    return radius > 0.3 * fmin(p, q) ? factor / (1 - filled) : factor;
+}
+
+static weft_status measure_segment(const wire_path *path, fdtd_wire_segment *segment)
+{
+    const fdtd_model *model = path->reader->model;
+    const int *cell = segment->cell, a = (segment->axis + 1) % 3, b = (segment->axis + 2) % 3;
+    const double p = weft_fdtd_dual_step(&model->grid.axes[a], cell[a]);
+    const double q = weft_fdtd_dual_step(&model->grid.axes[b], cell[b]);
+    const double own =
+        model->media[FDTD_BACKGROUND].permeability * in_cell_inductance(path->radius, p, q) / (4 * M_PI);
+    const weft_json radius = weft_json_key(path->material, "radius");
+    if (!(own > 0 && isfinite(own)))
+        return weft_fail_at(path->reader->err, &radius,
+                            "%g m is too thick for the cell of %g m by %g m at node (%d, %d, %d)",
+                            path->radius, p, q, cell[0], cell[1], cell[2]);
+    const double longest_step = sqrt(0.9 * FDTD_EPS0 * p * q * own);
+    if (model->dt > longest_step)
+        return weft_fail_at(path->reader->err, &radius,
+                            "a wire of %g m is unstable at node (%d, %d, %d) with a time step of %g s; "
+                            "general.timeStep may be at most %.4g s there",
+                            path->radius, cell[0], cell[1], cell[2], model->dt,
+                            0.9995 * longest_step); /* so that the printed digits never round up */
+    segment->length = weft_fdtd_step(&model->grid.axes[segment->axis], cell[segment->axis]);
+    segment->area = p * q;
+    segment->inductance = own + path->inductance;
+    segment->resistance = path->resistance;
+    return WEFT_OK;
+}
+
+/* `node` is where the leg starts, and becomes where it ends. */
+static weft_status lay_leg(wire_path *path, const fdtd_interval *leg, size_t *node)
+{
+    fdtd_wires *wires = path->wires;
+    const int axis = leg->axis, forwards = leg->sign > 0;
+    for (int edge = 0; edge < leg->hi[axis] - leg->lo[axis]; edge++) {
+        const bool is_last = wires->segment_count + 1 == path->first_segment + path->length;
+        fdtd_wire_segment segment = {
+            .axis = axis,
+            .generator_sign = is_last && path->length > 1 ? -leg->sign : leg->sign,
+            .probe_sign = path->length > 1 ? leg->sign : 1,
+            .number = json_object_size(path->reader->wire_ends) + wires->segment_count + 1,
+            .material_id = weft_fdtd_id_of(path->material),
+        };
+        memcpy(segment.cell, leg->lo, sizeof segment.cell);
+        segment.cell[axis] = forwards ? leg->lo[axis] + edge : leg->hi[axis] - 1 - edge;
+        WEFT_TRY(measure_segment(path, &segment));
+
+        segment.nodes[!forwards] = *node;
+        *node = path->ends[1];
+        if (!is_last) {
+            fdtd_wire_node next = {.position = {segment.cell[0], segment.cell[1], segment.cell[2]}};
+            next.position[axis] += forwards;
+            WEFT_TRY(add_node(path, next, node));
+        }
+        segment.nodes[forwards] = *node;
+        WEFT_TRY(FDTD_MAKE_ROOM(path->reader, wires->segments, wires->segment_count));
+        wires->segments[wires->segment_count++] = segment;
+    }
+    return WEFT_OK;
+}
+
+/* A vertex has the segment that is laid next, or the wire's last one. */
+static weft_status add_vertex(wire_path *path, size_t number)
+{
+    fdtd_wires *wires = path->wires;
+    fdtd_wire_vertex vertex = {.segment = wires->segment_count};
+    vertex.segment -= vertex.segment == path->first_segment + path->length;
+    WEFT_TRY(find_coordinate(path->reader, &path->coordinate_ids, number, &vertex.coordinate));
+    for (size_t earlier = path->first_vertex; earlier < wires->vertex_count; earlier++)
+        if (wires->vertices[earlier].coordinate == vertex.coordinate)
+            return WEFT_OK;
+    WEFT_TRY(FDTD_MAKE_ROOM(path->reader, wires->vertices, wires->vertex_count));
+    wires->vertices[wires->vertex_count++] = vertex;
+    return WEFT_OK;
+}
+
+static weft_status lay_wire(wire_path *path, const fdtd_interval *legs, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        WEFT_TRY(check_leg(path, &legs[i], i + 1));
+        path->length += (size_t)(legs[i].hi[legs[i].axis] - legs[i].lo[legs[i].axis]);
+    }
+    if (path->length == 0)
+        return weft_fail_at(path->reader->err, path->element_id, "the wire's polyline has no length");
+    const fdtd_interval *last = &legs[count - 1];
+    WEFT_TRY(find_end(path, 0, legs->sign > 0 ? legs->lo : legs->hi, &path->ends[0]));
+    WEFT_TRY(find_end(path, count, last->sign > 0 ? last->hi : last->lo, &path->ends[1]));
+
+    size_t node = path->ends[0];
+    for (size_t i = 0; i < count; i++) {
+        WEFT_TRY(add_vertex(path, i));
+        WEFT_TRY(lay_leg(path, &legs[i], &node));
+    }
+    return add_vertex(path, count);
+}
+
+weft_status weft_fdtd_read_wire(fdtd_reader *reader, const fdtd_catalogue *materials,
+                                const weft_json *association, const weft_json *material)
+{
+    for (int end = 0; end < 2; end++) {
+        const weft_json connector = weft_json_key(association, end ? "endConnectorId" : "initialConnectorId");
+        if (connector.value)
+            return weft_fail_at(reader->err, &connector, "a \"connector\" is not supported");
+    }
+    const weft_json ids = weft_json_key(association, "elementIds");
+    WEFT_TRY(weft_fdtd_read_list_of(reader, &ids, 1, "one polyline for a wire"));
+    const weft_json id = weft_json_item(&ids, 0);
+    weft_json element;
+    WEFT_TRY(weft_fdtd_find_id(reader, &reader->elements, &id, &element));
+
+    fdtd_wires *wires = &reader->model->wires;
+    wire_path path = {
+        .reader = reader,
+        .wires = wires,
+        .material = material,
+        .element_id = &id,
+        .coordinate_ids = weft_json_key(&element, "coordinateIds"),
+        .first_segment = wires->segment_count,
+        .first_vertex = wires->vertex_count,
+    };
+    WEFT_TRY(read_wire_material(&path));
+    fdtd_interval *legs = NULL;
+    size_t count = 0;
+    weft_status status = weft_fdtd_read_intervals(reader, &id, FDTD_POLYLINE, &legs, &count);
+    if (status == WEFT_OK)
+        status = lay_wire(&path, legs, count);
+    free(legs);
+    WEFT_TRY(status);
+    WEFT_TRY(weft_fdtd_read_terminal(reader, materials, association, "initialTerminalId",
+                                     &wires->segments[path.first_segment]));
+    return weft_fdtd_read_terminal(reader, materials, association, "endTerminalId",
+                                   &wires->segments[wires->segment_count - 1]);
+}
+
+static bool conducts(const fdtd_edge_media *edges, int axis, const int cell[3])
+{
+    const fdtd_medium *medium = weft_fdtd_edge_medium(edges, axis, cell);
+    return medium->is_pec || medium->is_lumped || medium->is_layered || medium->conductivity[FDTD_E] > 0;
+}
+
+static bool touches_conductor(const fdtd_edge_media *edges, const int node[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        int below[3] = {node[0], node[1], node[2]};
+        below[axis]--;
+        if (conducts(edges, axis, node) || conducts(edges, axis, below))
+            return true;
+    }
+    return false;
+}
+
+weft_status weft_fdtd_find_wire_contacts(fdtd_reader *reader)
+{
+    fdtd_wires *wires = &reader->model->wires;
+    fdtd_box box = {0};
+    for (size_t i = 0; i < wires->node_count; i++)
+        weft_fdtd_cover_nodes(&box, wires->nodes[i].position, wires->nodes[i].position);
+    fdtd_edge_media edges;
+    const bool is_painted = weft_fdtd_edge_media_paint(reader->model, box, &edges);
+    for (size_t i = 0; is_painted && i < wires->node_count; i++)
+        wires->nodes[i].is_grounded =
+            wires->nodes[i].is_end && touches_conductor(&edges, wires->nodes[i].position);
+    for (size_t i = 0; is_painted && i < wires->segment_count; i++)
+        wires->segments[i].is_shielded = conducts(&edges, wires->segments[i].axis, wires->segments[i].cell);
+    weft_fdtd_edge_media_release(&edges);
+    return is_painted ? WEFT_OK : weft_fail(reader->err, WEFT_NO_MEMORY, "out of memory");
+}
+
+/* The first vertex of a wire at the node element that `owner` names. */
+static weft_status find_vertex(fdtd_reader *reader, const weft_json *owner, const char *noun, size_t *vertex)
+{
+    fdtd_interval *place = NULL;
+    size_t count = 0, coordinate;
+    const weft_status status = weft_fdtd_read_only_element(reader, owner, FDTD_NODE, &place, &count);
+    free(place);
+    WEFT_TRY(status);
+    const weft_json ids = weft_json_key(owner, "elementIds"), id = weft_json_item(&ids, 0);
+    weft_json element;
+    WEFT_TRY(weft_fdtd_find_id(reader, &reader->elements, &id, &element));
+    const weft_json coordinate_ids = weft_json_key(&element, "coordinateIds");
+    WEFT_TRY(find_coordinate(reader, &coordinate_ids, 0, &coordinate));
+
+    const fdtd_wires *wires = &reader->model->wires;
+    for (*vertex = 0; *vertex < wires->vertex_count; ++*vertex)
+        if (wires->vertices[*vertex].coordinate == coordinate)
+            return WEFT_OK;
+    return weft_fail_at(reader->err, &id,
+                        "the %s is on no wire: no wire's polyline lists the coordinate %.0f", noun,
+                        json_number_value(json_array_get(coordinate_ids.value, 0)));
+}
+
+weft_status weft_fdtd_read_generator(fdtd_reader *reader, const weft_json *at)
+{
+    fdtd_wires *wires = &reader->model->wires;
+    int is_current;
+    size_t first, magnitude;
+    WEFT_TRY(weft_fdtd_read_choice(reader, at, "field", (const char *[]){"voltage", "current", NULL}, -1,
+                                   &is_current));
+    WEFT_TRY(find_vertex(reader, at, "generator", &first));
+    WEFT_TRY(weft_fdtd_read_waveform(reader, at, &magnitude));
+    const weft_json resistance = weft_json_key(at, "resistance");
+    if (json_number_value(resistance.value) != 0)
+        weft_fdtd_notify(reader, &resistance, "ignored, as in semba-fdtd; a \"series\" terminal can hold it");
+
+    const size_t earlier = wires->generator_count;
+    for (size_t v = first; v < wires->vertex_count; v++)
+        if (wires->vertices[v].coordinate == wires->vertices[first].coordinate) {
+            WEFT_TRY(FDTD_MAKE_ROOM(reader, wires->generators, wires->generator_count));
+            wires->generators[wires->generator_count++] =
+                (fdtd_generator){wires->vertices[v].segment, magnitude, is_current};
+        }
+    const weft_json line = weft_json_key(at, "attachedToLineId");
+    if (line.value && wires->generator_count > earlier + 1)
+        weft_fdtd_notify(reader, &line, "ignored, as in semba-fdtd: all %zu wires at the node are driven",
+                         wires->generator_count - earlier);
+    return WEFT_OK;
+}
+
+weft_status weft_fdtd_read_wire_probe(fdtd_reader *reader, const weft_json *at, fdtd_probe *probe)
+{
+    enum { VOLTAGE, CHARGE, CURRENT };
+    static const char *const fields[] = {"voltage", "charge", "current", NULL};
+    const weft_json key = weft_json_key(at, "field");
+    int field;
+    WEFT_TRY(weft_fdtd_read_choice(reader, at, key.key, fields, VOLTAGE, &field));
+    if (field != CURRENT)
+        return weft_fail_at(reader->err, &key,
+                            "\"%s\"%s is not supported; a \"current\" probe lists the wire's voltages too",
+                            fields[field], key.value ? "" : ", the default for a wire probe,");
+    size_t vertex;
+    WEFT_TRY(find_vertex(reader, at, "probe", &vertex));
+    probe->segment = reader->model->wires.vertices[vertex].segment;
+    probe->traces = weft_fdtd_allocate(reader, 1, sizeof *probe->traces);
+    probe->trace_count = probe->traces != NULL;
+    return probe->traces ? WEFT_OK : WEFT_NO_MEMORY;
+}
