@@ -5,6 +5,7 @@
 #include "stages/fdtd/dat_files.h"
 #include "stages/fdtd/fdtd.h"
 #include "stages/fdtd/lower.h"
+#include "stages/fdtd/map_vtk.h"
 
 /* Rare enough to cost nothing, and soon enough not to waste a long run. */
 enum { STEPS_BETWEEN_CHECKS = 1024 };
@@ -83,6 +84,7 @@ static weft_status write_files(const weft_case *lowered, const char *result_path
                                            state->real, result_path, output, err));
     for (size_t i = 0; i < model->movie_count; i++)
         WEFT_TRY(weft_fdtd_write_movie(&model->movies[i], &model->grid, model->dt, result_path, output, err));
+    WEFT_TRY(weft_fdtd_write_map(model, output, err));
     return weft_fdtd_write_dat_files(model, state->real, result_path, output, err);
 }
 

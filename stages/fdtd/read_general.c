@@ -1,5 +1,6 @@
 /* `general`: the time step, the number of steps and the solver's switches. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "stages/fdtd/reader.h"
@@ -9,6 +10,14 @@ enum { MOST_STEPS = 2000000000 };
 static bool is_word(const char *text, size_t length, const char *word)
 {
     return length == strlen(word) && strncmp(text, word, length) == 0;
+}
+
+/* The name is shorter than the input's, so it always fits. */
+static void name_map(const fdtd_reader *reader)
+{
+    const char *input = basename(weft_document_path(reader->document));
+    snprintf(reader->model->map_name, sizeof reader->model->map_name, "%.*s_map.vtk",
+             (int)(strlen(input) - strlen(".fdtd.json")), input);
 }
 
 static weft_status read_switches(fdtd_reader *reader, const weft_json *general)
@@ -27,6 +36,8 @@ static weft_status read_switches(fdtd_reader *reader, const weft_json *general)
         const size_t length = strcspn(text, " \t");
         if (is_word(text, length, "-ignoresamplingerrors"))
             reader->ignores_sampling_errors = true;
+        else if (is_word(text, length, "-mapvtk"))
+            name_map(reader);
         else if (!is_word(text, length, "-sgbc"))
             return weft_fail_at(reader->err, &arguments, "\"%.*s\" is not supported", (int)length, text);
         text += length;

@@ -39,7 +39,6 @@ static const struct refusal {
      "not supported"},
     {"switch", "{'general': {'additionalArguments': '-sgbc -stoch'}}", "additionalArguments",
      "\"-stoch\" is not"},
-    {"map", "{'general': {'additionalArguments': '-mapvtk'}}", "additionalArguments", "\"-mapvtk\" is not"},
 
     {"no general", "{'general': null}", "general", "missing"},
     {"no mesh", "{'mesh': null}", "mesh", "missing"},
