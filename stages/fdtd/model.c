@@ -175,6 +175,7 @@ void weft_fdtd_model_release(fdtd_model *model)
     free(model->wires.nodes);
     free(model->wires.segments);
     free(model->wires.vertices);
+    free(model->wires.rings);
     free(model->wires.generators);
     free(model->magnitudes);
     free(model->nodal_sources);

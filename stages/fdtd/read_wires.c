@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "stages/fdtd/edge_media.h"
 #include "stages/fdtd/reader.h"
 
 /* One wire while it is laid. */
@@ -87,10 +86,11 @@ static weft_status find_end(wire_path *path, size_t vertex, const int position[3
     const json_t *known = json_object_get(reader->wire_ends, key);
     if (known) {
         *index = (size_t)json_integer_value(known);
+        path->wires->nodes[*index].ends++;
         return WEFT_OK;
     }
 
-    fdtd_wire_node node = {.position = {position[0], position[1], position[2]}, .is_end = true};
+    fdtd_wire_node node = {.position = {position[0], position[1], position[2]}, .ends = 1};
     for (int axis = 0; axis < 3; axis++) {
         const fdtd_border *wall = weft_fdtd_wall_at(&reader->model->grid.axes[axis], position[axis]);
         if (wall && (wall->type == FDTD_PMC || wall->type == FDTD_PERIODIC))
@@ -243,44 +243,15 @@ weft_status weft_fdtd_read_wire(fdtd_reader *reader, const fdtd_catalogue *mater
         status = lay_wire(&path, legs, count);
     free(legs);
     WEFT_TRY(status);
+    if (path.ends[0] == path.ends[1]) {
+        WEFT_TRY(FDTD_MAKE_ROOM(reader, wires->rings, wires->ring_count));
+        wires->rings[wires->ring_count++] =
+            (fdtd_wire_ring){association->index, wires->segment_count - 1, path.ends[1]};
+    }
     WEFT_TRY(weft_fdtd_read_terminal(reader, materials, association, "initialTerminalId",
                                      &wires->segments[path.first_segment]));
     return weft_fdtd_read_terminal(reader, materials, association, "endTerminalId",
                                    &wires->segments[wires->segment_count - 1]);
-}
-
-static bool conducts(const fdtd_edge_media *edges, int axis, const int cell[3])
-{
-    const fdtd_medium *medium = weft_fdtd_edge_medium(edges, axis, cell);
-    return medium->is_pec || medium->is_lumped || medium->is_layered || medium->conductivity[FDTD_E] > 0;
-}
-
-static bool touches_conductor(const fdtd_edge_media *edges, const int node[3])
-{
-    for (int axis = 0; axis < 3; axis++) {
-        int below[3] = {node[0], node[1], node[2]};
-        below[axis]--;
-        if (conducts(edges, axis, node) || conducts(edges, axis, below))
-            return true;
-    }
-    return false;
-}
-
-weft_status weft_fdtd_find_wire_contacts(fdtd_reader *reader)
-{
-    fdtd_wires *wires = &reader->model->wires;
-    fdtd_box box = {0};
-    for (size_t i = 0; i < wires->node_count; i++)
-        weft_fdtd_cover_nodes(&box, wires->nodes[i].position, wires->nodes[i].position);
-    fdtd_edge_media edges;
-    const bool is_painted = weft_fdtd_edge_media_paint(reader->model, box, &edges);
-    for (size_t i = 0; is_painted && i < wires->node_count; i++)
-        wires->nodes[i].is_grounded =
-            wires->nodes[i].is_end && touches_conductor(&edges, wires->nodes[i].position);
-    for (size_t i = 0; is_painted && i < wires->segment_count; i++)
-        wires->segments[i].is_shielded = conducts(&edges, wires->segments[i].axis, wires->segments[i].cell);
-    weft_fdtd_edge_media_release(&edges);
-    return is_painted ? WEFT_OK : weft_fail(reader->err, WEFT_NO_MEMORY, "out of memory");
 }
 
 /* The first vertex of a wire at the node element that `owner` names. */

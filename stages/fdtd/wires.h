@@ -9,7 +9,7 @@
 
 typedef struct {
     int position[3];
-    bool is_end; /* of one wire, or of several that it joins */
+    int ends; /* of wires; 0 in the middle of one */
     bool is_grounded, is_absorbing;
 } fdtd_wire_node;
 
@@ -30,6 +30,12 @@ typedef struct {
     size_t segment;
 } fdtd_wire_vertex;
 
+/* A wire whose polyline ends on the coordinate that it starts from. */
+typedef struct {
+    size_t association; /* in the input's list */
+    size_t last_segment, node;
+} fdtd_wire_ring;
+
 typedef struct {
     size_t segment, magnitude;
     bool is_current;
@@ -39,8 +45,9 @@ typedef struct {
     fdtd_wire_node *nodes;
     fdtd_wire_segment *segments;
     fdtd_wire_vertex *vertices;
+    fdtd_wire_ring *rings;
     fdtd_generator *generators;
-    size_t node_count, segment_count, vertex_count, generator_count;
+    size_t node_count, segment_count, vertex_count, ring_count, generator_count;
 } fdtd_wires;
 
 #endif
