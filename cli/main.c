@@ -15,6 +15,7 @@ static const struct {
     {"run", weft_cli_run, "Run a graph or a case"},
     {"plan", weft_cli_plan, "Show what would run, fused how, in how much memory"},
     {"check", weft_cli_check, "Check an input without running it"},
+    {"plot", weft_cli_plot, "Draw the results of a run"},
     {"devices", weft_cli_devices, "List the OpenCL devices"},
     {"stages", weft_cli_stages, "List the built-in stages, or describe one"},
     {"tune", weft_cli_tune, "Search for faster tiles or work-groups, and store them for `run`"},
@@ -23,7 +24,7 @@ static const struct {
 };
 
 /* Subcommands that are planned, so that asking for one is not taken for a misspelling. */
-static const char *const absent_subcommands[] = {"plot", "diff", "verify"};
+static const char *const absent_subcommands[] = {"diff", "verify"};
 
 static void print_help(FILE *to)
 {

@@ -1,0 +1,52 @@
+/* A cairo surface that ends as PNG or SVG. Cairo would turn an SVG's text into outlines, so the canvas writes
+ * that itself, and it can be searched, copied and edited. */
+#ifndef WEFT_PLOT_DRAW_CANVAS_H
+#define WEFT_PLOT_DRAW_CANVAS_H
+
+#include <cairo.h>
+
+#include "base/text.h"
+#include "plot/draw/colours.h"
+#include "plot/draw/draw.h"
+
+typedef struct {
+    double left, top, width, height;
+} weft_box;
+
+/* It must stay where it was opened. */
+typedef struct {
+    weft_arena *arena;
+    weft_picture_format format;
+    cairo_t *cairo;
+    weft_text shapes, labels; /* of an SVG */
+} weft_canvas;
+
+typedef enum { WEFT_ALIGN_START, WEFT_ALIGN_MIDDLE, WEFT_ALIGN_END } weft_alignment;
+
+/* Zeros give small, dark, level text of any length. */
+typedef struct {
+    weft_alignment alignment;
+    double size;
+    double widest; /* longer text loses its middle */
+    weft_colour colour;
+    bool is_upright; /* reads from the bottom up */
+} weft_lettering;
+
+void weft_canvas_open(weft_canvas *canvas, weft_arena *arena, weft_picture_format format, int width,
+                      int height);
+/* Writes the picture and releases the canvas. Gives the first error of any drawing. */
+cairo_status_t weft_canvas_close(weft_canvas *canvas, FILE *to);
+
+void weft_canvas_set_colour(weft_canvas *canvas, weft_colour colour);
+/* Strokes and ends cairo's path. */
+void weft_canvas_stroke(weft_canvas *canvas, weft_colour colour, double width);
+void weft_canvas_line(weft_canvas *canvas, weft_point from, weft_point to, weft_colour colour, double width);
+/* `pixels` has WEFT_PLOT_DENSITY samples a unit, in rows from the top, and outlives the canvas. */
+void weft_canvas_raster(weft_canvas *canvas, weft_box box, weft_colour *pixels);
+
+/* `at` is level with the middle of the digits. */
+void weft_canvas_text(weft_canvas *canvas, weft_point at, const char *text, weft_lettering lettering);
+/* In the size that a zeroed lettering has. */
+double weft_canvas_text_width(weft_canvas *canvas, const char *text);
+
+#endif

@@ -1,0 +1,93 @@
+/* What a picture shows, apart from how it is drawn. Readers fill a figure, and all of it lives in an arena.
+ */
+#ifndef WEFT_PLOT_FIGURE_H
+#define WEFT_PLOT_FIGURE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/arena.h"
+
+/* Lengths are in CSS pixels, and rasters have WEFT_PLOT_DENSITY samples for each. */
+enum { WEFT_PLOT_DENSITY = 2 };
+
+typedef struct {
+    const char *name;
+    const char *unit;  /* may be NULL */
+    bool takes_prefix; /* so that 2e-9 s may be shown as 2 ns */
+    bool is_index;     /* so ticks are whole numbers */
+    bool is_log;
+    bool has_range; /* else the data decide */
+    double low, high;
+} weft_quantity;
+
+typedef struct {
+    double x, y;
+} weft_point;
+
+/* A point that is not finite breaks the line. */
+typedef struct {
+    const char *name;
+    WEFT_LIST(weft_point) points;
+} weft_curve;
+
+typedef struct {
+    double least, greatest;
+} weft_block;
+
+/* A plane of cells, gathered into blocks where it has more cells than the picture has samples. Index 0 is
+ * the horizontal axis. */
+typedef struct {
+    int64_t first[2], cells[2];
+    int size[2]; /* of the picture */
+    int block_count[2];
+    weft_block *blocks; /* in rows, from the bottom */
+} weft_slice;
+
+typedef enum { WEFT_PANEL_CURVES, WEFT_PANEL_SLICE, WEFT_PANEL_POLAR } weft_panel_kind;
+
+typedef struct {
+    weft_panel_kind kind;
+    weft_quantity x;     /* in a polar panel the angle, with points in radians */
+    weft_quantity y;     /* of a slice alone */
+    weft_quantity value; /* a height, a colour or a radius */
+    WEFT_LIST(weft_curve *) curves;
+    weft_slice slice;
+    int64_t non_finite_count, non_positive_count;
+} weft_panel;
+
+/* Panels are stacked from the top. */
+typedef struct {
+    weft_arena *arena; /* set this and zero the rest */
+    const char *title;
+    const char *subtitle; /* may be NULL */
+    WEFT_LIST(weft_panel *) panels;
+} weft_figure;
+
+weft_panel *weft_figure_add_panel(weft_figure *figure, weft_panel_kind kind, weft_quantity x,
+                                  weft_quantity value);
+/* Continues the subtitle, after a comma. */
+void weft_figure_add_remark(weft_figure *figure, const char *format, ...) WEFT_PRINTF(2, 3);
+
+/* Fills a curve point by point. Of a long one it keeps the ends, and the extremes of each short run. */
+typedef struct {
+    weft_arena *arena;
+    weft_panel *panel;
+    weft_curve *curve;
+    int64_t count, added, run_length;
+    struct weft_kept_point {
+        int64_t position;
+        weft_point point;
+    } least, greatest;
+    bool run_has_values;
+} weft_pen;
+
+/* Starts a curve that will get exactly `count` points. */
+weft_pen weft_pen_start(weft_figure *figure, weft_panel *panel, const char *name, int64_t count);
+void weft_pen_add(weft_pen *pen, double x, double y);
+
+/* Both counts are positive. Every cell is then added once, counted from 0. */
+void weft_slice_start(weft_figure *figure, weft_panel *panel, int64_t columns, int64_t rows);
+void weft_slice_add(weft_panel *panel, int64_t column, int64_t row, double value);
+
+#endif

@@ -1,0 +1,119 @@
+#include "plot/read/datasets.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "plot/read/grid.h"
+
+/* The fewest digits that read back as the same number. */
+static const char *format_real(weft_arena *arena, double value, bool is_f32)
+{
+    const char *text = "";
+    for (int digits = 6; digits <= 17; digits++) {
+        text = weft_arena_format(arena, "%.*g", digits, value);
+        if (is_f32 ? strtof(text, NULL) == (float)value : strtod(text, NULL) == value)
+            break;
+    }
+    return text;
+}
+
+static weft_status format_cell(const weft_grid *grid, weft_arena *arena, const char **out, weft_error *err)
+{
+    const hid_t type = H5Dget_type(grid->dataset);
+    const bool is_integer = H5Tget_class(type) == H5T_INTEGER, is_f32 = H5Tget_size(type) == sizeof(float);
+    weft_hdf5_release(type);
+    int64_t integer = 0;
+    double real = 0;
+    if (H5Dread(grid->dataset, weft_hdf5_type(is_integer ? WEFT_I64 : WEFT_F64), H5S_ALL, H5S_ALL,
+                H5P_DEFAULT, is_integer ? (void *)&integer : (void *)&real) < 0)
+        return weft_hdf5_fail(err, WEFT_BAD_INPUT, "cannot read");
+    *out = is_integer ? weft_arena_format(arena, "%" PRId64, integer) : format_real(arena, real, is_f32);
+    return WEFT_OK;
+}
+
+static bool has_frames(const char *dataset)
+{
+    return strncmp(dataset, "frames/", strlen("frames/")) == 0;
+}
+
+static weft_status read_dataset(const weft_result *result, const weft_view *view, weft_figure *figure,
+                                weft_error *err)
+{
+    static const char *const axis_names[] = {"frame", "i", "j", "k", "l", "m"};
+    weft_grid grid;
+    weft_status status = weft_grid_open(result->path, result->dataset, &grid, err);
+    if (status == WEFT_OK) {
+        grid.has_frames = has_frames(result->dataset);
+        memcpy(grid.axis_names, axis_names + !grid.has_frames, sizeof grid.axis_names);
+        grid.value.name =
+            weft_arena_format(figure->arena, grid.is_complex ? "|%s|" : "%s", basename(result->name));
+        int64_t frame;
+        status = weft_grid_add_panel(&grid, view, figure, &frame, err);
+    }
+    if (status == WEFT_OK && result->is_scalar)
+        status = format_cell(&grid, figure->arena, &figure->subtitle, err);
+    weft_grid_close(&grid);
+    return status;
+}
+
+static herr_t add_if_drawable(hid_t file, const char *name, const H5L_info_t *link, void *context)
+{
+    weft_results *results = context;
+    if (link->type != H5L_TYPE_HARD)
+        return 0;
+    const hid_t object = H5Oopen(file, name, H5P_DEFAULT);
+    if (object < 0)
+        return -1;
+    if (H5Iget_type(object) == H5I_DATASET) {
+        const hid_t space = H5Dget_space(object), type = H5Dget_type(object);
+        const H5T_class_t kind = H5Tget_class(type);
+        const bool is_one_real =
+            H5Sget_simple_extent_npoints(space) == 1 && (kind == H5T_INTEGER || kind == H5T_FLOAT);
+        weft_hdf5_release(type);
+        weft_hdf5_release(space);
+        const char *kept = weft_arena_format(results->arena, "%s", name);
+        if (kind != H5T_STRING)
+            WEFT_PUSH(
+                results->arena, results->list,
+                (weft_result){.name = kept, .dataset = kept, .read = read_dataset, .is_scalar = is_one_real});
+    }
+    weft_hdf5_release(object);
+    return 0;
+}
+
+weft_status weft_find_datasets(weft_results *results, weft_error *err)
+{
+    const char *path = weft_arena_adopt(results->arena, weft_path_join(results->folder, "result.h5"));
+    if (access(path, F_OK) != 0)
+        return WEFT_OK;
+    const int first = results->list.count;
+    weft_hdf5_enter();
+    const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    weft_status status = WEFT_OK;
+    if (file < 0)
+        status = weft_hdf5_fail(err, WEFT_BAD_INPUT, "cannot open the file as HDF5");
+    else if (H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, add_if_drawable, results) < 0)
+        status = weft_hdf5_fail(err, WEFT_BAD_INPUT, "cannot list the datasets");
+    weft_hdf5_release(file);
+    if (status != WEFT_OK)
+        weft_error_prefix(err, "%s: ", path);
+    for (int i = first; i < results->list.count; i++)
+        results->list.items[i].path = path;
+    return status;
+}
+
+weft_status weft_scalar_format(const weft_result *result, weft_arena *arena, const char **out,
+                               weft_error *err)
+{
+    weft_grid grid;
+    weft_status status = weft_grid_open(result->path, result->dataset, &grid, err);
+    if (status == WEFT_OK)
+        status = format_cell(&grid, arena, out, err);
+    weft_grid_close(&grid);
+    if (status != WEFT_OK)
+        weft_error_prefix(err, "%s:/%s: ", result->path, result->dataset);
+    return status;
+}

@@ -1,0 +1,450 @@
+/* What the files of an FDTD run mean. Each is named STEM.fdtd_PROBE_TAG_WHERE and an ending; the tag tells
+ * the quantity, and the ending tells a series from its spectra. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "plot/read/grid.h"
+#include "plot/read/table.h"
+
+#define DEGREE (M_PI / 180)
+
+enum { MOST_PATTERNS = 6, PATTERN_DEPTH_DB = 50 };
+
+typedef enum { SERIES, SPECTRUM, NORMALIZATION, TRANSFER, FAR_FIELD, MOVIE } file_kind;
+
+typedef struct {
+    file_kind kind;
+    const char *quantity, *unit;
+    bool is_wire;
+    bool has_log_frequencies;
+    double radians_per_angle;
+    int64_t corner[3]; /* the first indices of WHERE: x, y, z */
+} probe_file;
+
+static const weft_quantity time_axis = {"Time", "s", .takes_prefix = true};
+
+static weft_quantity frequency_axis(const probe_file *file)
+{
+    return (weft_quantity){"Frequency", "Hz", .takes_prefix = true, .is_log = file->has_log_frequencies};
+}
+
+/* Series and spectra */
+
+static void add_column(weft_figure *figure, weft_panel *panel, const char *name, const weft_table *table,
+                       int column, double factor)
+{
+    weft_pen pen = weft_pen_start(figure, panel, name, table->row_count);
+    for (int row = 0; row < table->row_count; row++)
+        weft_pen_add(&pen, weft_table_cell(table, row, 0), factor * weft_table_cell(table, row, column));
+}
+
+/* Titles cannot be trusted for this, since a probe's name may have blanks. */
+static const char *name_of_trace(const probe_file *file, int trace)
+{
+    static const char *const voltages[] = {"-E dl", "V+", "V-", "V+ - V-"};
+    return trace == 0 ? file->quantity : file->is_wire ? voltages[trace - 1] : "incident";
+}
+
+static weft_panel *add_height_panel(weft_figure *figure, const probe_file *file, const char *name,
+                                    const char *unit)
+{
+    weft_quantity value = {name, unit, .takes_prefix = true};
+    if (file->kind == TRANSFER)
+        value = (weft_quantity){weft_arena_format(figure->arena, "%s / source", name), .unit = "dB"};
+    else if (file->kind == NORMALIZATION)
+        value = (weft_quantity){"|Source|", .unit = "its unit × s"};
+    else if (file->kind == SPECTRUM)
+        value = (weft_quantity){weft_arena_format(figure->arena, "|%s|", name),
+                                .unit = weft_arena_format(figure->arena, "%s per Hz", unit),
+                                .takes_prefix = true};
+    return weft_figure_add_panel(figure, WEFT_PANEL_CURVES,
+                                 file->kind == SERIES ? time_axis : frequency_axis(file), value);
+}
+
+/* Whether a linear scale would flatten most of a spectrum. */
+static bool spans_decades(const weft_panel *panel)
+{
+    double least = INFINITY, greatest = 0;
+    WEFT_EACH (c, panel->curves) {
+        WEFT_EACH (i, panel->curves.items[c]->points) {
+            least = fmin(least, panel->curves.items[c]->points.items[i].y);
+            greatest = fmax(greatest, panel->curves.items[c]->points.items[i].y);
+        }
+    }
+    return least > 0 && greatest > 100 * least;
+}
+
+static weft_status read_traces(const weft_result *result, const weft_view *view, weft_figure *figure,
+                               weft_error *err)
+{
+    const probe_file *file = result->details;
+    if (view->axis_count || view->index_count || view->has_frame)
+        return weft_fail(err, WEFT_BAD_INPUT, "is a curve, so --axis, --index and --frame do not apply");
+    const int width = file->kind == SERIES ? 1 : 2, most_traces = file->is_wire ? 5 : 2;
+    weft_table table;
+    WEFT_TRY(weft_table_read(figure->arena, result->path, 1 + width, &table, err));
+    const int traces = (table.column_count - 1) / width;
+    if (traces > most_traces || 1 + traces * width != table.column_count)
+        return weft_fail(err, WEFT_BAD_INPUT, "line 2: no probe of this kind has %d columns",
+                         table.column_count);
+
+    weft_panel *panel = add_height_panel(figure, file, file->quantity, file->unit);
+    for (int trace = 0; trace < traces; trace++) {
+        if (file->is_wire && trace == 1)
+            panel = add_height_panel(figure, file, "Voltage", "V");
+        add_column(figure, panel, name_of_trace(file, trace), &table, 1 + trace * width, 1);
+        panel->value.is_log = (file->kind == SPECTRUM || file->kind == NORMALIZATION) && spans_decades(panel);
+    }
+    if (file->kind == SERIES)
+        return WEFT_OK;
+    panel = weft_figure_add_panel(figure, WEFT_PANEL_CURVES, frequency_axis(file),
+                                  (weft_quantity){"Phase", "degrees", .has_range = true, -190, 190});
+    for (int trace = 0; trace < (file->is_wire ? 1 : traces); trace++)
+        add_column(figure, panel, name_of_trace(file, trace), &table, 2 + trace * width, 1 / DEGREE);
+    if (file->is_wire)
+        panel->value.name = "Phase of the current";
+    return WEFT_OK;
+}
+
+/* Far fields */
+
+enum { FREQUENCY, THETA, PHI, E_THETA, E_PHI = 5, RCS = 8, FAR_FIELD_COLUMNS };
+
+typedef struct {
+    weft_table table;
+    int count[3], stride[3]; /* in rows, by FREQUENCY, THETA and PHI */
+    double radians_per_angle;
+    int held, swept;     /* THETA and PHI, in either order */
+    int index, opposite; /* along `held`; the second is -1 unless a phi half a turn on completes the plane */
+} far_field;
+
+static int count_rows_like_the_first(const weft_table *table, int last_column)
+{
+    for (int row = 1; row < table->row_count; row++)
+        for (int column = 0; column <= last_column; column++)
+            if (weft_table_cell(table, row, column) != weft_table_cell(table, 0, column))
+                return row;
+    return table->row_count;
+}
+
+static weft_status find_directions(far_field *field, weft_error *err)
+{
+    const int rows = field->table.row_count, directions = count_rows_like_the_first(&field->table, FREQUENCY);
+    const int phis = count_rows_like_the_first(&field->table, THETA);
+    if (rows % directions != 0 || directions % phis != 0)
+        return weft_fail(err, WEFT_BAD_INPUT, "line %d: the rows end within a frequency's directions",
+                         rows + 1);
+    memcpy(field->count, (int[]){rows / directions, directions / phis, phis}, sizeof field->count);
+    memcpy(field->stride, (int[]){directions, phis, 1}, sizeof field->stride);
+    return WEFT_OK;
+}
+
+static double angle_at(const far_field *field, int axis, int index)
+{
+    return weft_table_cell(&field->table, index * field->stride[axis], axis) * field->radians_per_angle;
+}
+
+static weft_status choose_plane(far_field *field, const weft_view *view, weft_error *err)
+{
+    static const char *const names[] = {[THETA] = "theta", [PHI] = "phi"};
+    if (view->axis_count > 1 || view->index_count > 1)
+        return weft_fail(err, WEFT_BAD_INPUT, "--axis, --index: a far field holds just one angle fixed");
+    field->held = field->count[THETA] > 1 ? PHI : THETA;
+    if (view->axis_count) {
+        field->held = strcmp(view->axes[0], names[THETA]) == 0 ? THETA : PHI;
+        if (strcmp(view->axes[0], names[field->held]) != 0)
+            return weft_fail(err, WEFT_BAD_INPUT, "--axis: has no axis \"%s\"; it has theta, phi",
+                             view->axes[0]);
+    }
+    field->swept = THETA + PHI - field->held;
+    const int count = field->count[field->held];
+    const int64_t index = view->index_count ? view->indices[0] : field->held == THETA ? count / 2 : 0;
+    if (index < 0 || index >= count)
+        return weft_fail(err, WEFT_BAD_INPUT, "--index: expected 0 to %d along %s, got %" PRId64, count - 1,
+                         names[field->held], index);
+    field->index = (int)index;
+    field->opposite = -1;
+    for (int i = 0; field->held == PHI && i < count; i++)
+        if (cos(angle_at(field, PHI, i) - angle_at(field, PHI, field->index)) < -cos(0.1 * DEGREE))
+            field->opposite = i;
+    return WEFT_OK;
+}
+
+/* A null stays finite, so that its curve goes to the centre and does not break. */
+static double decibels(const far_field *field, int row, bool is_rcs)
+{
+    const weft_table *table = &field->table;
+    const double amplitude =
+        is_rcs ? sqrt(weft_table_cell(table, row, RCS))
+               : hypot(weft_table_cell(table, row, E_THETA), weft_table_cell(table, row, E_PHI));
+    return amplitude == 0 ? -600 : 20 * log10(amplitude);
+}
+
+static weft_quantity level_axis(bool is_rcs)
+{
+    return is_rcs ? (weft_quantity){"RCS", .unit = "dBsm"} : (weft_quantity){"r |E|", .unit = "dB re 1 V/Hz"};
+}
+
+static const char *format_frequency(weft_arena *arena, double hertz)
+{
+    static const char *const prefixes[] = {"", "k", "M", "G"};
+    size_t thousands = 0;
+    for (; hertz >= 999.95 && thousands + 1 < WEFT_COUNT(prefixes); thousands++)
+        hertz /= 1000;
+    return weft_arena_format(arena, "%.4g %sHz", hertz, prefixes[thousands]);
+}
+
+static void add_pattern(weft_figure *figure, weft_panel *panel, const far_field *field, int frequency,
+                        bool is_rcs)
+{
+    const int first_row = frequency * field->stride[FREQUENCY], count = field->count[field->swept];
+    const bool has_back = field->opposite >= 0;
+    const char *name = format_frequency(figure->arena, weft_table_cell(&field->table, first_row, FREQUENCY));
+    weft_pen pen = weft_pen_start(figure, panel, name, has_back ? 2 * count : count);
+    for (int step = has_back ? -count : 0; step < count; step++) {
+        const int along = step < 0 ? -step - 1 : step, plane = step < 0 ? field->opposite : field->index;
+        const int row = first_row + plane * field->stride[field->held] + along * field->stride[field->swept];
+        weft_pen_add(&pen, (step < 0 ? -1 : 1) * angle_at(field, field->swept, along),
+                     decibels(field, row, is_rcs));
+    }
+}
+
+/* Down from the peak in whole fives of decibels, and not so far that nulls squeeze the lobes. */
+static void choose_levels(weft_panel *panel)
+{
+    double least = INFINITY, peak = -INFINITY, weakest_peak = INFINITY;
+    WEFT_EACH (c, panel->curves) {
+        double own_peak = NAN;
+        WEFT_EACH (i, panel->curves.items[c]->points) {
+            least = fmin(least, panel->curves.items[c]->points.items[i].y);
+            own_peak = fmax(own_peak, panel->curves.items[c]->points.items[i].y);
+        }
+        peak = fmax(peak, own_peak);
+        weakest_peak = fmin(weakest_peak, own_peak);
+    }
+    panel->value.has_range = isfinite(peak);
+    panel->value.high = 5 * ceil(peak / 5);
+    panel->value.low = 5 * floor(fmax(least, fmin(peak - PATTERN_DEPTH_DB, weakest_peak - 10)) / 5) - 5;
+}
+
+static void add_patterns(weft_figure *figure, const far_field *field, int first, int last, bool is_rcs)
+{
+    const weft_quantity angle = {.name = field->swept == THETA ? "θ" : "φ"};
+    weft_panel *panel = weft_figure_add_panel(figure, WEFT_PANEL_POLAR, angle, level_axis(is_rcs));
+    const int count = WEFT_MIN(last - first + 1, MOST_PATTERNS);
+    for (int i = 0; i < count; i++)
+        add_pattern(figure, panel, field, first + (count > 1 ? i * (last - first) / (count - 1) : 0), is_rcs);
+    choose_levels(panel);
+}
+
+static void add_level_spectrum(weft_figure *figure, const probe_file *file, const far_field *field,
+                               bool is_rcs)
+{
+    weft_panel *panel =
+        weft_figure_add_panel(figure, WEFT_PANEL_CURVES, frequency_axis(file), level_axis(is_rcs));
+    weft_pen pen = weft_pen_start(figure, panel, panel->value.name, field->count[FREQUENCY]);
+    for (int i = 0; i < field->count[FREQUENCY]; i++) {
+        const int row = i * field->stride[FREQUENCY] + field->index * field->stride[field->held];
+        weft_pen_add(&pen, weft_table_cell(&field->table, row, FREQUENCY), decibels(field, row, is_rcs));
+    }
+}
+
+static void describe_plane(weft_figure *figure, const far_field *field)
+{
+    static const char *const symbols[] = {[THETA] = "θ", [PHI] = "φ"};
+    weft_figure_add_remark(figure, "%s = %.4g°", symbols[field->held],
+                           angle_at(field, field->held, field->index) / DEGREE);
+    if (field->count[field->swept] == 1)
+        weft_figure_add_remark(figure, "%s = %.4g°", symbols[field->swept],
+                               angle_at(field, field->swept, 0) / DEGREE);
+    else if (field->opposite >= 0)
+        weft_figure_add_remark(figure, "and φ = %.4g° at negative θ",
+                               angle_at(field, PHI, field->opposite) / DEGREE);
+    if (fmax(angle_at(field, THETA, field->count[THETA] - 1), angle_at(field, PHI, field->count[PHI] - 1)) >
+        361 * DEGREE)
+        weft_figure_add_remark(figure, "angles pass a full turn: the run took them as radians");
+}
+
+static weft_status read_far_field(const weft_result *result, const weft_view *view, weft_figure *figure,
+                                  weft_error *err)
+{
+    const probe_file *file = result->details;
+    far_field field = {.radians_per_angle = file->radians_per_angle};
+    WEFT_TRY(weft_table_read(figure->arena, result->path, FAR_FIELD_COLUMNS, &field.table, err));
+    if (field.table.row_count == 0) {
+        weft_figure_add_panel(figure, WEFT_PANEL_CURVES, frequency_axis(file), level_axis(true));
+        return WEFT_OK;
+    }
+    WEFT_TRY(find_directions(&field, err));
+    WEFT_TRY(choose_plane(&field, view, err));
+    int64_t last = 0;
+    WEFT_TRY(weft_view_frame(view, field.count[FREQUENCY], &last, err));
+    describe_plane(figure, &field);
+    const bool is_pattern = field.count[field.swept] > 1 || view->has_frame;
+    if (is_pattern && !view->has_frame && field.count[FREQUENCY] > MOST_PATTERNS)
+        weft_figure_add_remark(figure, "%d of %d frequencies", MOST_PATTERNS, field.count[FREQUENCY]);
+    for (int is_rcs = 1; is_rcs >= 0; is_rcs--) {
+        if (is_pattern)
+            add_patterns(figure, &field, view->has_frame ? (int)last : 0, (int)last, is_rcs);
+        else
+            add_level_spectrum(figure, file, &field, is_rcs);
+    }
+    return WEFT_OK;
+}
+
+/* Movies */
+
+static weft_status remark_on_time(const char *path, int64_t frame, weft_figure *figure, weft_error *err)
+{
+    weft_grid times;
+    double time = 0;
+    weft_status status = weft_grid_open(path, "Time", &times, err);
+    if (status == WEFT_OK && (times.rank != 1 || times.shape[0] <= frame))
+        status = weft_fail(err, WEFT_BAD_INPUT, "expected a time for each frame");
+    if (status == WEFT_OK)
+        status = weft_grid_read(&times, &frame, (int64_t[]){1}, &time, err);
+    weft_grid_close(&times);
+    if (status != WEFT_OK)
+        weft_error_prefix(err, "Time: ");
+    else if (time > 0) /* semba-fdtd leaves zeros */
+        weft_figure_add_remark(figure, "t = %.5g ns", time * 1e9);
+    return status;
+}
+
+static weft_status read_movie(const weft_result *result, const weft_view *view, weft_figure *figure,
+                              weft_error *err)
+{
+    const probe_file *file = result->details;
+    weft_grid grid;
+    int64_t frame = -1;
+    weft_status status = weft_grid_open(result->path, "data", &grid, err);
+    if (status == WEFT_OK && grid.rank != 4)
+        status = weft_fail(err, WEFT_BAD_INPUT, "data: expected 4 axes, got %d", grid.rank);
+    if (status == WEFT_OK) {
+        grid.has_frames = true;
+        grid.value = (weft_quantity){file->quantity, file->unit, .takes_prefix = true};
+        for (int axis = 0; axis < 4; axis++) {
+            grid.axis_names[axis] = (const char *[]){"frame", "z", "y", "x"}[axis];
+            grid.first[axis] = axis ? WEFT_MAX(file->corner[3 - axis], 0) : 0;
+        }
+        status = weft_grid_add_panel(&grid, view, figure, &frame, err);
+    }
+    const bool has_time = status == WEFT_OK && frame >= 0 && H5Lexists(grid.file, "Time", H5P_DEFAULT) > 0;
+    weft_grid_close(&grid);
+    return has_time ? remark_on_time(result->path, frame, figure, err) : status;
+}
+
+/* Names */
+
+static bool read_tag(weft_arena *arena, const char *tag, probe_file *file)
+{
+    /* '?' stands for an axis. */
+    static const struct {
+        const char *tag, *quantity, *unit;
+    } tags[] = {
+        {"E?", "E", "V/m"},
+        {"H?", "H", "A/m"},
+        {"E?C", "E", "V/m"},
+        {"H?C", "H", "A/m"},
+        {"ME", "|E|", "V/m"},
+        {"MH", "|H|", "A/m"},
+        {"J?", "Current along ", "A"},
+        {"LI", "Voltage", "V"},
+        {"FF", "", ""},
+        {"W?", "Current along ", "A"},
+    };
+    const bool has_axis = tag[0] && tag[1] && strchr("xyz", tag[1]);
+    const char *general = has_axis ? weft_arena_format(arena, "%c?%s", tag[0], tag + 2) : tag;
+    for (size_t i = 0; i < WEFT_COUNT(tags); i++) {
+        if (strcmp(general, tags[i].tag) != 0)
+            continue;
+        file->is_wire = tag[0] == 'W';
+        file->quantity = file->is_wire
+                             ? "Current"
+                             : weft_arena_format(arena, "%s%.*s", tags[i].quantity, has_axis, tag + 1);
+        file->unit = tags[i].unit;
+        if (tag[0] == 'F')
+            file->kind = FAR_FIELD;
+        return true;
+    }
+    return false;
+}
+
+/* Cuts the ending off `name`, and reads what is left from the right, since a probe may be called anything. */
+static bool read_name(weft_arena *arena, char *name, probe_file *file)
+{
+    static const struct {
+        const char *text;
+        file_kind kind;
+    } endings[] = {{"_normalization_df.dat", NORMALIZATION},
+                   {"_df.dat", SPECTRUM},
+                   {"_tr.dat", TRANSFER},
+                   {".dat", SERIES},
+                   {"_time.h5", MOVIE}};
+    size_t found = 0;
+    while (found < WEFT_COUNT(endings) && !weft_path_has_suffix(name, endings[found].text))
+        found++;
+    if (found == WEFT_COUNT(endings))
+        return false;
+    file->kind = endings[found].kind;
+    char *where = name + strlen(name) - strlen(endings[found].text);
+    *where = '\0';
+    while (where > name && strchr("0123456789_-s", where[-1]))
+        where--;
+    if (*where != '_')
+        return false;
+    *where = '\0';
+    for (int axis = 0; axis < 3 && (axis == 0 || *where); axis++)
+        file->corner[axis] = strtol(where + 1, &where, 10) % INT32_MAX;
+    const char *tag = strrchr(name, '_');
+    return tag && read_tag(arena, tag + 1, file);
+}
+
+/* The probes' tables in result.h5 hold the same numbers as the files, without their units. */
+static void mark_repeats(weft_results *results)
+{
+    WEFT_EACH (i, results->list) {
+        weft_result *result = &results->list.items[i];
+        const char *name = result->dataset ? basename(result->dataset) : "";
+        result->is_repeat = strcmp(name, "time") == 0 || strncmp(name, "probe", strlen("probe")) == 0;
+    }
+}
+
+weft_status weft_find_fdtd_files(weft_results *results, weft_error *err)
+{
+    (void)err;
+    static const char stem_end[] = ".fdtd_";
+    weft_arena *arena = results->arena;
+    const char *angles =
+        json_string_value(json_object_get(json_object_get(results->record, "params"), "farfield_angles"));
+    weft_names taken = {0};
+    WEFT_EACH (i, results->files) {
+        const char *file_name = results->files.items[i], *stem = strstr(file_name, stem_end);
+        probe_file *file = WEFT_NEW(arena, probe_file, 1);
+        if (!stem || !read_name(arena, weft_arena_format(arena, "%s", stem), file))
+            continue;
+        file->has_log_frequencies = strstr(file_name, "_log_") != NULL;
+        file->radians_per_angle = angles && strcmp(angles, "degrees") == 0 ? DEGREE : 1;
+
+        /* Only a second case in the folder keeps its stem. */
+        const char *start = stem + strlen(stem_end), *end = strrchr(file_name, '.');
+        const char *name = weft_arena_format(arena, "%.*s", (int)(end - start), start);
+        if (weft_names_find(&taken, name) >= 0)
+            name = weft_arena_format(arena, "%.*s", (int)(end - file_name), file_name);
+        weft_names_add(arena, &taken, name, i);
+        WEFT_PUSH(arena, results->list,
+                  (weft_result){.name = name,
+                                .path = weft_arena_adopt(arena, weft_path_join(results->folder, file_name)),
+                                .details = file,
+                                .read = file->kind == MOVIE       ? read_movie
+                                        : file->kind == FAR_FIELD ? read_far_field
+                                                                  : read_traces});
+    }
+    if (taken.count)
+        mark_repeats(results);
+    return WEFT_OK;
+}

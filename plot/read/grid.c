@@ -1,0 +1,92 @@
+#include "plot/read/grid.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Beyond any grid, and small enough that an index times a count of blocks fits 64 bits. */
+static const hsize_t longest_axis = (hsize_t)1 << 40;
+
+static weft_status read_form(weft_grid *grid, weft_error *err)
+{
+    const hid_t space = H5Dget_space(grid->dataset), type = H5Dget_type(grid->dataset);
+    hsize_t extents[H5S_MAX_RANK] = {H5Sget_simple_extent_type(space) == H5S_SCALAR};
+    const int rank = H5Sget_simple_extent_dims(space, extents, NULL);
+    const H5T_class_t kind = H5Tget_class(type);
+    grid->is_complex =
+        kind == H5T_COMPOUND && H5Tget_member_index(type, "r") >= 0 && H5Tget_member_index(type, "i") >= 0;
+    weft_hdf5_release(type);
+    weft_hdf5_release(space);
+
+    if (kind != H5T_INTEGER && kind != H5T_FLOAT && kind != H5T_ENUM && !grid->is_complex)
+        return weft_fail(err, WEFT_BAD_INPUT, "does not hold numbers");
+    if (rank < 0 || rank > WEFT_GRID_MOST_AXES)
+        return weft_fail(err, WEFT_BAD_INPUT, "expected at most %d axes, got %d", WEFT_GRID_MOST_AXES, rank);
+    grid->rank = WEFT_MAX(rank, 1);
+    for (int axis = 0; axis < grid->rank; axis++) {
+        if (extents[axis] > longest_axis)
+            return weft_fail(err, WEFT_BAD_INPUT, "axis %d claims %llu cells", axis,
+                             (unsigned long long)extents[axis]);
+        grid->shape[axis] = (int64_t)extents[axis];
+    }
+    return WEFT_OK;
+}
+
+weft_status weft_grid_open(const char *path, const char *dataset, weft_grid *out, weft_error *err)
+{
+    weft_hdf5_enter();
+    *out = (weft_grid){.file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT)};
+    if (out->file < 0)
+        return weft_hdf5_fail(err, WEFT_BAD_INPUT, "cannot open the file as HDF5");
+    out->dataset = H5Dopen2(out->file, dataset, H5P_DEFAULT);
+    if (out->dataset < 0)
+        return weft_hdf5_fail(err, WEFT_BAD_INPUT, "cannot open the dataset");
+    return read_form(out, err);
+}
+
+void weft_grid_close(weft_grid *grid)
+{
+    weft_hdf5_release(grid->dataset);
+    weft_hdf5_release(grid->file);
+    grid->file = grid->dataset = 0;
+}
+
+static weft_status read_as(const weft_grid *grid, hid_t type, const hsize_t *start, const hsize_t *count,
+                           void *out, weft_error *err)
+{
+    const hid_t in_file = H5Dget_space(grid->dataset), in_memory = H5Screate_simple(grid->rank, count, NULL);
+    weft_status status = WEFT_OK;
+    if ((H5Sget_simple_extent_ndims(in_file) > 0 &&
+         H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, NULL, count, NULL) < 0) ||
+        H5Dread(grid->dataset, type, in_memory, in_file, H5P_DEFAULT, out) < 0)
+        status = weft_hdf5_fail(err, WEFT_BAD_INPUT, "cannot read");
+    weft_hdf5_release(in_memory);
+    weft_hdf5_release(in_file);
+    return status;
+}
+
+weft_status weft_grid_read(const weft_grid *grid, const int64_t *start, const int64_t *count, double *out,
+                           weft_error *err)
+{
+    hsize_t from[WEFT_GRID_MOST_AXES], extents[WEFT_GRID_MOST_AXES];
+    size_t total = 1;
+    for (int axis = 0; axis < grid->rank; axis++) {
+        from[axis] = (hsize_t)start[axis];
+        extents[axis] = (hsize_t)count[axis];
+        total *= extents[axis];
+    }
+    if (!grid->is_complex)
+        return read_as(grid, H5T_NATIVE_DOUBLE, from, extents, out, err);
+
+    double(*pairs)[2] = calloc(total, sizeof *pairs);
+    if (!pairs)
+        return weft_fail(err, WEFT_NO_MEMORY, "cannot allocate %zu complex numbers", total);
+    const hid_t pair = H5Tcreate(H5T_COMPOUND, sizeof *pairs);
+    H5Tinsert(pair, "r", 0, H5T_NATIVE_DOUBLE);
+    H5Tinsert(pair, "i", sizeof(double), H5T_NATIVE_DOUBLE);
+    const weft_status status = read_as(grid, pair, from, extents, pairs, err);
+    for (size_t i = 0; i < total; i++)
+        out[i] = hypot(pairs[i][0], pairs[i][1]);
+    weft_hdf5_release(pair);
+    free(pairs);
+    return status;
+}
