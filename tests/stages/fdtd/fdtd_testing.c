@@ -99,10 +99,10 @@ void fdtd_run(void)
     command_release(&run);
 }
 
-static int parse_row(const char *line, double row[5])
+static int parse_row(const char *line, double row[6])
 {
     int count = 0;
-    for (char *end; *line && count < 5; line = end) {
+    for (char *end; *line && count < 6; line = end) {
         row[count++] = strtod(line, &end);
         assert_true(end > line);
     }

@@ -32,7 +32,7 @@ void fdtd_run(void);
 typedef struct {
     char header[512];
     int rows, columns;
-    double (*at)[5]; /* the caller frees it */
+    double (*at)[6]; /* the caller frees it */
 } fdtd_dat;
 
 /* Reads out/case.fdtd_NAME.dat. */

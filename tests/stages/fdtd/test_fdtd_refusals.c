@@ -23,6 +23,19 @@
     "{'mesh': {'elements': [{'id': 1, 'type': 'cell', 'intervals': [[[2, 2, 2], [9, 9, 9]]]},"            \
     " {'id': 2, 'type': 'cell', 'intervals': [" interval "]}]}, 'materials': [{'id': 1, 'type': 'pec'}]," \
     " 'materialAssociations': [{'materialId': 1, 'elementIds': [2]}], " WAVE("1", "1.5707963") "}"
+#define WIRE(radius, termination)                                                                 \
+    "'materials': [{'id': 1, 'type': 'wire', 'radius': " radius "},"                              \
+    " {'id': 2, 'type': 'terminal', 'terminations': [" termination "]}], 'materialAssociations':" \
+    " [{'materialId': 1, 'elementIds': [4], 'initialTerminalId': 2, 'endTerminalId': 2}]"
+#define OPEN_WIRE WIRE("1e-4", "{'type': 'open'}")
+#define ENDED(termination) "{" WIRE("1e-4", termination) "}"
+#define GENERATOR(more) \
+    "'sources': [{'type': 'generator', 'magnitudeFile': 'pulse.exc', 'elementIds': [2]" more "}]"
+#define SHEET(layers)                                                                                   \
+    "{" CELL(                                                                                           \
+        "[[2, 2, 5], [8, 8, 5]]") ", 'materials': [{'id': 1, 'type': 'multilayeredSurface', 'layers': " \
+                                  "[" layers                                                            \
+                                  "]}], 'materialAssociations': [{'materialId': 1, 'elementIds': [1]}]}"
 #define FIFTY_LETTERS "abcdefghijklmnopqrstuvwxyzabcdefghijklmnopqrstuvwx"
 
 static const struct refusal {
@@ -39,6 +52,44 @@ static const struct refusal {
      "not supported"},
     {"switch", "{'general': {'additionalArguments': '-sgbc -stoch'}}", "additionalArguments",
      "\"-stoch\" is not"},
+
+    {"SPICE circuit", ENDED("{'type': 'circuit'}"), "terminations[0].type", "\"circuit\" is not supported"},
+    {"parallel termination", ENDED("{'type': 'RLsCp'}"), "terminations[0].type",
+     "\"RLsCp\" is not supported"},
+    {"series capacitor", ENDED("{'type': 'series', 'capacitance': 1e-9}"), "capacitance", "not supported"},
+    {"two terminations", ENDED("{'type': 'open'}, {'type': 'open'}"), "materials[1].terminations", "several"},
+    {"terminal as a filling", USING("'type': 'terminal'"), "materialId", "initialTerminalId"},
+    {"wire on a cell", USING("'type': 'wire', 'radius': 1e-4"), "elementIds[0]", "\"polyline\""},
+    {"slanted wire", "{" MOVED("[4, 4, 4]", "[4, 5, 6]") ", " OPEN_WIRE "}", "coordinateIds", "slanted"},
+    {"wire in a wall", "{" MOVED("[0, 4, 4]", "[0, 4, 6]") ", " OPEN_WIRE "}", "coordinateIds", "wall x = 0"},
+    {"wire outside", "{" MOVED("[4, 4, 4]", "[4, 4, 11]") ", " OPEN_WIRE "}", "coordinateIds",
+     "outside the grid"},
+    {"wire of no length", "{" MOVED("[4, 4, 4]", "[4, 4, 4]") ", " OPEN_WIRE "}", "elementIds[0]",
+     "no length"},
+    {"wire that ends on a pmc wall",
+     "{'boundary': {'all': {'type': 'pmc'}}, " MOVED("[4, 4, 4]", "[4, 4, 10]") ", " OPEN_WIRE "}",
+     "coordinateIds", "\"pmc\" wall"},
+    {"wire as thick as its cell", "{" WIRE("0.006", "{'type': 'open'}") "}", "radius", "too thick"},
+    {"unstable wire", "{" WIRE("0.0027", "{'type': 'open'}") "}", "radius", "timeStep may be at most 3.51"},
+    {"generator without a field", "{" OPEN_WIRE ", " GENERATOR("") "}", "sources[0].field", "missing"},
+    {"generator on no wire", "{" GENERATOR(", 'field': 'voltage'") "}", "sources[0].elementIds[0]",
+     "no wire"},
+    {"probe on no wire", "{" PROBE("'type': 'wire', 'field': 'current', 'elementIds': [2]") "}",
+     "probes[0].elementIds[0]", "no wire"},
+    {"wire voltage", "{" OPEN_WIRE ", " PROBE("'type': 'wire', 'elementIds': [2]") "}", "probes[0].field",
+     "\"voltage\", the default"},
+    {"wire charge", "{" OPEN_WIRE ", " PROBE("'type': 'wire', 'field': 'charge'") "}", "probes[0].field",
+     "\"charge\" is not supported"},
+    {"unknown element model", USING("'type': 'lumped', 'model': 'diode'"), "materials[0].model", "diode"},
+    {"resistor of no ohms", USING("'type': 'lumped', 'model': 'resistor', 'resistance': 0"), "resistance",
+     "positive"},
+    {"lumped volume", USING("'type': 'lumped', 'model': 'resistor', 'resistance': 1"), "elementIds",
+     "lies on lines"},
+    {"layered volume", USING("'type': 'multilayeredSurface'"), "elementIds", "lies on surfaces"},
+    {"no layers", SHEET(""), "materials[0].layers", "at least one"},
+    {"layer without a thickness", SHEET("{}"), "layers[0].thickness", "missing"},
+    {"opaque layer", SHEET("{'thickness': 1, 'electricConductivity': 6e7}"), "materials[0].layers",
+     "\"pec\""},
 
     {"no general", "{'general': null}", "general", "missing"},
     {"no mesh", "{'mesh': null}", "mesh", "missing"},
