@@ -100,6 +100,7 @@ weft_status weft_cli_job_check_source(weft_cli_job *job, weft_context **context,
 void weft_cli_job_release(weft_cli_job *job)
 {
     weft_plan_destroy(job->plan);
+    weft_checkpoint_close(job->checkpoint);
     weft_graph_destroy(job->graph);
     weft_case_destroy(job->lowered);
     *job = (weft_cli_job){0};
@@ -108,6 +109,12 @@ void weft_cli_job_release(weft_cli_job *job)
 double weft_cli_job_work(const weft_cli_job *job)
 {
     return job->lowered->is_graph_file ? job->summary.cell_updates : job->lowered->work;
+}
+
+double weft_cli_job_share_left(const weft_cli_job *job)
+{
+    const double left = weft_plan_summarise(job->plan).cell_updates;
+    return left < job->summary.cell_updates ? left / job->summary.cell_updates : 1;
 }
 
 weft_type weft_cli_job_precision(const weft_cli_job *job)

@@ -12,9 +12,10 @@ typedef struct {
     weft_case *lowered;
     weft_graph *graph;
     weft_device device;
-    weft_plan *plan;
-    weft_plan_summary summary;
-    weft_tuning tuning; /* what the plan was asked for */
+    weft_checkpoint *checkpoint; /* that the job resumes, or NULL */
+    weft_plan *plan;             /* of what is left to run */
+    weft_plan_summary summary;   /* of the whole */
+    weft_tuning tuning;          /* what the plan was asked for */
     bool is_tuning_stored;
     double started; /* by weft_cli_now */
     double plan_seconds, compile_seconds;
@@ -37,6 +38,8 @@ void weft_cli_job_release(weft_cli_job *job);
 
 /* In units of lowered->work_unit. */
 double weft_cli_job_work(const weft_cli_job *job);
+/* 1, or less if the job resumes a checkpoint. */
+double weft_cli_job_share_left(const weft_cli_job *job);
 /* A front end's reals, or the widest in a graph file's arithmetic. */
 weft_type weft_cli_job_precision(const weft_cli_job *job);
 

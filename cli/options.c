@@ -2,13 +2,14 @@
 
 #include "bench/tune/spelling.h"
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 /* The values that need more reading, as they were typed. */
 typedef struct {
-    const char *precision, *shape, *tuning;
+    const char *precision, *shape, *tuning, *checkpoint_every;
     weft_cli_words settings;
 } typed_values;
 
@@ -79,6 +80,16 @@ weft_status weft_cli_tuning_parse(const char *text, weft_tuning *tuning, weft_er
     return WEFT_OK;
 }
 
+static weft_status read_seconds(const char *text, double *out, weft_error *err)
+{
+    char *end = NULL;
+    *out = strtod(text, &end);
+    if (*end || !(*out > 0) || isinf(*out))
+        return weft_fail(err, WEFT_BAD_INPUT,
+                         "--checkpoint-every: expected a positive number of seconds, got \"%s\"", text);
+    return WEFT_OK;
+}
+
 static weft_status read_values(const typed_values *typed, weft_cli_options *options, weft_error *err)
 {
     int precision = 0, shape = -1;
@@ -91,6 +102,8 @@ static weft_status read_values(const typed_values *typed, weft_cli_options *opti
         options->plan.shape = shape ? WEFT_SHAPE_GPU : WEFT_SHAPE_CPU;
     WEFT_TRY(weft_cli_tuning_parse(typed->tuning, &options->plan.tuning, err));
     options->has_tuning = typed->tuning != NULL;
+    if (typed->checkpoint_every)
+        WEFT_TRY(read_seconds(typed->checkpoint_every, &options->checkpoint_seconds, err));
     for (size_t i = 0; i < typed->settings.count; i++)
         WEFT_TRY(weft_cli_settings_add(&options->settings, typed->settings.items[i], err));
     if (options->device && strchr(options->device, ','))
@@ -120,10 +133,12 @@ weft_status weft_cli_options_parse(int argc, char **argv, weft_cli_syntax syntax
          .value = &out->db},
         {"--trace", "FILE", "Write Chrome trace JSON, and print each kernel's time", .value = &out->trace},
         {"--time-kernels", NULL, "Put each kernel's time in run.json", .is_set = &out->time_kernels},
+        {"--checkpoint-every", "SECONDS",
+         "Save a checkpoint this often, besides on SIGINT, SIGTERM and SIGUSR1",
+         .value = &typed.checkpoint_every},
+        {"--resume", NULL, "Go on from the checkpoint in the folder of the results", .is_set = &out->resume},
         {"--quiet", NULL, "No progress bar, notices or closing line", .is_set = &out->quiet},
         {.name = "--fft"},
-        {.name = "--checkpoint-every"},
-        {.name = "--resume"},
         {.name = "--ranks"},
         {0},
     };

@@ -17,7 +17,9 @@ typedef struct {
     weft_type precision;
     bool has_precision;
     weft_plan_options plan;
-    bool has_tuning; /* so a stored one does not apply */
+    bool has_tuning;           /* so a stored one does not apply */
+    double checkpoint_seconds; /* 0 without --checkpoint-every */
+    bool resume;
     bool time_kernels;
     bool quiet;
     bool helped; /* the help was printed, and the command should do nothing more */

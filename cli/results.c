@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "cli/checkpoint.h"
 #include "cli/progress.h"
 #include "cli/record.h"
 #include "cli/signals.h"
@@ -27,9 +28,10 @@ static weft_status spare_input_from_trace(const weft_cli_job *job, weft_error *e
 }
 
 static weft_status execute(const weft_cli_job *job, weft_context *context, const char *result_path,
-                           weft_run_report *report, weft_error *err)
+                           const char *checkpoint, weft_run_report *report, weft_error *err)
 {
-    weft_cli_progress progress = {.work = weft_cli_job_work(job), .work_unit = job->lowered->work_unit};
+    weft_cli_progress progress = {.work = weft_cli_job_work(job) * weft_cli_job_share_left(job),
+                                  .work_unit = job->lowered->work_unit};
     const weft_run_options options = {
         .result_path = result_path,
         .trace_path = job->options->trace,
@@ -37,6 +39,7 @@ static weft_status execute(const weft_cli_job *job, weft_context *context, const
         .stop_on_signals = true,
         .on_progress = !job->options->quiet && isatty(STDERR_FILENO) ? weft_cli_progress_draw : NULL,
         .listener = &progress,
+        .checkpoint = {.path = checkpoint, .every_seconds = job->options->checkpoint_seconds},
     };
     const weft_status status = weft_run(job->plan, context, &options, report, err);
     weft_cli_signals_install();
@@ -110,14 +113,17 @@ static void keep_frames(const weft_cli_job *job, const char *result_path, const 
 }
 
 static weft_status fill_output(const weft_cli_job *job, weft_context *context, const char *folder,
-                               weft_output *output, weft_run_report *report, weft_error *err)
+                               const char *checkpoint, weft_output *output, weft_run_report *report,
+                               weft_error *err)
 {
     const weft_case *lowered = job->lowered;
     const char *result_path = NULL, *xdmf_path = NULL, *record_path = NULL;
     WEFT_TRY(weft_output_stage(output, WEFT_CLI_RESULT_FILE, &result_path, err));
     WEFT_TRY(weft_document_spare(lowered->document, output, err));
-    const weft_status status = execute(job, context, result_path, report, err);
+    WEFT_TRY(weft_cli_checkpoint_set_aside(job, checkpoint, err));
+    const weft_status status = execute(job, context, result_path, checkpoint, report, err);
     if (status != WEFT_OK) {
+        weft_cli_checkpoint_mention(checkpoint, err);
         keep_frames(job, result_path, folder, output, err);
         return status;
     }
@@ -130,19 +136,47 @@ static weft_status fill_output(const weft_cli_job *job, weft_context *context, c
     return xdmf_path ? WEFT_OK : remove_xdmf(folder, xdmf_file, err);
 }
 
-weft_status weft_cli_results_produce(weft_cli_job *job, weft_context **context, const char *folder,
-                                     double *execute_seconds, weft_error *err)
+static void remove_leftovers(const weft_cli_job *job, const char *folder, const char *checkpoint)
+{
+    const char *const superseded[] = {unfinished_xdmf_file, frames_file};
+    for (size_t i = 0; i < WEFT_COUNT(superseded) && job->options->resume; i++) {
+        char *path = weft_path_join(folder, superseded[i]);
+        if (path)
+            unlink(path);
+        free(path);
+    }
+    weft_checkpoint_remove(checkpoint);
+}
+
+static weft_status produce(weft_cli_job *job, weft_context **context, const char *folder,
+                           const char *checkpoint, double *execute_seconds, weft_error *err)
 {
     WEFT_TRY(spare_input_from_trace(job, err));
+    WEFT_TRY(weft_cli_checkpoint_resume(job, checkpoint, err));
     WEFT_TRY(weft_cli_job_compile(job, context, err));
+    if (job->options->resume)
+        weft_output_remove_unfinished(folder);
     weft_output *output = NULL;
     WEFT_TRY(weft_cli_output_create(folder, &output, err));
     weft_run_report report = {0};
-    const weft_status status = fill_output(job, *context, folder, output, &report, err);
+    const weft_status status = fill_output(job, *context, folder, checkpoint, output, &report, err);
+    if (status == WEFT_OK)
+        remove_leftovers(job, folder, checkpoint);
     weft_cli_output_destroy(output);
     if (status == WEFT_OK && job->options->trace)
         weft_cli_record_print_kernels(&report);
     *execute_seconds = report.execute_seconds;
     free(report.kernels);
+    return status;
+}
+
+weft_status weft_cli_results_produce(weft_cli_job *job, weft_context **context, const char *folder,
+                                     double *execute_seconds, weft_error *err)
+{
+    char *checkpoint = weft_path_join(folder, WEFT_CLI_CHECKPOINT_FILE);
+    if (!checkpoint)
+        return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate a file's name", folder);
+    const weft_status status = produce(job, context, folder, checkpoint, execute_seconds, err);
+    free(checkpoint);
     return status;
 }

@@ -13,7 +13,8 @@ static void print_closing_line(const weft_cli_job *job, const char *folder, doub
            weft_cli_duration(weft_cli_now() - job->started).text);
     if (execute_seconds > 0)
         printf(", %s executing at %s%s/s", weft_cli_duration(execute_seconds).text,
-               weft_cli_amount(weft_cli_job_work(job) / execute_seconds).text, job->lowered->work_unit);
+               weft_cli_amount(weft_cli_job_work(job) * weft_cli_job_share_left(job) / execute_seconds).text,
+               job->lowered->work_unit);
     putchar('\n');
 }
 

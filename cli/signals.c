@@ -45,6 +45,7 @@ void weft_cli_signals_install(void)
     const struct sigaction ending = {.sa_handler = end_process, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &ending, NULL);
     sigaction(SIGTERM, &ending, NULL);
+    signal(SIGUSR1, SIG_IGN); /* asks weft_run for a checkpoint, and must not end the process outside it */
     /* A closed pipe and a file beyond its size limit then fail as any other write does. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

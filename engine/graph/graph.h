@@ -21,6 +21,7 @@ typedef struct {
     const char *source;      /* the file that it starts from, or NULL */
     const weft_array *table; /* the document's table that it starts from, or NULL */
     bool is_internal;        /* made by the engine */
+    bool is_restored;        /* `source` is the checkpoint that the graph resumes */
 } weft_buffer;
 
 /* From the node's position `first` on, until the next run, the index is the position plus `offset`. */
@@ -123,6 +124,8 @@ struct weft_node {
     const char *place; /* "file: nodes[2]", for messages */
     const char *stage;
     bool is_internal;
+    bool is_helper; /* it stands for no node of the document, and changes no value of its buffers */
+    int step;       /* in a plan, the step of its block that runs it */
     weft_pool pool;
     WEFT_LIST(weft_access) accesses;
 
@@ -156,7 +159,10 @@ struct weft_node {
     /* A loop */
     const char *index_name;
     const weft_expr *count;
-    double passes; /* typically */
+    int64_t first_pass; /* 0 unless a checkpoint has taken the loop further; `count` passes follow */
+    enum { WEFT_ALL_PASSES, WEFT_REST_OF_PASS, WEFT_LATER_PASSES } part; /* see runtime/resume.c */
+    double passes;                                                       /* typically */
+    double other_passes; /* of the loop that it is a part of */
     int stop_flag; /* a buffer that holds the passes done once `until` has held, else 0; -1 without one */
     weft_nodes nodes;
     weft_ints swaps; /* pairs of buffers that trade storage after each pass */
@@ -170,6 +176,8 @@ typedef struct {
 struct weft_graph {
     weft_arena arena;
     const char *path;
+    const weft_document *document;
+    const struct weft_checkpoint_reader *resumes; /* NULL unless this is what a checkpoint leaves to run */
     WEFT_LIST(weft_graph_param) params;
     WEFT_LIST(weft_buffer) buffers;
     weft_nodes nodes; /* ends with a write node for each output */

@@ -197,6 +197,7 @@ static weft_status load(weft_graph *graph, const weft_document *document, const 
         return weft_fail(err, WEFT_NO_MEMORY, "%s: out of memory", weft_document_path(document));
     weft_loader loader = {graph, &graph->arena, document, options->stages, .err = err};
     graph->path = weft_document_path(document);
+    graph->document = document;
     const weft_json root = weft_json_root(weft_document_root(document), graph->path);
     WEFT_TRY(load_header(&loader, &root));
 

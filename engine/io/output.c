@@ -1,7 +1,9 @@
 /* Files wait under their own names in a hidden folder inside the output's, so one rename publishes each. */
 #include "weft/output.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -145,4 +147,20 @@ void weft_output_destroy(weft_output *output)
     free(output->waiting_folder);
     free(output->folder);
     free(output);
+}
+
+void weft_output_remove_unfinished(const char *folder)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        char *path = fnmatch(".unfinished-??????", entry->d_name, 0) == 0
+                         ? weft_path_join(folder, entry->d_name)
+                         : NULL;
+        if (path)
+            weft_folder_remove(path);
+        free(path);
+    }
+    closedir(listing);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/arena.h"
 #include "base/file.h"
 #include "io/hdf5_library.h"
 
@@ -27,6 +28,26 @@ static extents extents_of(bool has_frames, int64_t frames, int rank, const int64
     for (int axis = 0; axis < rank; axis++)
         result.along[result.rank++] = (hsize_t)shape[axis];
     return result;
+}
+
+/* Whole along the inner axes, a stretch of the next, and one cell thick along the rest. */
+size_t weft_slab_locate(weft_slab *slab, int64_t index)
+{
+    const weft_array *form = &slab->form;
+    int64_t bytes = (int64_t)weft_type_size(form->type),
+            room = weft_array_count(form) ? WEFT_SLAB_BYTES / bytes : INT64_MAX;
+    slab->is_last = true;
+    for (int axis = form->rank - 1; axis >= 0; axis--) {
+        const int64_t extent = WEFT_MAX(form->shape[axis], 1), stretch = WEFT_MIN(WEFT_MAX(room, 1), extent);
+        const int64_t stretches = (extent + stretch - 1) / stretch;
+        slab->start[axis] = index % stretches * stretch;
+        slab->count[axis] = WEFT_MIN(stretch, form->shape[axis] - slab->start[axis]);
+        slab->is_last &= index % stretches == stretches - 1;
+        bytes *= slab->count[axis];
+        index /= stretches;
+        room /= extent;
+    }
+    return (size_t)bytes;
 }
 
 static weft_status check(const weft_result_file *file, int64_t result, weft_error *err)
@@ -131,8 +152,9 @@ static weft_status grow_to_frame(const weft_result_file *file, hid_t dataset, in
     return check(file, H5Dset_extent(dataset, shape), err);
 }
 
-static weft_status write_slab(const weft_result_file *file, hid_t dataset, const weft_slab *slab,
-                              weft_error *err)
+/* Writes the slab, or reads it if there is somewhere to read it into. */
+static weft_status transfer_slab(const weft_result_file *file, hid_t dataset, const weft_slab *slab,
+                                 void *into, weft_error *err)
 {
     const bool has_frames = slab->frame >= 0;
     if (has_frames)
@@ -147,9 +169,10 @@ static weft_status write_slab(const weft_result_file *file, hid_t dataset, const
     herr_t result = 0;
     if (count.rank > 0)
         result = H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start.along, NULL, count.along, NULL);
+    const hid_t type = weft_hdf5_type(slab->form.type);
     if (result >= 0)
-        result =
-            H5Dwrite(dataset, weft_hdf5_type(slab->form.type), in_memory, in_file, H5P_DEFAULT, slab->data);
+        result = into ? H5Dread(dataset, type, in_memory, in_file, H5P_DEFAULT, into)
+                      : H5Dwrite(dataset, type, in_memory, in_file, H5P_DEFAULT, slab->data);
     const weft_status status = check(file, result, err);
     weft_hdf5_release(in_memory);
     weft_hdf5_release(in_file);
@@ -161,7 +184,7 @@ weft_status weft_result_file_write(weft_result_file *file, const weft_slab *slab
     weft_hdf5_enter();
     hid_t dataset = H5I_INVALID_HID;
     WEFT_TRY(open_dataset(file, slab->name, &slab->form, slab->frame >= 0, &dataset, err));
-    const weft_status status = write_slab(file, dataset, slab, err);
+    const weft_status status = transfer_slab(file, dataset, slab, NULL, err);
     if (status != WEFT_OK) {
         weft_hdf5_release(dataset);
         return status;
@@ -170,6 +193,16 @@ weft_status weft_result_file_write(weft_result_file *file, const weft_slab *slab
     if (slab->is_last && slab->frame >= 0)
         return check(file, H5Fflush(file->handle, H5F_SCOPE_LOCAL), err);
     return WEFT_OK;
+}
+
+weft_status weft_result_file_read(weft_result_file *file, const weft_slab *slab, void *into, weft_error *err)
+{
+    weft_hdf5_enter();
+    hid_t dataset = H5I_INVALID_HID;
+    WEFT_TRY(open_dataset(file, slab->name, &slab->form, slab->frame >= 0, &dataset, err));
+    const weft_status status = transfer_slab(file, dataset, slab, into, err);
+    weft_hdf5_release(dataset);
+    return status;
 }
 
 weft_status weft_result_file_add_frames(weft_result_file *file, const char *name, const weft_array *form,

@@ -17,9 +17,16 @@ typedef struct {
     bool is_last; /* of its dataset or frame; the file is flushed after a frame */
 } weft_slab;
 
+enum { WEFT_SLAB_BYTES = 8 << 20 };
+
+/* Places slab number `index` of slab->form, and gives its bytes. Slabs follow each other in C order. */
+size_t weft_slab_locate(weft_slab *slab, int64_t index);
+
 weft_status weft_result_file_create(const char *path, weft_result_file **out, weft_error *err);
 /* Creates the dataset at its first slab. */
 weft_status weft_result_file_write(weft_result_file *file, const weft_slab *slab, weft_error *err);
+/* Reads back a slab that was written. */
+weft_status weft_result_file_read(weft_result_file *file, const weft_slab *slab, void *into, weft_error *err);
 /* Creates `frames/name` with no frames yet. */
 weft_status weft_result_file_add_frames(weft_result_file *file, const char *name, const weft_array *form,
                                         weft_error *err);

@@ -65,11 +65,13 @@ static void add_edges(weft_plan *plan, weft_unit *unit, int own, const weft_edge
     }
 }
 
-static weft_units *fuse_nodes(const fuser *fuse, const weft_nodes *nodes)
+static weft_units *fuse_nodes(const fuser *fuse, const weft_node *loop)
 {
     weft_plan *plan = fuse->plan;
-    const weft_edges *edges = weft_find_edges(&plan->arena, nodes, fuse->ranks, plan->buffers.count,
-                                              plan->options.shape == WEFT_SHAPE_CPU);
+    const weft_nodes *nodes = loop ? &loop->nodes : &plan->nodes;
+    weft_edges *edges = weft_find_edges(&plan->arena, nodes, fuse->ranks, plan->buffers.count,
+                                        plan->options.shape == WEFT_SHAPE_CPU);
+    weft_apply_fences(plan, loop, edges);
     weft_units *units = WEFT_NEW(&plan->arena, weft_units, 1);
     int *unit_of = WEFT_NEW(&plan->arena, int, nodes->count);
     WEFT_EACH (position, *nodes) {
@@ -92,7 +94,7 @@ static weft_units *fuse_nodes(const fuser *fuse, const weft_nodes *nodes)
                 &plan->arena, *units,
                 (weft_unit){.group = node->kind == WEFT_NODE_GRID ? weft_group_create(plan, node) : NULL,
                             .node = node,
-                            .body = node->kind == WEFT_NODE_LOOP ? fuse_nodes(fuse, &node->nodes) : NULL});
+                            .body = node->kind == WEFT_NODE_LOOP ? fuse_nodes(fuse, node) : NULL});
         unit_of[position] = chosen;
         add_edges(plan, &units->items[chosen], chosen, &edges[position], unit_of);
     }
@@ -104,5 +106,5 @@ weft_units *weft_fuse(weft_plan *plan)
     int *ranks = WEFT_NEW(&plan->arena, int, plan->buffers.count);
     WEFT_EACH (n, plan->buffers)
         ranks[n] = plan->buffers.items[n].buffer.form.rank;
-    return fuse_nodes(&(fuser){plan, ranks}, &plan->nodes);
+    return fuse_nodes(&(fuser){plan, ranks}, NULL);
 }

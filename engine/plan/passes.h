@@ -33,6 +33,14 @@ void weft_make_steps(weft_plan *plan, const weft_units *root);
 void weft_assign_queues(weft_plan *plan);
 weft_status weft_place_in_memory(weft_plan *plan, weft_error *err);
 
+/* pauses.c */
+
+/* Fences each level at which a checkpoint could not describe a paused run, and then returns true: the plan
+ * must be made again. Also sets each node's `step`. */
+bool weft_find_fences(weft_plan *plan);
+/* At a fenced level, adds an edge to each node from the last loop before it. */
+void weft_apply_fences(weft_plan *plan, const weft_node *loop, weft_edges *edges);
+
 /* rewrite.c */
 
 /* A copy whose lists and pool may be changed. A loop's children are not copied. */

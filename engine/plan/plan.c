@@ -109,6 +109,10 @@ static weft_status run_passes(weft_plan *plan, weft_error *err)
     WEFT_TRY(weft_check_buffer_sizes(plan, err));
     weft_make_steps(plan, units);
     weft_assign_queues(plan);
+    if (weft_find_fences(plan)) {
+        *plan = (weft_plan){plan->arena, plan->graph, plan->device, plan->options, .fenced = plan->fenced};
+        return run_passes(plan, err);
+    }
     WEFT_TRY(weft_place_in_memory(plan, err));
     weft_generate(plan);
     sum_up(plan);

@@ -90,7 +90,8 @@ static bool prepare_swap(weft_plan *plan, level *here, const weft_node *node, co
     const int count = parts_outside(weft_box_of(form), &store->region, parts);
     double copied = 0;
     for (int n = 0; n < count; n++) {
-        copied += weft_box_cells(&parts[n]) / (here->loop ? here->loop->passes : 1);
+        copied +=
+            weft_box_cells(&parts[n]) / (here->loop ? here->loop->passes + here->loop->other_passes : 1);
         if (here->loop && weft_writes_within(plan, here->loop, store->buffer, &parts[n], &changing[n]))
             copied += weft_box_cells(&changing[n]);
     }

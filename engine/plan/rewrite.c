@@ -27,6 +27,7 @@ weft_node *weft_node_over(weft_plan *plan, const weft_node *cause, const char *n
                             .place = cause->place,
                             .stage = "map",
                             .is_internal = true,
+                            .is_helper = true,
                             .pool.arena = &plan->arena,
                             .when_key = "",
                             .rank = rank,

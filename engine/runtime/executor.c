@@ -23,8 +23,9 @@ struct weft_cursor {
     const weft_node *loop; /* NULL for the top level */
     int depth;             /* loops around the block's steps */
     weft_point at;
-    int64_t pass, count;
-    int passes; /* that the block's tiled step runs this time */
+    int64_t pass, end;
+    bool may_pause; /* not inside a tiled loop, whose other nodes may be passes ahead */
+    int passes;     /* that the block's tiled step runs this time */
     enum { BETWEEN_PASSES, IN_PASS, TESTING } stage;
     flag_read stop;
     lane lanes[WEFT_BLOCK_QUEUES];
@@ -34,21 +35,29 @@ struct weft_cursor {
     } steps[];
 };
 
-weft_cursor *weft_cursor_create(const weft_block *block, const weft_node *loop, int depth)
+static weft_cursor *create_cursor(const weft_block *block, const weft_node *loop, int depth, bool may_pause)
 {
     weft_cursor *cursor = calloc(1, sizeof *cursor + (size_t)block->steps.count * sizeof cursor->steps[0]);
     if (!cursor)
         return NULL;
-    *cursor = (weft_cursor){.block = block, .loop = loop, .depth = depth, .count = 1};
+    *cursor =
+        (weft_cursor){.block = block, .loop = loop, .depth = depth, .end = 1, .may_pause = may_pause && loop};
     WEFT_EACH (n, block->steps) {
         const weft_step *step = &block->steps.items[n];
-        cursor->steps[n].body = step->body ? weft_cursor_create(step->body, step->node, depth + 1) : NULL;
+        cursor->steps[n].body =
+            step->body ? create_cursor(step->body, step->node, depth + 1, may_pause && block->tiled_step < 0)
+                       : NULL;
         if (step->body && !cursor->steps[n].body) {
             weft_cursor_destroy(cursor);
             return NULL;
         }
     }
     return cursor;
+}
+
+weft_cursor *weft_cursor_create(const weft_block *root)
+{
+    return create_cursor(root, NULL, 0, true);
 }
 
 static void release_signals(weft_cursor *cursor)
@@ -100,17 +109,21 @@ static void wait_for(weft_runner *run, int queue, cl_event event)
                    run->plan->graph->path, "clEnqueueBarrierWithWaitList");
 }
 
+void weft_queue_follow(weft_runner *run, int from, int to)
+{
+    cl_event event = signal_from(run, from);
+    if (event) {
+        wait_for(run, to, event);
+        clReleaseEvent(event);
+    }
+}
+
 /* A pass forks from its loop's queue and joins it again. */
 static void link_side_queues(weft_runner *run, const weft_cursor *cursor, bool joins)
 {
     const weft_ints *queues = &cursor->block->queues;
-    for (int side = 1; side < queues->count && cursor->loop; side++) {
-        cl_event event = signal_from(run, queues->items[joins ? side : 0]);
-        if (event) {
-            wait_for(run, queues->items[joins ? 0 : side], event);
-            clReleaseEvent(event);
-        }
-    }
+    for (int side = 1; side < queues->count && cursor->loop; side++)
+        weft_queue_follow(run, queues->items[joins ? side : 0], queues->items[joins ? 0 : side]);
 }
 
 static void swap_buffers(weft_runner *run, const weft_node *loop, int64_t times)
@@ -142,7 +155,7 @@ static int passes_in_block(const weft_cursor *cursor)
     if (tiled < 0)
         return 1;
     const int most =
-        (int)WEFT_MIN(block->steps.items[tiled].kernel->tiling.depth, cursor->count - cursor->pass);
+        (int)WEFT_MIN(block->steps.items[tiled].kernel->tiling.depth, cursor->end - cursor->pass);
     int passes = block->steps.count == 1 ? most : 1;
     while (passes < most && !any_runs(cursor, tiled + 1, block->steps.count, cursor->pass + passes - 1) &&
            !any_runs(cursor, 0, tiled, cursor->pass + passes))
@@ -197,8 +210,8 @@ static weft_progress work(weft_runner *run, weft_cursor *cursor, lane *walker, i
     const int passes = walker->step == cursor->block->tiled_step ? cursor->passes : 1;
     if (walker->stage == DECIDING && body) {
         body->at = cursor->at;
-        body->pass = 0;
-        body->count = weft_expr_value(step->node->count, &cursor->at).integer;
+        body->pass = step->node->first_pass;
+        body->end = body->pass + weft_expr_value(step->node->count, &cursor->at).integer;
         body->stage = BETWEEN_PASSES;
     }
     if (walker->stage == DECIDING)
@@ -264,12 +277,14 @@ weft_progress weft_cursor_advance(weft_runner *run, weft_cursor *cursor)
             return WEFT_BLOCKED;
         swap_buffers(run, cursor->loop,
                      cursor->stop.value ? cursor->stop.value - cursor->pass : cursor->passes);
-        cursor->pass = cursor->stop.value ? cursor->count : cursor->pass + cursor->passes;
+        cursor->pass = cursor->stop.value ? cursor->end : cursor->pass + cursor->passes;
         cursor->stage = BETWEEN_PASSES;
     }
     if (cursor->stage == BETWEEN_PASSES) {
-        if (cursor->pass >= cursor->count)
+        if (cursor->pass >= cursor->end)
             return WEFT_FINISHED;
+        if (run->is_pausing && cursor->may_pause)
+            return WEFT_BLOCKED;
         begin_pass(run, cursor);
     }
     bool has_moved = false, has_finished = true;
@@ -281,4 +296,38 @@ weft_progress weft_cursor_advance(weft_runner *run, weft_cursor *cursor)
     if (has_finished && run->status == WEFT_OK)
         end_pass(run, cursor);
     return has_moved || has_finished ? WEFT_MOVED : WEFT_BLOCKED;
+}
+
+bool weft_cursor_is_paused(const weft_cursor *cursor)
+{
+    if (cursor->stage != IN_PASS)
+        return cursor->stage == BETWEEN_PASSES;
+    WEFT_EACH (number, cursor->block->queues) {
+        const lane *walker = &cursor->lanes[number];
+        if (walker->stage == WAITING)
+            continue;
+        const weft_cursor *body = cursor->steps[walker->step].body;
+        if (walker->stage == DECIDING || !body || !weft_cursor_is_paused(body))
+            return false;
+    }
+    return true;
+}
+
+weft_step_state weft_cursor_step(const weft_cursor *cursor, int step, const weft_cursor **body)
+{
+    const lane *walker = &cursor->lanes[cursor->block->steps.items[step].queue];
+    *body = cursor->steps[step].body;
+    if (step < walker->step)
+        return WEFT_ISSUED;
+    return step == walker->step && walker->stage == WORKING ? WEFT_UNDER_WAY : WEFT_PENDING;
+}
+
+int64_t weft_cursor_pass(const weft_cursor *cursor)
+{
+    return cursor->pass;
+}
+
+bool weft_cursor_is_in_pass(const weft_cursor *cursor)
+{
+    return cursor->stage == IN_PASS;
 }

@@ -1,22 +1,26 @@
-/* A run from start to end: a libuv loop that issues steps whenever a completion makes room, reports progress
- * and takes signals. It ends only when nothing is in flight, whatever the reason. */
+/* A run from start to end: a libuv loop that issues steps whenever a completion makes room, reports progress,
+ * takes signals and times checkpoints. It ends only when nothing is in flight, whatever the reason. */
 #include "runtime/run.h"
 
 #include <signal.h>
 #include <stdlib.h>
 
-enum { MOVES_A_TURN = 4096, PROGRESS_MILLISECONDS = 100 };
+enum { MOVES_A_TURN = 4096, PROGRESS_MILLISECONDS = 100, SAME_SIGNAL_MILLISECONDS = 500 };
 
-static const int stop_signals[] = {SIGINT, SIGTERM};
+static const int taken_signals[] = {SIGINT, SIGTERM, SIGUSR1};
 
 typedef struct {
     weft_runner run;
     weft_cursor *cursor;
     bool is_issued;
-    uv_timer_t progress;
-    uv_signal_t signals[WEFT_COUNT(stop_signals)];
-    struct sigaction earlier_handlers[WEFT_COUNT(stop_signals)];
-    bool takes_signals;
+    bool is_stopping;
+    /* A checkpoint: loops pause, the buffers are read, and then the run goes on while they are written. */
+    enum { NO_CHECKPOINT, PAUSING, READING, WRITING } saving;
+    bool wants_checkpoint;
+    uv_timer_t progress, next_checkpoint, second_signal;
+    uv_signal_t signals[WEFT_COUNT(taken_signals)];
+    struct sigaction earlier_handlers[WEFT_COUNT(taken_signals)];
+    size_t signal_count;
 } session;
 
 double weft_now(void)
@@ -42,21 +46,90 @@ bool weft_run_check(weft_runner *run, cl_int code, const char *what, const char 
 
 static void give_back_signals(session *self)
 {
-    for (size_t n = 0; n < WEFT_COUNT(stop_signals) && self->takes_signals; n++) {
+    for (size_t n = 0; n < self->signal_count; n++) {
         uv_signal_stop(&self->signals[n]);
-        sigaction(stop_signals[n], &self->earlier_handlers[n], NULL);
+        sigaction(taken_signals[n], &self->earlier_handlers[n], NULL);
     }
-    self->takes_signals = false;
+    self->signal_count = 0;
 }
 
-/* A frame is never left half written. */
-static bool may_issue(session *self)
+static void interrupt(weft_runner *run)
+{
+    const int number = run->report->signal;
+    run->status = weft_fail(run->err, WEFT_INTERRUPTED, "interrupted%s",
+                            !number            ? ""
+                            : number == SIGINT ? " by SIGINT"
+                                               : " by SIGTERM");
+}
+
+static void want_checkpoint(session *self)
+{
+    self->wants_checkpoint = true;
+    uv_async_send(&self->run.wake);
+}
+
+static void on_checkpoint_due(uv_timer_t *timer)
+{
+    want_checkpoint(timer->data);
+}
+
+static void schedule_checkpoint(session *self)
+{
+    const double seconds = self->run.options->checkpoint.every_seconds;
+    uv_update_time(&self->run.loop);
+    if (self->run.saver && seconds > 0)
+        uv_timer_start(&self->next_checkpoint, on_checkpoint_due, (uint64_t)WEFT_MIN(1e3 * seconds + 1, 1e15),
+                       0);
+}
+
+/* Without a checkpoint to save, a run stops at once, but never leaves a frame half written. */
+static void attend_to_requests(session *self)
 {
     weft_runner *run = &self->run;
-    if (run->report->signal && run->status == WEFT_OK && !weft_writer_is_inside_frame(run))
-        run->status = weft_fail(run->err, WEFT_INTERRUPTED, "interrupted by %s",
-                                run->report->signal == SIGINT ? "SIGINT" : "SIGTERM");
-    return run->status == WEFT_OK && !self->is_issued;
+    const uint64_t limit = run->options->checkpoint.stop_after_launches;
+    if (!self->is_stopping && (run->report->signal || (limit && run->report->launches >= limit)))
+        self->is_stopping = self->wants_checkpoint = true;
+    if (!run->saver) {
+        if (self->is_stopping && !weft_writer_is_inside_frame(run))
+            interrupt(run);
+        return;
+    }
+    if (self->saving == WRITING && !weft_writer_feeds_sink(run)) {
+        run->report->checkpoints++;
+        self->saving = NO_CHECKPOINT;
+        if (self->is_stopping && !self->wants_checkpoint)
+            interrupt(run);
+        schedule_checkpoint(self);
+    }
+    if (self->saving == NO_CHECKPOINT && self->wants_checkpoint && (!self->is_issued || self->is_stopping))
+        self->saving = PAUSING;
+    run->is_pausing = self->saving == PAUSING || self->is_stopping;
+}
+
+static weft_progress make_move(session *self)
+{
+    weft_runner *run = &self->run;
+    if (self->saving == READING) {
+        self->saving = weft_saver_advance(run) ? WRITING : READING;
+        return self->saving == WRITING ? WEFT_MOVED : WEFT_BLOCKED;
+    }
+    const weft_progress progress = weft_cursor_advance(run, self->cursor);
+    self->is_issued = progress == WEFT_FINISHED;
+    if (self->saving != PAUSING || progress == WEFT_MOVED || run->status != WEFT_OK ||
+        !weft_cursor_is_paused(self->cursor))
+        return progress;
+    self->wants_checkpoint = false;
+    self->saving = self->is_issued && !self->is_stopping ? NO_CHECKPOINT : READING;
+    if (self->saving == READING)
+        weft_saver_begin(run, self->cursor);
+    return WEFT_MOVED;
+}
+
+static bool may_issue(session *self)
+{
+    if (self->run.status == WEFT_OK)
+        attend_to_requests(self);
+    return self->run.status == WEFT_OK && (!self->is_issued || self->saving != NO_CHECKPOINT);
 }
 
 static void issue(session *self)
@@ -65,10 +138,8 @@ static void issue(session *self)
     const double began = weft_now();
     const uint64_t launches = run->report->launches;
     weft_progress progress = WEFT_MOVED;
-    for (int moves = 0; moves < MOVES_A_TURN && progress == WEFT_MOVED && may_issue(self); moves++) {
-        progress = weft_cursor_advance(run, self->cursor);
-        self->is_issued = progress == WEFT_FINISHED;
-    }
+    for (int moves = 0; moves < MOVES_A_TURN && progress == WEFT_MOVED && may_issue(self); moves++)
+        progress = make_move(self);
     if (progress == WEFT_MOVED && may_issue(self))
         uv_async_send(&run->wake);
     if (run->report->launches > launches) {
@@ -91,13 +162,24 @@ static void on_wake(uv_async_t *wake)
         uv_stop(&run->loop);
 }
 
-/* A second signal goes to whoever had it before, so a kernel that never ends can still be left. */
+static void on_second_signal_due(uv_timer_t *timer)
+{
+    give_back_signals(timer->data);
+}
+
+/* A second signal goes to whoever had it before, so a kernel that never ends can still be left. One that
+ * follows at once does not count: timeout(1) signals both the process and its group. */
 static void on_signal(uv_signal_t *handle, int number)
 {
     session *self = handle->data;
-    self->run.report->signal = number;
-    give_back_signals(self);
-    uv_async_send(&self->run.wake);
+    if (number != SIGUSR1 && !self->run.report->signal) {
+        self->run.report->signal = number;
+        uv_update_time(&self->run.loop);
+        uv_timer_start(&self->second_signal, on_second_signal_due, SAME_SIGNAL_MILLISECONDS, 0);
+        uv_async_send(&self->run.wake);
+    } else if (!self->is_stopping) {
+        want_checkpoint(self);
+    }
 }
 
 static void on_progress(uv_timer_t *timer)
@@ -118,13 +200,17 @@ static int start_handles(session *self)
         self->progress.data = run;
         code = uv_timer_start(&self->progress, on_progress, PROGRESS_MILLISECONDS, PROGRESS_MILLISECONDS);
     }
-    for (size_t n = 0; n < WEFT_COUNT(stop_signals) && !code && run->options->stop_on_signals; n++) {
-        sigaction(stop_signals[n], NULL, &self->earlier_handlers[n]);
+    uv_timer_init(&run->loop, &self->next_checkpoint);
+    uv_timer_init(&run->loop, &self->second_signal);
+    self->next_checkpoint.data = self->second_signal.data = self;
+    schedule_checkpoint(self);
+    for (size_t n = 0; n < WEFT_COUNT(taken_signals) && !code && run->options->stop_on_signals; n++) {
+        sigaction(taken_signals[n], NULL, &self->earlier_handlers[n]);
         code = uv_signal_init(&run->loop, &self->signals[n]);
         self->signals[n].data = self;
-        code = code ? code : uv_signal_start(&self->signals[n], on_signal, stop_signals[n]);
+        code = code ? code : uv_signal_start(&self->signals[n], on_signal, taken_signals[n]);
+        self->signal_count += !code;
     }
-    self->takes_signals = !code && run->options->stop_on_signals;
     return code ? code : uv_async_send(&run->wake);
 }
 
@@ -188,7 +274,9 @@ static weft_status carry_out(session *self, weft_error *err)
     WEFT_TRY(weft_storage_create(run, err));
     weft_trace_span(run, -1, "allocate and load", built, weft_now());
     WEFT_TRY(weft_writer_create(run, err));
-    self->cursor = weft_cursor_create(run->plan->root, NULL, 0);
+    if (run->options->checkpoint.path)
+        WEFT_TRY(weft_saver_create(run, err));
+    self->cursor = weft_cursor_create(run->plan->root);
     if (!self->cursor)
         return weft_fail(err, WEFT_NO_MEMORY, "cannot allocate the executor");
     return turn_loop(self, err);
@@ -209,6 +297,7 @@ weft_status weft_run(const weft_plan *plan, weft_context *context, const weft_ru
     }
     report->execute_seconds = run->finished_at - run->started_at;
     weft_cursor_destroy(self.cursor);
+    weft_saver_close(run);
     weft_writer_close(run);
     weft_trace_close(run);
     weft_kernels_release(run);

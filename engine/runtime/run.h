@@ -1,5 +1,5 @@
 /* The state of one run, shared by the files that carry it out. Everything happens on the libuv loop's thread,
- * except HDF5 writes and the OpenCL callback that marks a ticket done. */
+ * except writes to files and the OpenCL callback that marks a ticket done. */
 #ifndef WEFT_RUNTIME_RUN_H
 #define WEFT_RUNTIME_RUN_H
 
@@ -60,7 +60,9 @@ struct weft_runner {
     uv_mutex_t lock; /* guards tickets' outcomes */
     weft_ticket *tickets;
     struct weft_writer *writer;
+    struct weft_saver *saver; /* NULL if the run has no checkpoints */
     struct weft_trace *trace;
+    bool is_pausing; /* loops begin no further pass */
 
     double started_at, finished_at; /* of launches; 0 before the first */
     double work_done;               /* in the plan's rough seconds */
@@ -110,9 +112,29 @@ typedef struct {
     int64_t frame;
 } weft_write_position;
 
+/* What the result file has of one of the graph's buffers, once all that is staged is written. */
+typedef struct {
+    int64_t frames;
+    bool is_output;
+} weft_written;
+
+/* Takes a slab in place of the result file. It runs on the writing thread, after all that was staged before.
+ */
+typedef weft_status weft_slab_sink(weft_runner *run, weft_result_file *results, const weft_slab *slab,
+                                   size_t bytes, weft_error *err);
+
+enum { WEFT_FAULT_WORD = -1 };
+
 weft_status weft_writer_create(weft_runner *run, weft_error *err);
 /* Issues as much of a write node as the bound on staged data allows. True when all of it is issued. */
 bool weft_writer_advance(weft_runner *run, const weft_node *node, int queue, weft_write_position *position);
+bool weft_writer_has_room(const weft_runner *run);
+/* Reads a slab of a buffer, or WEFT_FAULT_WORD, in the queue's order. */
+void weft_writer_stage(weft_runner *run, const weft_slab *slab, size_t bytes, int buffer, int queue,
+                       weft_slab_sink *sink);
+bool weft_writer_feeds_sink(const weft_runner *run);
+/* By buffer of the graph. */
+const weft_written *weft_writer_written(const weft_runner *run);
 bool weft_writer_is_idle(const weft_runner *run);
 bool weft_writer_is_inside_frame(const weft_runner *run);
 void weft_writer_close(weft_runner *run);
@@ -123,10 +145,45 @@ typedef struct weft_cursor weft_cursor;
 typedef enum { WEFT_BLOCKED, WEFT_MOVED, WEFT_FINISHED } weft_progress;
 
 /* NULL when out of memory. */
-weft_cursor *weft_cursor_create(const weft_block *block, const weft_node *loop, int depth);
+weft_cursor *weft_cursor_create(const weft_block *root);
 void weft_cursor_destroy(weft_cursor *cursor);
 /* Issues the next step of each branch that can go on. It never waits. */
 weft_progress weft_cursor_advance(weft_runner *run, weft_cursor *cursor);
+/* After an advance that did not move: whether only the pause of loops keeps it from going on. */
+bool weft_cursor_is_paused(const weft_cursor *cursor);
+/* What is issued on queue `to` from now on follows all that has been issued on `from`. */
+void weft_queue_follow(weft_runner *run, int from, int to);
+
+typedef enum { WEFT_PENDING, WEFT_UNDER_WAY, WEFT_ISSUED } weft_step_state;
+
+/* These three describe a paused or finished cursor. A step that is under way is a loop, and has a body. */
+weft_step_state weft_cursor_step(const weft_cursor *cursor, int step, const weft_cursor **body);
+int64_t weft_cursor_pass(const weft_cursor *cursor);
+bool weft_cursor_is_in_pass(const weft_cursor *cursor);
+
+/* snapshot.c */
+
+/* A node's place in its document, such as nodes[2].nodes[0].when. */
+const char *weft_node_path(const weft_graph *graph, const weft_node *node);
+/* The position of a paused run, as a checkpoint holds it; NULL when out of memory. For each of the graph's
+ * buffers, `holders` gets the plan's buffer with its value, or -1 if a resumed run needs none. */
+json_t *weft_snapshot_take(const weft_plan *plan, const weft_cursor *root, int *holders);
+
+/* saver.c: one checkpoint at a time. */
+
+weft_status weft_saver_create(weft_runner *run, weft_error *err);
+/* Begins a checkpoint of a paused run. */
+void weft_saver_begin(weft_runner *run, const weft_cursor *root);
+/* Issues as many reads as the bound on staged data allows. True when all are issued, and the run may go on.
+ */
+bool weft_saver_advance(weft_runner *run);
+void weft_saver_close(weft_runner *run);
+
+/* restore.c: the data of a graph that resumes a checkpoint. */
+
+weft_status weft_restore_buffer(weft_runner *run, int buffer, weft_error *err);
+weft_status weft_restore_results(const weft_graph *graph, weft_result_file *file, weft_written *written,
+                                 weft_error *err);
 
 /* trace.c */
 

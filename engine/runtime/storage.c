@@ -105,6 +105,8 @@ static weft_status load_start(weft_runner *run, int buffer, weft_error *err)
 {
     const weft_buffer *from = &run->plan->buffers.items[buffer].buffer;
     const int64_t start[WEFT_MAX_RANK] = {0};
+    if (from->is_restored)
+        return weft_restore_buffer(run, buffer, err);
     weft_array loaded = from->form;
     weft_status status = from->table ? WEFT_OK : weft_array_load(from->source, &loaded, err);
     if (status != WEFT_OK)

@@ -4,13 +4,14 @@
 
 #include "runtime/run.h"
 
-enum { SLAB_BYTES = 8 << 20, MAX_STAGED_BYTES = 96 << 20, MAX_STAGED_SLABS = 64 };
+enum { MAX_STAGED_BYTES = 96 << 20, MAX_STAGED_SLABS = 64 };
 
 typedef struct staged {
     weft_ticket ticket;
     struct staged *next;
     weft_slab slab;
     size_t bytes;
+    weft_slab_sink *sink; /* NULL for the result file */
     bool has_arrived;
     max_align_t data[];
 } staged;
@@ -20,8 +21,9 @@ typedef struct weft_writer {
     weft_result_file *file;
     staged *first, *last;
     size_t staged_bytes;
-    int staged_slabs, open_frames;
-    int64_t *frame_counts; /* by buffer of the graph */
+    int staged_slabs, staged_for_sinks, open_frames;
+    weft_written *written; /* by buffer of the graph */
+    bool file_failed, sink_failed;
     /* The write that is under way, on another thread */
     bool is_writing;
     uv_work_t work;
@@ -35,8 +37,8 @@ weft_status weft_writer_create(weft_runner *run, weft_error *err)
     const weft_graph *graph = run->plan->graph;
     weft_writer *writer = run->writer = calloc(1, sizeof *writer);
     if (writer)
-        writer->frame_counts = calloc((size_t)graph->buffers.count + 1, sizeof(int64_t));
-    if (!writer || !writer->frame_counts)
+        writer->written = calloc((size_t)graph->buffers.count + 1, sizeof *writer->written);
+    if (!writer || !writer->written)
         return weft_fail(err, WEFT_NO_MEMORY, "cannot allocate the writer");
     writer->run = run;
     writer->work.data = writer;
@@ -45,14 +47,17 @@ weft_status weft_writer_create(weft_runner *run, weft_error *err)
         const weft_buffer *buffer = &graph->buffers.items[graph->framed.items[n]];
         WEFT_TRY(weft_result_file_add_frames(writer->file, buffer->name, &buffer->form, err));
     }
-    return WEFT_OK;
+    return graph->resumes ? weft_restore_results(graph, writer->file, writer->written, err) : WEFT_OK;
 }
 
 static void write_first(uv_work_t *work)
 {
     weft_writer *writer = work->data;
+    const staged *item = writer->first;
     writer->began = weft_now();
-    writer->outcome = weft_result_file_write(writer->file, &writer->first->slab, &writer->error);
+    writer->outcome = item->sink
+                          ? item->sink(writer->run, writer->file, &item->slab, item->bytes, &writer->error)
+                          : weft_result_file_write(writer->file, &item->slab, &writer->error);
     writer->ended = weft_now();
 }
 
@@ -62,17 +67,20 @@ static void drop_first(weft_writer *writer)
     writer->first = first->next;
     writer->staged_bytes -= first->bytes;
     writer->staged_slabs--;
+    writer->staged_for_sinks -= first->sink != NULL;
     free(first);
 }
 
 static void after_write(uv_work_t *work, int cancelled);
 
-/* Frames are kept even if the run fails later, unless it is the file that failed. */
+/* Frames are kept even if the run fails later, unless it is the file that failed. A sink gets nothing after
+ * any slab that was lost. */
 static void write_next(weft_writer *writer)
 {
     while (!writer->is_writing && writer->first && writer->first->has_arrived) {
-        if (writer->outcome != WEFT_OK || writer->first->ticket.outcome != CL_COMPLETE ||
-            !writer->first->ticket.event)
+        const bool is_lost = writer->first->ticket.outcome != CL_COMPLETE || !writer->first->ticket.event;
+        writer->sink_failed |= is_lost;
+        if (is_lost || writer->file_failed || (writer->first->sink && writer->sink_failed))
             drop_first(writer);
         else
             writer->is_writing =
@@ -85,6 +93,7 @@ static void after_write(uv_work_t *work, int cancelled)
     weft_writer *writer = work->data;
     (void)cancelled;
     weft_run_note(writer->run, writer->outcome, &writer->error);
+    *(writer->first->sink ? &writer->sink_failed : &writer->file_failed) |= writer->outcome != WEFT_OK;
     weft_trace_span(writer->run, -2, writer->first->slab.name, writer->began, writer->ended);
     drop_first(writer);
     writer->is_writing = false;
@@ -98,30 +107,21 @@ static void on_arrival(weft_ticket *ticket)
     write_next(ticket->run->writer);
 }
 
-/* Slab number `index`: whole along the inner axes, a stretch of the next, and one cell thick along the rest.
- */
-static size_t locate_slab(weft_slab *slab, int64_t index)
+static cl_int read_slab(weft_runner *run, staged *item, int buffer, int queue, cl_event *event)
 {
-    const weft_array *form = &slab->form;
-    int64_t bytes = (int64_t)weft_type_size(form->type),
-            room = weft_array_count(form) ? SLAB_BYTES / bytes : INT64_MAX;
-    slab->is_last = true;
-    for (int axis = form->rank - 1; axis >= 0; axis--) {
-        const int64_t extent = WEFT_MAX(form->shape[axis], 1), stretch = WEFT_MIN(WEFT_MAX(room, 1), extent);
-        const int64_t stretches = (extent + stretch - 1) / stretch;
-        slab->start[axis] = index % stretches * stretch;
-        slab->count[axis] = WEFT_MIN(stretch, form->shape[axis] - slab->start[axis]);
-        slab->is_last &= index % stretches == stretches - 1;
-        bytes *= slab->count[axis];
-        index /= stretches;
-        room /= extent;
-    }
-    return (size_t)bytes;
+    cl_command_queue handle = run->queues[queue].handle;
+    if (buffer == WEFT_FAULT_WORD)
+        return clEnqueueReadBuffer(handle, run->fault.handle, CL_FALSE, 0, item->bytes, item->data, 0, NULL,
+                                   event);
+    return item->bytes
+               ? weft_storage_copy(run, queue, buffer, item->slab.start, item->slab.count, item->data, event)
+               : clEnqueueMarkerWithWaitList(handle, 0, NULL, event);
 }
 
-static void stage_slab(weft_writer *writer, const weft_slab *slab, size_t bytes, int buffer, int queue)
+void weft_writer_stage(weft_runner *run, const weft_slab *slab, size_t bytes, int buffer, int queue,
+                       weft_slab_sink *sink)
 {
-    weft_runner *run = writer->run;
+    weft_writer *writer = run->writer;
     staged *item = malloc(sizeof *item + bytes);
     cl_event event = NULL;
     if (!item) {
@@ -129,17 +129,21 @@ static void stage_slab(weft_writer *writer, const weft_slab *slab, size_t bytes,
                                 slab->name);
         return;
     }
-    *item = (staged){.ticket.on_done = on_arrival, .slab = *slab, .bytes = bytes};
+    *item = (staged){.ticket.on_done = on_arrival, .slab = *slab, .bytes = bytes, .sink = sink};
     item->slab.data = item->data;
     *(writer->first ? &writer->last->next : &writer->first) = item;
     writer->last = item;
     writer->staged_bytes += bytes;
     writer->staged_slabs++;
-    weft_run_check(run,
-                   bytes ? weft_storage_copy(run, queue, buffer, slab->start, slab->count, item->data, &event)
-                         : clEnqueueMarkerWithWaitList(run->queues[queue].handle, 0, NULL, &event),
-                   slab->name, "clEnqueueReadBufferRect");
+    writer->staged_for_sinks += sink != NULL;
+    weft_run_check(run, read_slab(run, item, buffer, queue, &event), slab->name, "clEnqueueReadBufferRect");
     weft_ticket_await(run, &item->ticket, queue, event);
+}
+
+bool weft_writer_has_room(const weft_runner *run)
+{
+    return run->status == WEFT_OK && run->writer->staged_bytes < MAX_STAGED_BYTES &&
+           run->writer->staged_slabs < MAX_STAGED_SLABS;
 }
 
 bool weft_writer_advance(weft_runner *run, const weft_node *node, int queue, weft_write_position *position)
@@ -152,18 +156,19 @@ bool weft_writer_advance(weft_runner *run, const weft_node *node, int queue, wef
             position->access++;
             continue;
         }
-        if (run->status != WEFT_OK || writer->staged_bytes >= MAX_STAGED_BYTES ||
-            writer->staged_slabs >= MAX_STAGED_SLABS)
+        if (!weft_writer_has_room(run))
             return false;
         const int buffer = node->accesses.items[position->access].buffer;
         const weft_placed *placed = &run->plan->buffers.items[buffer];
         if (position->slab == 0) {
-            position->frame = node->writes_frames ? writer->frame_counts[placed->origin]++ : -1;
+            weft_written *written = &writer->written[placed->origin];
+            position->frame = node->writes_frames ? written->frames++ : -1;
+            written->is_output |= !node->writes_frames;
             writer->open_frames += node->writes_frames;
         }
         weft_slab slab = {.name = name, .form = placed->buffer.form, .frame = position->frame};
-        const size_t bytes = locate_slab(&slab, position->slab++);
-        stage_slab(writer, &slab, bytes, buffer, queue);
+        const size_t bytes = weft_slab_locate(&slab, position->slab++);
+        weft_writer_stage(run, &slab, bytes, buffer, queue, NULL);
         if (slab.is_last) {
             *position = (weft_write_position){.access = position->access + 1};
             writer->open_frames -= node->writes_frames;
@@ -177,6 +182,16 @@ bool weft_writer_is_idle(const weft_runner *run)
     return !run->writer->first;
 }
 
+bool weft_writer_feeds_sink(const weft_runner *run)
+{
+    return run->writer->staged_for_sinks > 0;
+}
+
+const weft_written *weft_writer_written(const weft_runner *run)
+{
+    return run->writer->written;
+}
+
 bool weft_writer_is_inside_frame(const weft_runner *run)
 {
     return run->writer->open_frames > 0;
@@ -188,6 +203,6 @@ void weft_writer_close(weft_runner *run)
     if (!writer)
         return;
     weft_run_note(run, weft_result_file_close(writer->file, &writer->error), &writer->error);
-    free(writer->frame_counts);
+    free(writer->written);
     free(writer);
 }

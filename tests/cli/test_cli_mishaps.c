@@ -67,6 +67,7 @@ static void a_signal_leaves_earlier_results(void **state)
         kill(weft.pid, signals[i]);
         command_wait(&weft);
         assert_exit(&weft, 128 + signals[i]);
+        unlink("c.out/checkpoint.weft"); /* there is none if the signal came before the first launch */
         assert_result_of_three_steps();
         command_release(&weft);
     }
@@ -101,7 +102,8 @@ static void a_terminal_shows_progress(void **state)
     close(terminal);
     assert_exit(&weft, 128 + SIGINT);
     assert_contains(shown, "cell-updates/s");
-    assert_false(scratch_exists("c.out"));
+    assert_true(scratch_exists("c.out/checkpoint.weft"));
+    assert_int_equal(scratch_count_entries("c.out"), 1);
     command_release(&weft);
 }
 

@@ -19,5 +19,7 @@ weft_status weft_output_spare(const weft_output *output, const char *input, weft
 void weft_output_destroy(weft_output *output);
 /* The same removals with nothing freed, so that a signal handler may call it before it ends the process. */
 void weft_output_abandon(weft_output *output);
+/* Removes the files that killed runs had staged in a folder. No other run may be using it. */
+void weft_output_remove_unfinished(const char *folder);
 
 #endif

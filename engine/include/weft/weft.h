@@ -75,6 +75,24 @@ weft_status weft_plan_print(const weft_plan *plan, weft_plan_format format, FILE
 /* Builds the plan's programs, which checks the user's own kernels, and runs nothing. */
 weft_status weft_plan_compile(const weft_plan *plan, weft_context *context, weft_error *err);
 
+typedef struct weft_checkpoint weft_checkpoint;
+
+/* Refuses, as bad input, a file that is damaged, of a newer format, or from another input than the graph's.
+ */
+weft_status weft_checkpoint_open(const char *path, const weft_graph *graph, weft_checkpoint **out,
+                                 weft_error *err);
+/* What is left to run, to be planned and run as any graph. Its result is that of the whole. */
+const weft_graph *weft_checkpoint_remainder(const weft_checkpoint *checkpoint);
+void weft_checkpoint_close(weft_checkpoint *checkpoint);
+/* Removes a checkpoint, and what a kill has left of its successor. */
+void weft_checkpoint_remove(const char *path);
+
+typedef struct {
+    const char *path;     /* NULL for no checkpoints. With stop_on_signals, those and SIGUSR1 save one */
+    double every_seconds; /* from the end of one to the start of the next; 0 for none by the clock */
+    uint64_t stop_after_launches; /* saves one, and ends the run with WEFT_INTERRUPTED; 0 for never */
+} weft_checkpoint_options;
+
 typedef struct {
     const char *result_path; /* the HDF5 file to write */
     const char *trace_path;  /* Chrome trace JSON; may be NULL */
@@ -83,6 +101,7 @@ typedef struct {
     /* Called about ten times a second with the share of the work that is done; may be NULL. */
     void (*on_progress)(void *listener, double share, double seconds);
     void *listener;
+    weft_checkpoint_options checkpoint;
 } weft_run_options;
 
 typedef struct {
@@ -97,6 +116,7 @@ typedef struct {
     double compile_seconds;
     double execute_seconds;
     double enqueue_seconds;    /* the host's time in weft's own code while it issued launches */
+    uint64_t checkpoints;      /* that were saved */
     int signal;                /* the one that interrupted the run, or 0 */
     weft_kernel_time *kernels; /* with time_kernels or a trace, else NULL; the caller frees it */
     size_t kernel_count;

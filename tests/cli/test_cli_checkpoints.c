@@ -1,0 +1,270 @@
+/* Checkpoints as a user meets them: signals, kills, a full disk and bad files. A run that is to be disturbed
+ * writes its trace into a pipe, so it gets no further than the test lets it. */
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "support/command.h"
+#include "support/engine.h"
+#include "support/results.h"
+#include "support/scratch.h"
+#include "support/testing.h"
+
+#define CHECKPOINT "w.out/checkpoint.weft"
+#define FIXTURE WEFT_SOURCE_DIR "/tests/cli/checkpoint_v1/"
+
+/* The run cannot get more than 64 frames past a checkpoint that is being written. */
+static const char wave[] =
+    "{'weft': 1, 'params': {'gain': 0.5},"
+    " 'buffers': {'u': {'type': 'f32', 'shape': [128, 128]}, 'at': {'type': 'f32', 'shape': []},"
+    "             'push': {'type': 'f32', 'shape': [], 'from': 'push.npy'}},"
+    " 'nodes': [{'repeat': 8000, 'index': 't', 'nodes': ["
+    "   {'stage': 'map', 'set': {'u': 'u[(i + 1) % 128, j] * 0.999 + push * gain * ((t + i + j) % 7)'}},"
+    "   {'stage': 'map', 'when': 't % 10 == 0', 'set': {'at': 'u[5, 5]'}},"
+    "   {'stage': 'write', 'when': 't % 10 == 0', 'buffers': ['at']}]}],"
+    " 'outputs': ['u']}";
+
+static const char cavity[] =
+    "{'general': {'numberOfSteps': 4000}, 'boundary': {'all': {'type': 'pec'}},"
+    " 'mesh': {'grid': {'numberOfCells': [6, 6, 20], 'steps': {'x': [0.005], 'y': [0.005], 'z': [0.005]}},"
+    "   'coordinates': [{'id': 1, 'relativePosition': [4, 4, 9]}],"
+    "   'elements': [{'id': 1, 'type': 'cell', 'intervals': [[[2, 2, 4], [2, 2, 6]]]},"
+    "     {'id': 2, 'type': 'cell', 'intervals': [[[3, 3, 4], [5, 5, 7]]]},"
+    "     {'id': 3, 'type': 'node', 'coordinateIds': [1]}]},"
+    " 'materials': [{'id': 1, 'type': 'isotropic', 'relativePermittivity': 4}],"
+    " 'materialAssociations': [{'materialId': 1, 'elementIds': [2]}],"
+    " 'sources': [{'type': 'nodalSource', 'field': 'current', 'elementIds': [1],"
+    "              'magnitudeFile': '" WEFT_SOURCE_DIR "/examples/pulse.exc'}],"
+    " 'probes': [{'name': 'p', 'type': 'point', 'elementIds': [3], 'directions': ['z']}]}";
+
+static void write_wave(float push)
+{
+    weft_error err;
+    scratch_write_json("w.weft.json", wave);
+    assert_ok(weft_array_save_npy("push.npy", &(weft_array){.type = WEFT_F32, .data = &push}, &err), &err);
+}
+
+static void expect(command weft, int status, const char *message)
+{
+    assert_exit(&weft, status);
+    assert_contains(weft.err, message);
+    command_release(&weft);
+}
+
+typedef struct {
+    command weft;
+    FILE *trace;
+} leashed;
+
+static void run_until(const leashed *run, const char *text)
+{
+    char line[1024];
+    while (fgets(line, sizeof line, run->trace))
+        if (strstr(line, text))
+            return;
+    fail_msg("the trace ended without %s", text);
+}
+
+/* Returns once launches are under way. */
+static leashed start(const char *input, const char *seconds)
+{
+    unlink("trace");
+    assert_int_equal(mkfifo("trace", 0600), 0);
+    leashed run = {.weft = command_start(WORDS("run", input, "--resume", "--tuning=depth=1", "--trace=trace",
+                                               "--checkpoint-every", seconds),
+                                         NULL)};
+    run.trace = fopen("trace", "re");
+    assert_non_null(run.trace);
+    run_until(&run, "\"issue\"");
+    return run;
+}
+
+static command finish(leashed *run)
+{
+    while (fgetc(run->trace) != EOF)
+        continue;
+    fclose(run->trace);
+    command_wait(&run->weft);
+    return run->weft;
+}
+
+static void interrupt(const char *input, int signal)
+{
+    leashed run = start(input, "1e9");
+    kill(run.weft.pid, signal);
+    expect(finish(&run), 128 + signal, "--resume goes on from " CHECKPOINT);
+}
+
+static void resume_and_compare(const char *input)
+{
+    expect(run_weft("run", input, "--resume"), 0, CHECKPOINT ": resuming");
+    expect(run_weft("run", input, "--out", "unbroken"), 0, "");
+    assert_same_results("w.out/result.h5", "unbroken/result.h5", 0, input);
+    assert_int_equal(scratch_count_entries("w.out"), scratch_count_entries("unbroken"));
+}
+
+static void signals_save_and_stop(void **state)
+{
+    (void)state;
+    write_wave(1);
+    interrupt("w.weft.json", SIGINT);
+    interrupt("w.weft.json", SIGTERM);
+    assert_false(scratch_exists("w.out/result.h5"));
+    resume_and_compare("w.weft.json");
+}
+
+static void sigusr1_saves_and_goes_on(void **state)
+{
+    (void)state;
+    write_wave(1);
+    leashed run = start("w.weft.json", "1e9");
+    kill(run.weft.pid, SIGUSR1);
+    run_until(&run, "\"checkpoint\"");
+    assert_int_equal(link(CHECKPOINT, "kept"), 0);
+    expect(finish(&run), 0, CHECKPOINT ": no checkpoint to resume; starting afresh");
+    assert_false(scratch_exists(CHECKPOINT));
+    assert_int_equal(rename("w.out/result.h5", "went_on.h5"), 0);
+    assert_int_equal(rename("kept", CHECKPOINT), 0);
+    resume_and_compare("w.weft.json");
+    assert_same_results("went_on.h5", "unbroken/result.h5", 0, "after SIGUSR1");
+}
+
+static void a_kill_leaves_a_whole_checkpoint(void **state)
+{
+    (void)state;
+    write_wave(1);
+    /* The spans of the writing thread: after a commit, and with the next checkpoint partly written. */
+    static const char *const moments[] = {"\"at\"", "\"u\"", "\"push\""};
+    for (size_t n = 0; n < WEFT_COUNT(moments); n++) {
+        leashed run = start("w.weft.json", "0.001");
+        run_until(&run, "\"checkpoint\"");
+        run_until(&run, moments[n]);
+        kill(run.weft.pid, SIGKILL);
+        expect(finish(&run), -SIGKILL, "");
+    }
+    resume_and_compare("w.weft.json");
+}
+
+static void a_full_disk_keeps_the_previous_checkpoint(void **state)
+{
+    (void)state;
+    write_wave(1);
+    leashed run = start("w.weft.json", "0.001");
+    run_until(&run, "\"checkpoint\"");
+    const struct rlimit below_one_grid = {50000, 50000};
+    assert_int_equal(prlimit(run.weft.pid, RLIMIT_FSIZE, &below_one_grid, NULL), 0);
+    expect(finish(&run), 1, CHECKPOINT ": cannot write the checkpoint: File too large");
+    assert_false(scratch_exists(CHECKPOINT ".unfinished"));
+    resume_and_compare("w.weft.json");
+}
+
+static void an_fdtd_case_resumes_to_the_same_files(void **state)
+{
+    (void)state;
+    scratch_write_json("w.fdtd.json", cavity);
+    interrupt("w.fdtd.json", SIGTERM);
+    expect(run_weft("run", "w.fdtd.json", "--resume", "--precision=f64"), 2, "from another input");
+    resume_and_compare("w.fdtd.json");
+    char *resumed = scratch_read("w.out/w.fdtd_p_Ez_4_4_9.dat"),
+         *unbroken = scratch_read("unbroken/w.fdtd_p_Ez_4_4_9.dat");
+    assert_true(strcmp(resumed, unbroken) == 0);
+    free(resumed);
+    free(unbroken);
+}
+
+static void another_input_is_refused(void **state)
+{
+    (void)state;
+    write_wave(1);
+    interrupt("w.weft.json", SIGINT);
+    expect(run_weft("run", "w.weft.json", "--resume", "--set", "gain=0.25"), 2,
+           CHECKPOINT
+           ": the checkpoint is from another input than w.weft.json: its param \"gain\" is 0.5, not 0.25");
+    write_wave(2);
+    expect(run_weft("run", "w.weft.json", "--resume"), 2, "the content of \"push.npy\" differs");
+    expect(run_weft("run", FIXTURE "graph.weft.json", "--resume", "--out", "w.out"), 2,
+           "nodes, outputs or precision differ");
+
+    expect(run_weft("run", "w.weft.json"), 0, "the checkpoint is kept as " CHECKPOINT ".old");
+    assert_int_equal(rename(CHECKPOINT ".old", CHECKPOINT), 0);
+    write_wave(1);
+    resume_and_compare("w.weft.json");
+}
+
+static char *read_fixture(size_t *size)
+{
+    weft_error err;
+    char *bytes = NULL;
+    assert_ok(weft_file_read(FIXTURE "checkpoint.weft", 1 << 20, &bytes, size, &err), &err);
+    return bytes;
+}
+
+static command resume_from(const char *bytes, size_t size)
+{
+    scratch_write_bytes(CHECKPOINT, bytes, size);
+    return run_weft("run", FIXTURE "graph.weft.json", "--resume", "--out", "w.out");
+}
+
+static void a_bad_file_is_refused(void **state)
+{
+    (void)state;
+    static const char damaged[] = CHECKPOINT ": the checkpoint is damaged";
+    size_t size = 0;
+    char *bytes = read_fixture(&size);
+    const size_t places[] = {0, 20, size / 2, size - 12, size - 1}, lengths[] = {0, 24, size - 1};
+    for (size_t n = 0; n < WEFT_COUNT(places); n++) {
+        bytes[places[n]] ^= 1;
+        expect(resume_from(bytes, size), 2, damaged);
+        bytes[places[n]] ^= 1;
+    }
+    for (size_t n = 0; n < WEFT_COUNT(lengths); n++)
+        expect(resume_from(bytes, lengths[n]), 2, damaged);
+    bytes[8] = 99;
+    expect(resume_from(bytes, size), 2, CHECKPOINT ": the checkpoint has format version 99");
+    assert_int_equal(scratch_count_entries("w.out"), 1);
+    free(bytes);
+}
+
+/* Round t turns each row by four cells, and adds 2 t + 1. */
+static void version_1_resumes(void **state)
+{
+    (void)state;
+    size_t size = 0;
+    char *bytes = read_fixture(&size);
+    expect(resume_from(bytes, size), 0, "resuming");
+    free(bytes);
+    assert_int_equal(chdir("w.out"), 0);
+    double *frames = trial_result("frames/u", 18), *u = trial_result("u", 6);
+    double *early = trial_result("early", 3), *rounds = trial_result("n", 1);
+    assert_int_equal(chdir(".."), 0);
+    for (int n = 0; n < 18; n++) {
+        const int done = n / 6 + 1, row = n / 3 % 2;
+        assert_close(frames[n], 10 * (3 * row + (n + done) % 3) + done * done, 0);
+    }
+    assert_memory_equal(u, frames + 12, 6 * sizeof *u);
+    assert_memory_equal(early, ((double[]){7, 8, 9}), 3 * sizeof *early);
+    assert_close(*rounds, 3, 0);
+    free(frames);
+    free(u);
+    free(early);
+    free(rounds);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        scratch_test(signals_save_and_stop),
+        scratch_test(sigusr1_saves_and_goes_on),
+        scratch_test(a_kill_leaves_a_whole_checkpoint),
+        scratch_test(a_full_disk_keeps_the_previous_checkpoint),
+        scratch_test(an_fdtd_case_resumes_to_the_same_files),
+        scratch_test(another_input_is_refused),
+        scratch_test(a_bad_file_is_refused),
+        scratch_test(version_1_resumes),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
