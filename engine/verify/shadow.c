@@ -284,6 +284,8 @@ weft_status weft_verify_task_order(weft_verifier *verifier, weft_arena *scratch,
     WEFT_EACH (n, play.shadows)
         make_patches(&play, &play.shadows.items[n]);
 
+    if (!play.probes.count)
+        return WEFT_OK; /* it writes only registers, or nothing */
     WEFT_EACH (at, kernel->phases) {
         const int *starts = plan->item_starts.items + kernel->phases.items[at].first_item;
         play.launch_start = play.now.item + 1;

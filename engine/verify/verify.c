@@ -83,7 +83,7 @@ static weft_status find_uses(weft_verifier *verifier, const weft_nodes *nodes, w
 
 static const char *step_name(const weft_step *step)
 {
-    return step->kernel ? step->kernel->name : step->node->name;
+    return step->kernel ? step->kernel->name : step->node ? step->node->name : "an empty step";
 }
 
 static void follow(weft_level_facts *level, int step, int earlier)
