@@ -3,6 +3,8 @@
  * The tasks are replayed launch by launch and work-item by work-item against a shadow of each buffer that the
  * kernel writes. A shadow's axes are cut only where some task's write begins or ends, so a patch is usually a
  * row, and the cost is that of rows, not of cells or pairs of tasks. */
+#include <string.h>
+
 #include "graph/region.h"
 #include "verify/verify.h"
 
@@ -31,6 +33,8 @@ typedef struct {
 typedef struct {
     weft_use use;
     shadow *shadow;
+    unsigned varying;                    /* a bit for each axis on which its slices depend on the task */
+    weft_interval slices[WEFT_MAX_RANK]; /* on the other axes */
 } probe;
 
 typedef struct {
@@ -79,7 +83,7 @@ static void add_probe(replay *play, weft_use use)
 {
     shadow *target = find_shadow(play, use.access->buffer);
     if (target)
-        WEFT_PUSH(play->arena, play->probes, (probe){use, target});
+        WEFT_PUSH(play->arena, play->probes, (probe){.use = use, .shadow = target});
     play->first_probes[use.seat.group + 1] = play->probes.count;
 }
 
@@ -145,6 +149,61 @@ static void make_patches(replay *play, shadow *target)
     target->patches = WEFT_NEW(play->arena, patch, target->layer_size * target->layers);
 }
 
+static void find_fixed_slices(const replay *play, probe *from)
+{
+    const int cut_axes = weft_cut_axes(play->kernel->groups.items[from->use.seat.group]);
+    for (int axis = 0; axis < WEFT_MAX_RANK; axis++) {
+        const weft_access *access = from->use.access;
+        const int along = access->is_partial ? axis : access->axes[axis].follows;
+        if ((along >= 0 && along < cut_axes) || weft_piece_count(access, axis) > 1)
+            from->varying |= 1U << axis;
+        else
+            from->slices[axis] =
+                weft_marks_slices(&from->shadow->marks[axis], reach_of(from, axis, 0, &from->use.node->box));
+    }
+}
+
+/* Whether, in any task, `other` visits every patch that the read does. */
+static bool stands_for(const probe *other, const probe *read)
+{
+    const weft_box *outer = &other->use.node->box, *inner = &read->use.node->box;
+    if (other->use.access->buffer != read->use.access->buffer || other->varying != read->varying)
+        return false;
+    for (int axis = 0; axis < WEFT_TILE_AXES; axis++)
+        if (outer->lo[axis] > inner->lo[axis] || outer->hi[axis] < inner->hi[axis])
+            return false;
+    for (int axis = 0; axis < WEFT_MAX_RANK; axis++) {
+        const weft_footprint *a = &other->use.access->axes[axis], *b = &read->use.access->axes[axis];
+        if (read->varying >> axis & 1
+                ? a->follows != b->follows || a->runs.count != 1 || b->runs.count != 1 ||
+                      a->runs.items[0].offset != b->runs.items[0].offset
+                : other->slices[axis].lo > read->slices[axis].lo ||
+                      other->slices[axis].hi < read->slices[axis].hi)
+            return false;
+    }
+    return true;
+}
+
+/* A stencil reads each row several times, and most often one that it also writes. */
+static void drop_repeated_reads(replay *play)
+{
+    probe *probes = play->probes.items;
+    int kept = 0, next = 0;
+    WEFT_EACH (group, play->kernel->groups) {
+        const int first = kept, end = play->first_probes[group + 1];
+        for (; next < end; next++) {
+            const bool reads = probes[next].use.access->mode == WEFT_READ;
+            bool repeats = false;
+            for (int n = first; reads && !repeats && n < end; n++)
+                repeats = (n < kept || n > next) && stands_for(&probes[n], &probes[next]);
+            if (!repeats)
+                probes[kept++] = probes[next];
+        }
+        play->first_probes[group + 1] = kept;
+    }
+    play->probes.count = kept;
+}
+
 static inline bool is_beside(const replay *play, visit other)
 {
     return other.item >= play->launch_start && other.item != play->now.item;
@@ -197,12 +256,14 @@ static const visit *visit_slices(const replay *play, const probe *from, patch *l
 {
     const int64_t *strides = from->shadow->strides;
     const bool writes = from->use.access->mode & WEFT_WRITE;
+    /* A copy that no store to a patch can alias stays in registers. */
+    const replay own = *play;
     for (int64_t d = slices[3].lo; d < slices[3].hi; d++)
         for (int64_t c = slices[2].lo; c < slices[2].hi; c++)
             for (int64_t a = slices[0].lo; a < slices[0].hi; a++)
                 for (int64_t b = slices[1].lo; b < slices[1].hi; b++) {
                     patch *at = layer + a * strides[0] + b * strides[1] + c * strides[2] + d;
-                    const visit *clash = writes ? write_patch(play, at) : read_patch(play, at);
+                    const visit *clash = writes ? write_patch(&own, at) : read_patch(&own, at);
                     if (clash)
                         return clash;
                 }
@@ -213,6 +274,8 @@ static const visit *visit_slices(const replay *play, const probe *from, patch *l
 static const visit *visit_pieces(const replay *play, const probe *from, patch *layer,
                                  const weft_box *positions, weft_interval *slices, int axis)
 {
+    while (axis < WEFT_MAX_RANK && !(from->varying >> axis & 1))
+        axis++;
     if (axis == WEFT_MAX_RANK)
         return visit_slices(play, from, layer, slices);
     const visit *clash = NULL;
@@ -256,9 +319,11 @@ static weft_status replay_task(replay *play, const weft_task *task)
         }
         if (is_idle)
             continue;
-        const int layer =
-            (task->pass + (target->swaps && from->use.access->buffer != target->buffer)) % target->layers;
+        const int layer = target->swaps ? (task->pass + (from->use.access->buffer != target->buffer)) & 1
+                          : target->layers > 1 ? task->pass
+                                               : 0;
         weft_interval slices[WEFT_MAX_RANK];
+        memcpy(slices, from->slices, sizeof slices);
         play->now.stamp = pass_start + n;
         const visit *clash =
             visit_pieces(play, from, target->patches + layer * target->layer_size, &positions, slices, 0);
@@ -284,6 +349,9 @@ weft_status weft_verify_task_order(weft_verifier *verifier, weft_arena *scratch,
     WEFT_EACH (n, play.shadows)
         make_patches(&play, &play.shadows.items[n]);
 
+    WEFT_EACH (n, play.probes)
+        find_fixed_slices(&play, &play.probes.items[n]);
+    drop_repeated_reads(&play);
     if (!play.probes.count)
         return WEFT_OK; /* it writes only registers, or nothing */
     WEFT_EACH (at, kernel->phases) {
