@@ -343,6 +343,8 @@ weft_status weft_verify_task_order(weft_verifier *verifier, weft_arena *scratch,
                    .first_probes = WEFT_NEW(scratch, int, kernel->groups.count + 1)};
     for_each_use(&play, add_shadow);
     for_each_use(&play, add_probe);
+    if (!play.probes.count)
+        return WEFT_OK; /* it writes only registers, or nothing */
     WEFT_EACH (n, play.probes)
         if (play.probes.items[n].use.access->mode & WEFT_WRITE)
             mark_write(&play, &play.probes.items[n], &bounds[play.probes.items[n].use.seat.group]);
@@ -352,8 +354,6 @@ weft_status weft_verify_task_order(weft_verifier *verifier, weft_arena *scratch,
     WEFT_EACH (n, play.probes)
         find_fixed_slices(&play, &play.probes.items[n]);
     drop_repeated_reads(&play);
-    if (!play.probes.count)
-        return WEFT_OK; /* it writes only registers, or nothing */
     WEFT_EACH (at, kernel->phases) {
         const int *starts = plan->item_starts.items + kernel->phases.items[at].first_item;
         play.launch_start = play.now.item + 1;

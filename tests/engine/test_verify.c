@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "plan/passes.h"
+#include "support/engine.h"
 #include "support/scratch.h"
 #include "support/testing.h"
 
@@ -66,29 +67,13 @@ static const weft_plan_options plain = {0}, unfused = {.no_fuse = true}, gpu = {
                                tiled = {
                                    .tuning = {.depth = 4, .strip = {3, 5}, .strip_depth = 2, .pieces = 2}};
 
-typedef struct {
-    weft_document *document;
-    weft_graph *graph;
-    weft_plan *plan;
-} planned;
-
-static planned plan_of(const char *graph, const weft_plan_options *options)
+static trial plan_of(const char *graph, const weft_plan_options *options)
 {
-    planned made = {0};
-    weft_error err;
-    scratch_write_json("g.weft.json", graph);
-    assert_ok(weft_document_read("g.weft.json", &made.document, &err), &err);
-    assert_ok(weft_graph_create(made.document, &(weft_graph_options){0}, &made.graph, &err), &err);
-    assert_ok(weft_plan_create(made.graph, &device, options, &made.plan, &err), &err);
-    assert_ok(weft_plan_verify(made.plan, &err), &err);
+    trial made;
+    assert_ok(trial_load(&made, graph, NULL), &made.err);
+    assert_ok(trial_plan(&made, &device, *options), &made.err);
+    assert_ok(weft_plan_verify(made.plan, &made.err), &made.err);
     return made;
-}
-
-static void release(planned *made)
-{
-    weft_plan_destroy(made->plan);
-    weft_graph_destroy(made->graph);
-    weft_document_destroy(made->document);
 }
 
 typedef struct {
@@ -416,13 +401,13 @@ static const struct damage {
 static void finds_damage(void **state)
 {
     const struct damage *row = *state;
-    planned made = plan_of(row->graph, row->options);
+    trial made = plan_of(row->graph, row->options);
     weft_error err;
     row->apply(made.plan);
     assert_int_equal(weft_plan_verify(made.plan, &err), WEFT_FAILED);
     for (size_t n = 0; n < WEFT_COUNT(row->says) && row->says[n]; n++)
         assert_contains(err.message, row->says[n]);
-    release(&made);
+    trial_release(&made);
 }
 
 static void accepts_every_graph_in_every_form(void **state)
@@ -432,8 +417,8 @@ static void accepts_every_graph_in_every_form(void **state)
     const weft_plan_options *const forms[] = {&plain, &unfused, &gpu, &shared_out, &tiled};
     for (size_t graph = 0; graph < WEFT_COUNT(graphs); graph++)
         for (size_t form = 0; form < WEFT_COUNT(forms); form++) {
-            planned made = plan_of(graphs[graph], forms[form]);
-            release(&made);
+            trial made = plan_of(graphs[graph], forms[form]);
+            trial_release(&made);
         }
 }
 
@@ -441,7 +426,7 @@ static void accepts_every_graph_in_every_form(void **state)
 static void misses_each_wait(void **state)
 {
     (void)state;
-    planned made = plan_of(branches, &plain);
+    trial made = plan_of(branches, &plain);
     weft_error err;
     int waits = 0;
     WEFT_EACH (at, made.plan->root->steps) {
@@ -457,7 +442,7 @@ static void misses_each_wait(void **state)
     }
     assert_true(waits > 0);
     assert_ok(weft_plan_verify(made.plan, &err), &err);
-    release(&made);
+    trial_release(&made);
 }
 
 int main(void)
