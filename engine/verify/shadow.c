@@ -289,7 +289,7 @@ static const visit *visit_pieces(const replay *play, const probe *from, patch *l
 
 static weft_status refute_clash(const replay *play, visit other)
 {
-    const int count = play->probes.count;
+    const int count = WEFT_MAX(play->probes.count, 1);
     const int earlier = WEFT_MIN(other.stamp, play->now.stamp),
               later = WEFT_MAX(other.stamp, play->now.stamp);
     const weft_use *a = &play->probes.items[earlier % count].use, *b = &play->probes.items[later % count].use;
