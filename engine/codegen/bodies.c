@@ -5,7 +5,7 @@
 #include "codegen/emit.h"
 #include "graph/loader.h"
 
-extern const char weft_kernels_cl_engine_random_cl[];
+extern const char weft_kernels_cl_engine_random_cl[], weft_kernels_cl_engine_trig_cl[];
 
 typedef struct {
     weft_text *to;
@@ -127,11 +127,15 @@ int weft_body_function(weft_emitter *emit, const weft_node *node)
     return number;
 }
 
-const char *weft_random_function(weft_emitter *emit, weft_op op, weft_type type, int lanes)
+const char *weft_function_for(weft_emitter *emit, weft_op op, weft_type type, int lanes)
 {
+    const bool is_random = op == WEFT_OP_UNIFORM || op == WEFT_OP_NORMAL;
+    if (!is_random && !((op == WEFT_OP_SIN || op == WEFT_OP_COS) && type == WEFT_F32 && lanes > 1))
+        return weft_ops[op].spelling;
+    const char *file = is_random ? "engine/random.cl" : "engine/trig.cl";
     const char *suffix = weft_c_type(emit->arena, type, lanes);
     bool is_new;
-    weft_function_number(emit->program, weft_code(emit, "random %s", suffix), &is_new);
+    weft_function_number(emit->program, weft_code(emit, "%s %s", file, suffix), &is_new);
     if (is_new) {
         definitions defined = define_types(emit, type, lanes);
         define(&defined, "WORDS", weft_code(emit, "u%s", weft_c_type(emit->arena, WEFT_I32, lanes)));
@@ -139,7 +143,8 @@ const char *weft_random_function(weft_emitter *emit, weft_op op, weft_type type,
         define(&defined, "POSITIONS", weft_c_type(emit->arena, WEFT_I32, lanes));
         define(&defined, "TO(value, type)", lanes > 1 ? "CONVERT(value, type)" : "((type)(value))");
         define(&defined, "NAMED(function)", weft_code(emit, "weft_##function##_%s", suffix));
-        weft_text_add(defined.to, "#line 1 \"engine/random.cl\"\n%s", weft_kernels_cl_engine_random_cl);
+        weft_text_add(defined.to, "#line 1 \"%s\"\n%s", file,
+                      is_random ? weft_kernels_cl_engine_random_cl : weft_kernels_cl_engine_trig_cl);
         end_file(&defined);
     }
     return weft_code(emit, "weft_%s_%s", weft_ops[op].spelling, suffix);

@@ -105,8 +105,8 @@ void weft_emit_gather_check(weft_node_code *code);
 /* bodies.c */
 
 int weft_body_function(weft_emitter *emit, const weft_node *node);
-/* The name of uniform or normal for this type, whose code is added to the program if it is missing. */
-const char *weft_random_function(weft_emitter *emit, weft_op op, weft_type type, int lanes);
+/* The function to call for an operation. If it is the engine's own, its code is added to the program. */
+const char *weft_function_for(weft_emitter *emit, weft_op op, weft_type type, int lanes);
 
 /* node.c */
 

@@ -5,6 +5,9 @@
 
 #include "codegen/emit.h"
 
+/* Unrolling a longer loop costs time to compile and gains nothing. */
+enum { SHORT_BODY = 64 };
+
 typedef WEFT_LIST(int64_t) cuts;
 
 static int ascending(const void *a, const void *b)
@@ -56,7 +59,8 @@ static void emit_stretch(weft_emitter *emit, weft_node_code *codes, int64_t firs
         lo = weft_code(emit, "max(%s, row)", lo);
         hi = weft_code(emit, "min(%s, row_end)", hi);
     }
-    weft_line(emit, "#pragma unroll 1");
+    const bool is_short_body = emit->group->weight < SHORT_BODY && end - first > 8L * emit->lanes;
+    weft_line(emit, "#pragma unroll %d", is_short_body ? 2 : 1);
     weft_open(emit, "for (long %c = %s; %c < %s; %c += %d) ", k, lo, k, hi, k, emit->lanes);
     weft_declare_registers(emit);
     WEFT_EACH (at, emit->group->nodes)

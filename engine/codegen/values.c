@@ -110,7 +110,7 @@ const char *weft_extreme(const weft_emitter *emit, bool is_least, weft_type type
     const char sign = is_least ? '<' : '>';
     if (weft_type_is_integer(type))
         return weft_code(emit, "(%s %c %s ? %s : %s)", a, sign, b, a, b);
-    return weft_code(emit, "((%s %c %s) | (%s != %s) ? %s : %s)", a, sign, b, a, a, a, b);
+    return weft_code(emit, "(((%s %c %s) | (%s != %s)) ? %s : %s)", a, sign, b, a, a, a, b);
 }
 
 /* A divisor is written out for vectors, which divide quickly only by a known number. A divisor of 0 gives 0.
@@ -123,7 +123,7 @@ static const char *divisor(const weft_node_code *code, const weft_expr *expr, we
         (lanes > 1 || !expr->origin || !emit->walks_rows))
         return weft_code(emit, "(%s)(%s)", vector, literal(emit, expr->value, type));
     const char *b = weft_operand(code, expr, type, lanes);
-    return weft_code(emit, "((%s == 0) | (%s == -1) ? (%s)(1) : %s)", b, b, vector, b);
+    return weft_code(emit, "(((%s == 0) | (%s == -1)) ? (%s)(1) : %s)", b, b, vector, b);
 }
 
 static const char *division(weft_node_code *code, const weft_expr *expr, weft_type type, int lanes)
@@ -141,7 +141,7 @@ static const char *division(weft_node_code *code, const weft_expr *expr, weft_ty
               rest, a, b);
     if (expr->op == WEFT_OP_FLOOR_DIVIDE)
         return weft_code(emit, "(%s / %s - (%s < 0 ? (%s)(1) : (%s)(0)))", a, b, rest, vector, vector);
-    return weft_code(emit, "((%s != 0) & ((%s < 0) != (%s < 0)) ? %s + %s : %s)", rest, rest, b, rest, b,
+    return weft_code(emit, "(((%s != 0) & ((%s < 0) != (%s < 0))) ? %s + %s : %s)", rest, rest, b, rest, b,
                      rest);
 }
 
@@ -164,9 +164,7 @@ static const char *call(const weft_node_code *code, const weft_expr *expr, weft_
 {
     const bool is_random = expr->op == WEFT_OP_UNIFORM || expr->op == WEFT_OP_NORMAL;
     weft_text text = {.arena = code->emit->arena};
-    weft_text_add(&text, "%s(",
-                  is_random ? weft_random_function(code->emit, expr->op, type, lanes)
-                            : weft_ops[expr->op].spelling);
+    weft_text_add(&text, "%s(", weft_function_for(code->emit, expr->op, type, lanes));
     for (int n = 0; n < expr->count; n++)
         weft_text_add(&text, "%s%s",
                       weft_operand(code, expr->operands[n],

@@ -6,7 +6,10 @@
 #include "plan/tiles.h"
 
 enum {
-    DEFAULT_DEPTH = 16,
+    BANDED_DEPTH = 20, /* deeper blocks gain nothing, on grids of three or four axes */
+    FLAT_DEPTH = 34,   /* and of one or two */
+    MIN_DEPTH = 4,
+    MIN_BAND = 8,
     MAX_DEPTH = 256,
     MAX_SERIAL_TASKS = 8192,
 };
@@ -85,34 +88,39 @@ static int64_t tuned(int chosen, double fallback)
     return chosen > 0 ? chosen : (int64_t)fmin(fmax(fallback, 1), INT32_MAX);
 }
 
-/* A strip's rows stay in the core's own cache for strip_depth passes, and a tile's in the shared cache for
- * the whole block. What is live is the wavefront: the band along axis 1, times the skew along axis 0. */
-static void size_tiles(const weft_plan *plan, weft_kernel *kernel, const weft_shifts *shifts, double bytes)
+/* How many rows of all the loop's buffers a core may keep in its own cache, and in its share of the common
+ * one. */
+typedef struct {
+    double near, far;
+} cached_rows;
+
+static cached_rows rows_in_cache(const weft_plan *plan, const weft_kernel *kernel, double bytes)
+{
+    const weft_tile_axis outer = weft_tile_axis_of(kernel, 0), inner = weft_tile_axis_of(kernel, 1);
+    const double row_bytes = fmax(bytes / (double)extent_of(&outer) / (double)extent_of(&inner), 1);
+    const double near = 0.75 * (double)plan->device.core_cache_bytes / row_bytes;
+    return (cached_rows){
+        near,
+        fmax(0.25 * (double)plan->device.shared_cache_bytes / plan->device.compute_units / row_bytes, near)};
+}
+
+/* What is live is the wavefront: a band along axis 1, times the skew along axis 0. Bands as wide as the
+ * shared cache allows beat narrow ones that fit the core's own, because long runs of memory are prefetched.
+ */
+static void size_tiles(const weft_plan *plan, weft_kernel *kernel, const weft_shifts *shifts,
+                       cached_rows rows)
 {
     const weft_tuning *tuning = &plan->options.tuning;
     weft_tiling *tiling = &kernel->tiling;
     const double inner = (double)extent_of(&shifts->ring[1]);
-    const double row_bytes = fmax(bytes / (double)extent_of(&shifts->ring[0]) / inner, 1);
-    const double slope = fmax(
-        (double)weft_spread(&shifts->ring[0], kernel->groups.count, tiling->depth) / 2 / tiling->depth, 1);
-    const double near_rows = 0.75 * (double)plan->device.core_cache_bytes / row_bytes;
-    const double far_rows =
-        0.25 * (double)plan->device.shared_cache_bytes / plan->device.compute_units / row_bytes;
-    if (inner == 1) {
-        tiling->strip_depth = (int)WEFT_MIN(tuned(tuning->strip_depth, near_rows / 2 / slope), tiling->depth);
-        tiling->strip[0] = tuned(tuning->strip[0], near_rows / 3);
-        tiling->tile[0] = tuned(tuning->tile[0], far_rows / 2);
-        tiling->strip[1] = tiling->tile[1] = INT32_MAX;
-        return;
-    }
-    tiling->strip_depth =
-        (int)WEFT_MIN(tuned(tuning->strip_depth, sqrt(near_rows) / 2 / slope), tiling->depth);
-    const double front = tiling->strip_depth * slope + 2;
-    tiling->strip[1] = tuned(tuning->strip[1], fmax(near_rows / front, 4));
-    tiling->strip[0] = tuned(tuning->strip[0], near_rows / inner - front);
-    tiling->tile[1] =
-        tuned(tuning->tile[1], ceil(sqrt(far_rows) / (double)tiling->strip[1]) * (double)tiling->strip[1]);
-    tiling->tile[0] = tuned(tuning->tile[0], sqrt(far_rows));
+    const double skew = (double)weft_spread(&shifts->ring[0], kernel->groups.count, tiling->depth) / 2;
+    const double bands = ceil(inner / fmax(rows.far / (skew + 2), MIN_BAND));
+    tiling->strip_depth = (int)WEFT_MIN(tuned(tuning->strip_depth, tiling->depth), tiling->depth);
+    tiling->strip[1] = tuned(tuning->strip[1], ceil(inner / bands));
+    tiling->strip[0] = tuned(tuning->strip[0], inner > 1 ? rows.near / fmin((double)tiling->strip[1], inner)
+                                                         : fmax(rows.near, rows.far / 4));
+    tiling->tile[1] = tuned(tuning->tile[1], (double)tiling->strip[1]);
+    tiling->tile[0] = tuned(tuning->tile[0], (double)tiling->strip[0]);
 }
 
 /* An axis without pieces still needs one cut if it wraps round, and stays whole if even that does not fit. */
@@ -173,11 +181,11 @@ static const char *rows_text(weft_plan *plan, const int64_t *rows, const weft_ti
 }
 
 static const char *schedule_tiled(weft_plan *plan, weft_kernel *kernel, const weft_shifts *shifts,
-                                  split chosen, double bytes)
+                                  split chosen, cached_rows rows)
 {
     weft_tiling *tiling = &kernel->tiling;
     *tiling = (weft_tiling){.depth = chosen.depth, .pieces = {chosen.pieces[0], chosen.pieces[1]}};
-    size_tiles(plan, kernel, shifts, bytes);
+    size_tiles(plan, kernel, shifts, rows);
     const weft_tile_axis axes[] = {choose_axis(kernel, shifts, 0), choose_axis(kernel, shifts, 1)};
     weft_schedule_tiles(plan, kernel, axes);
     give_each_pass_partials(plan, kernel);
@@ -226,9 +234,15 @@ bool weft_tile_loop(weft_plan *plan, weft_kernel *kernel, int untiled_launches, 
 {
     const weft_tuning *tuning = &plan->options.tuning;
     const double bytes = working_set(plan, kernel), shared = kernel->seconds / plan->device.compute_units;
-    /* A light pass goes deeper, until launches are a small part of a block. */
+    const cached_rows rows = rows_in_cache(plan, kernel, bytes);
+    const weft_tile_axis inner = weft_tile_axis_of(kernel, 1);
+    /* The wavefront should fit the cache, and be no deeper than it is wide. A light pass goes deeper, until
+     * launches are a small part of a block. */
+    const double fitting =
+        fmax(extent_of(&inner) > 1 ? fmin(0.75 * sqrt(rows.far), BANDED_DEPTH) : fmin(rows.far, FLAT_DEPTH),
+             MIN_DEPTH);
     const double depth =
-        fmin(fmax(DEFAULT_DEPTH, 100 * WEFT_LAUNCH_SECONDS / shared), kernel->loop->count->range.hi);
+        fmin(fmax(fitting, 100 * WEFT_LAUNCH_SECONDS / shared), kernel->loop->count->range.hi);
     weft_group *saved = WEFT_NEW(&plan->arena, weft_group, kernel->groups.count);
     weft_shifts shifts;
     split chosen = {0};
@@ -241,7 +255,7 @@ bool weft_tile_loop(weft_plan *plan, weft_kernel *kernel, int untiled_launches, 
     const bool is_small = bytes <= 4.0 * (double)plan->device.core_cache_bytes && kernel->seconds < 1e-3;
     const bool is_serial = is_small && !tuning->pieces && kernel->seconds < fmin(untiled, 1.3 * tiled);
     if (!why && !is_serial) {
-        *note = schedule_tiled(plan, kernel, &shifts, chosen, bytes);
+        *note = schedule_tiled(plan, kernel, &shifts, chosen, rows);
         return true;
     }
     WEFT_EACH (n, kernel->groups)

@@ -131,6 +131,29 @@ static void rounds_to_the_target_also_in_registers(void **state)
     trial_release(&self);
 }
 
+static void sine_and_cosine_are_within_two_units(void **state)
+{
+    enum { ANGLES = 200000 };
+    trial self =
+        trial_of("{'weft': 1, 'buffers': {'x': {'type': 'f32', 'shape': [200000]}, 's': {'type': 'f32', "
+                 "'shape': [200000]},"
+                 "'c': {'type': 'f32', 'shape': [200000]}}, 'nodes': ["
+                 "{'stage': 'map', 'set': {'x': 'where(i % 2, (i - 100001) * pi / 4 + 1e-30, exp(30 * "
+                 "uniform(1) - 10))'}},"
+                 "{'stage': 'map', 'set': {'s': 'sin(x)', 'c': 'cos(x)'}}], 'outputs': ['x', 's', 'c']}",
+                 (weft_plan_options){.shape = WEFT_SHAPE_CPU});
+    double *x = trial_result("x", ANGLES), *s = trial_result("s", ANGLES), *c = trial_result("c", ANGLES);
+    (void)state;
+    for (int n = 0; n < ANGLES; n++) {
+        assert_close(s[n], sin(x[n]), ldexp(2, ilogb(sin(x[n])) - 23));
+        assert_close(c[n], cos(x[n]), ldexp(2, ilogb(cos(x[n])) - 23));
+    }
+    free(x);
+    free(s);
+    free(c);
+    trial_release(&self);
+}
+
 static void another_value_of_a_param_gives_the_same_source(void **state)
 {
     static const char graph[] =
@@ -152,10 +175,11 @@ static void another_value_of_a_param_gives_the_same_source(void **state)
 
 int main(void)
 {
-    struct CMUnitTest tests[WEFT_COUNT(variants) + 2] = {
+    struct CMUnitTest tests[WEFT_COUNT(variants) + 3] = {
+        scratch_test(sine_and_cosine_are_within_two_units),
         scratch_test(rounds_to_the_target_also_in_registers),
         scratch_test(another_value_of_a_param_gives_the_same_source)};
     for (size_t n = 0; n < WEFT_COUNT(variants); n++)
-        tests[n + 2] = scratch_row(computes_as_c_does, &variants[n]);
+        tests[n + 3] = scratch_row(computes_as_c_does, &variants[n]);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

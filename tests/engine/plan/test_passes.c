@@ -52,7 +52,7 @@ static const struct decision {
     {"dead nodes are pruned", MAP("'b': 'j'") "," MAP("'c': 'b[j, i]'") "," MAP("'c': '1', 'a': 'b[j, i]'"),
      "'c'", 1, "unused"},
     {"a dead loop is pruned", LOOP(SMOOTH) "," MAP("'b': '1'"), "'b'", 1, "unused"},
-    {"a stencil loop is tiled", LOOP(SMOOTH), "'a'", 2, "tiled over 15 passes"},
+    {"a stencil loop is tiled", LOOP(SMOOTH), "'a'", 2, "tiled over 34 passes"},
     {"an in-place stencil swaps", LOOP(SMOOTH), "'a'", 2, "swapping a"},
     {"a periodic stencil is tiled", LOOP(MAP("'a': 'a[(i + 1) % n, (j - 1) % n]'")), "'a'", 1,
      "   tiled over"},
