@@ -2,6 +2,7 @@ pkg_check_modules(sqlite3 REQUIRED IMPORTED_TARGET sqlite3>=3.38)
 pkg_check_modules(gsl REQUIRED IMPORTED_TARGET gsl)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/bench/baseline/[^/]*$")
 add_library(weft_bench STATIC ${sources})
 target_include_directories(weft_bench PUBLIC "${PROJECT_SOURCE_DIR}" PRIVATE "${PROJECT_SOURCE_DIR}/engine"
                                                                              ${HDF5_INCLUDE_DIRS})
@@ -9,7 +10,7 @@ target_link_libraries(weft_bench PUBLIC weft_engine PkgConfig::sqlite3 PkgConfig
                       PRIVATE PkgConfig::libuv PkgConfig::xxhash ${HDF5_C_LIBRARIES})
 
 file(GLOB texts CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/schema/history/*.sql"
-     suite/*.json history/*.css)
+     suite/*.json suite/*.cl history/*.css)
 weft_embed(weft_bench ${texts})
 
 add_subdirectory(baseline)

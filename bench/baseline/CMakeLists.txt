@@ -1,11 +1,6 @@
 # Plain OpenMP loops to compare weft with. They suit only the machine that builds them, so they are not built by
 # default: cmake --build build --target baselines
 
-# The library's recursive glob finds these programs too.
-get_target_property(library_sources weft_bench SOURCES)
-list(FILTER library_sources EXCLUDE REGEX "/bench/baseline/[^/]*$")
-set_property(TARGET weft_bench PROPERTY SOURCES ${library_sources})
-
 find_package(OpenMP COMPONENTS C)
 if(NOT OpenMP_C_FOUND)
   return()

@@ -1,6 +1,7 @@
 #include "bench/measure/suite.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -11,7 +12,40 @@ extern const char weft_bench_suite_quick_weft_json[], weft_bench_suite_stream_we
     weft_bench_suite_chain_weft_json[], weft_bench_suite_heat3d_weft_json[],
     weft_bench_suite_wave2d_weft_json[], weft_bench_suite_lattice_boltzmann_weft_json[],
     weft_bench_suite_many_steps_weft_json[], weft_bench_suite_fdtd_small_fdtd_json[],
-    weft_bench_suite_fdtd_vacuum_fdtd_json[], weft_bench_suite_fdtd_vacuum_384_fdtd_json[];
+    weft_bench_suite_fdtd_vacuum_fdtd_json[], weft_bench_suite_fdtd_vacuum_384_fdtd_json[],
+    weft_bench_suite_branches_weft_json[], weft_bench_suite_serial_cl[];
+
+static weft_status write_serial_kernel(const char *folder, weft_error *err)
+{
+    char *path = weft_path_join(folder, "serial.cl");
+    FILE *file = NULL;
+    weft_status status = path ? weft_file_create(path, &file, err) : weft_fail_memory(err);
+    if (status == WEFT_OK) {
+        fputs(weft_bench_suite_serial_cl, file);
+        status = weft_file_finish(file, path, err);
+    }
+    free(path);
+    return status;
+}
+
+/* Each link transposes the one before and adds 1, so none fuses with the next and each is a temporary. */
+static void print_long_chain(FILE *file)
+{
+    enum { LINKS = 10000 };
+    fputs(
+        "{\"weft\": 1, \"params\": {\"n\": 256}, \"buffers\": {\"wrong\": {\"type\": \"f32\", \"shape\": []}",
+        file);
+    for (int link = 0; link <= LINKS; link++)
+        fprintf(file, ",\n\"t%d\": {\"type\": \"f32\", \"shape\": [\"n\", \"n\"]}", link);
+    fputs("},\n\"nodes\": [{\"stage\": \"map\", \"set\": {\"t0\": \"i\"}}", file);
+    for (int link = 1; link <= LINKS; link++)
+        fprintf(file, ",\n{\"name\": \"link\", \"stage\": \"map\", \"set\": {\"t%d\": \"t%d[j, i] + 1\"}}",
+                link, link - 1);
+    fprintf(file,
+            ",\n{\"stage\": \"reduce\", \"op\": \"sum\", \"of\": \"t%d != i + %d\", \"into\": \"wrong\"},\n"
+            "{\"stage\": \"assert\", \"that\": \"wrong == 0\"}], \"outputs\": [\"wrong\"]}\n",
+            LINKS, LINKS);
+}
 
 #define GRAPH(stem) .name = #stem, .suffix = ".weft.json", .text = weft_bench_suite_##stem##_weft_json
 #define DIPOLES(stem)                                                                   \
@@ -26,6 +60,12 @@ const weft_benchmark weft_suite[] = {
     {GRAPH(wave2d), .summary = "2-D wave, 4096^2 cells, 128 steps"},
     {GRAPH(lattice_boltzmann), .summary = "Periodic D2Q9 flow, 2048^2 cells, 64 steps"},
     {GRAPH(many_steps), .summary = "A stencil and a reduction on 32^2 cells, 20,000 steps"},
+    {GRAPH(branches), .summary = "Two independent loops of a kernel that uses one core",
+     .prepare = write_serial_kernel},
+    {.name = "long_chain",
+     .suffix = ".weft.json",
+     .print = print_long_chain,
+     .summary = "10,000 transposes in a row, each into a buffer of its own"},
     {DIPOLES(fdtd_small), .summary = "FDTD, 100x100x50 cells, Mur walls and a dielectric, 500 steps",
      .needs_unfused = true},
     {DIPOLES(fdtd_vacuum), .summary = "FDTD in vacuum, 240^3 cells and 8 PML layers, 200 steps"},
@@ -50,7 +90,10 @@ weft_status weft_suite_unpack(const weft_benchmark *benchmark, const char *folde
     }
     FILE *file = NULL;
     WEFT_TRY(weft_file_create(*input, &file, err));
-    fputs(benchmark->text, file);
+    if (benchmark->print)
+        benchmark->print(file);
+    else
+        fputs(benchmark->text, file);
     WEFT_TRY(weft_file_finish(file, *input, err));
     return benchmark->prepare ? benchmark->prepare(folder, err) : WEFT_OK;
 }

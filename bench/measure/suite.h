@@ -3,12 +3,14 @@
 #define WEFT_BENCH_SUITE_H
 
 #include <stdbool.h>
+#include <stdio.h>
 
 #include "weft/status.h"
 
 typedef struct {
     const char *name, *summary;
-    const char *suffix, *text; /* of its input */
+    const char *suffix, *text;  /* of its input */
+    void (*print)(FILE *input); /* in place of a text that is too long to keep */
     /* Writes what the input needs beside it. May be NULL. */
     weft_status (*prepare)(const char *folder, weft_error *err);
     /* Checks a run's results. NULL for a graph that checks itself with `assert`. */

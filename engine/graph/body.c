@@ -81,6 +81,7 @@ static const char *find_outside_brackets(const char *text, const char *stops)
 static weft_status take_arguments(reader *r, const char *macro, int most, bool is_complete, arguments *taken)
 {
     const char *at = skip_blanks(r->at);
+    *taken = (arguments){0, {"", "", "", "", ""}};
     if (*at != '(')
         return refuse(r, "expected \"(\" after %s", macro);
     for (taken->count = 0; taken->count < most && (*at == '(' || *at == ','); taken->count++) {

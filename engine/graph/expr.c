@@ -316,11 +316,13 @@ static const weft_expr *on_integers(weft_pool *pool, const weft_expr *expr)
                    : NULL;
     const bool is_quotient = expr->op == WEFT_OP_FLOOR && expr->operands[0]->op == WEFT_OP_DIVIDE;
     const weft_expr *step = is_quotient ? expr->operands[0] : expr, *operands[WEFT_MAX_OPERANDS] = {0};
-    if (weft_ops[expr->op].gives == REAL || expr->op == WEFT_OP_WHOLE)
+    if (weft_ops[expr->op].gives == REAL || expr->op == WEFT_OP_WHOLE || step->count < 1)
         return NULL;
-    for (int n = 0; n < step->count; n++)
-        if (operands[n] = on_integers(pool, step->operands[n]), !operands[n])
+    for (int n = 0; n < step->count; n++) {
+        operands[n] = on_integers(pool, step->operands[n]);
+        if (!operands[n])
             return NULL;
+    }
     if (is_quotient && !(step->operands[1]->range.lo > 0))
         return NULL;
     return weft_expr_apply(pool, is_quotient ? WEFT_OP_FLOOR_DIVIDE : expr->op, step->count, operands);

@@ -170,8 +170,7 @@ static weft_status load_map_box(weft_loader *loader, weft_node *node, const weft
         int found;
         WEFT_TRY(find_target(loader, &item, name, &found));
         const weft_buffer *buffer = &loader->graph->buffers.items[found];
-        first = first ? first : buffer;
-        if (!json_object_get(json->value, "box") &&
+        if (first && !json_object_get(json->value, "box") &&
             (first->form.rank != buffer->form.rank ||
              memcmp(first->form.shape, buffer->form.shape, sizeof first->form.shape) != 0))
             return weft_fail_at(
@@ -179,6 +178,7 @@ static weft_status load_map_box(weft_loader *loader, weft_node *node, const weft
                 "the shapes of \"%s\" and \"%s\" do not match: give a \"box\" that fits both, "
                 "or set them in two maps",
                 first->name, name);
+        first = first ? first : buffer;
     }
     if (!first)
         return weft_fail_at(loader->err, set, "a map sets at least one buffer");

@@ -80,7 +80,7 @@ static weft_status load_argument(weft_loader *loader, weft_node *node, const wef
     const weft_array *form = &loader->graph->buffers.items[buffer].form;
     argument->access = node->accesses.count;
     argument->type = form->type;
-    loader->is_written.items[buffer] |= mode & WEFT_WRITE;
+    loader->is_written.items[buffer] |= (mode & WEFT_WRITE) != 0;
     WEFT_PUSH(loader->arena, node->accesses, weft_access_whole(buffer, form, mode));
     return WEFT_OK;
 }

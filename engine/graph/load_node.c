@@ -193,7 +193,8 @@ static weft_status find_form(const weft_loader *loader, const weft_json *json, c
 
 static bool never_runs(const weft_node *node)
 {
-    return weft_box_is_empty(&node->box) || (node->when && node->when->op == WEFT_OP_CONSTANT) ||
+    return weft_box_is_empty(&node->box) ||
+           (node->when && node->when->range.lo == 0 && node->when->range.hi == 0) ||
            (node->count && node->count->range.hi < 1);
 }
 

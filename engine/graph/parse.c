@@ -78,17 +78,21 @@ static bool accept(parser *p, char wanted)
     return found;
 }
 
-static weft_status unexpected(parser *p, const char *expected)
+static void complain_of_next(parser *p, const char *expected)
 {
-    if (!peek(p))
-        return refuse(p, p->at, "expected %s, but the expression ends", expected);
+    const char next = peek(p);
     int length = (int)WEFT_MAX(weft_name_length(p->at), 1);
-    while (((unsigned char)p->at[length] & 0xC0) == 0x80)
+    while (next && ((unsigned char)p->at[length] & 0xC0) == 0x80)
         length++;
-    if (strchr("=&|", *p->at))
-        return refuse(p, p->at, "there is no %c operator: write %c%c", *p->at, *p->at, *p->at);
-    return refuse(p, p->at, "expected %s, found \"%.*s\"", expected, length, p->at);
+    if (!next)
+        complain(p, p->at, "expected %s, but the expression ends", expected);
+    else if (strchr("=&|", next))
+        complain(p, p->at, "there is no %c operator: write %c%c", next, next, next);
+    else
+        complain(p, p->at, "expected %s, found \"%.*s\"", expected, length, p->at);
 }
+
+#define unexpected(p, expected) (complain_of_next((p), (expected)), WEFT_BAD_INPUT)
 
 size_t weft_name_length(const char *text)
 {
@@ -268,28 +272,29 @@ static weft_status make_random(parser *p, const char *where, weft_op op, const w
     return WEFT_OK;
 }
 
-static weft_status refuse_function(parser *p, const char *where, const char *name)
+static void complain_of_function(parser *p, const char *where, const char *name)
 {
-    static const char *const complex_functions[] = {"complex", "real", "imag", "conj"};
-    if (weft_names_find(&p->scope->loader->buffer_names, name) >= 0)
-        return refuse(p, where, "\"%s\" is a buffer: index it with brackets, as in %s[i]", name, name);
-    for (size_t n = 0; n < WEFT_COUNT(complex_functions); n++)
-        if (strcmp(name, complex_functions[n]) == 0)
-            return refuse(p, where, "%s: complex values are not supported", name);
     weft_text known = {.arena = p->arena};
     for (weft_op op = 0; op < WEFT_OP_COUNT; op++)
         if (weft_ops[op].arguments)
             weft_text_add(&known, " %s", weft_ops[op].spelling);
-    return refuse(p, where, "unknown function \"%s\"%s; the functions are%s%s", name,
-                  weft_suggest_name(p->scope, name, true), weft_text_string(&known),
-                  strcmp(name, "sum") == 0 ? "; a sum is a \"reduce\" node" : "");
+    if (weft_names_find(&p->scope->loader->buffer_names, name) >= 0)
+        complain(p, where, "\"%s\" is a buffer: index it with brackets, as in %s[i]", name, name);
+    else if (strstr(" complex real imag conj ", weft_arena_format(p->arena, " %s ", name)))
+        complain(p, where, "%s: complex values are not supported", name);
+    else
+        complain(p, where, "unknown function \"%s\"%s; the functions are%s%s", name,
+                 weft_suggest_name(p->scope, name, true), weft_text_string(&known),
+                 strcmp(name, "sum") == 0 ? "; a sum is a \"reduce\" node" : "");
 }
 
 static weft_status parse_call(parser *p, const char *where, const char *name, const weft_expr **out)
 {
     const weft_op op = weft_find_function(name);
-    if (op == WEFT_OP_COUNT)
-        return refuse_function(p, where, name);
+    if (op == WEFT_OP_COUNT) {
+        complain_of_function(p, where, name);
+        return WEFT_BAD_INPUT;
+    }
     const bool is_random = op == WEFT_OP_UNIFORM || op == WEFT_OP_NORMAL;
     if ((is_random || op == WEFT_OP_GATHER) && !p->scope->may_read)
         return refuse(p, where, "%s cannot call %s", p->scope->role, name);

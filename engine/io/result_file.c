@@ -1,5 +1,6 @@
 #include "io/result_file.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -90,6 +91,8 @@ static weft_status create_dataset(const weft_result_file *file, const char *name
     if (has_frames) {
         const extents chunk = choose_chunk(form);
         H5Pset_chunk(creation, chunk.rank, chunk.along);
+        /* Else HDF5 fills each chunk in memory and copies the slab into it. */
+        H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
         largest.along[0] = H5S_UNLIMITED;
     }
     const hid_t space = H5Screate_simple(shape.rank, shape.along, largest.along);
@@ -156,6 +159,16 @@ static weft_status write_slab(const weft_result_file *file, hid_t dataset, const
     return status;
 }
 
+/* Starts the disk on what is new, and frees the page cache of what it has finished. Large frames then cycle
+ * through the same few pages, which is much cheaper than fresh ones. */
+static void recycle_pages(const weft_result_file *file, const weft_array *form)
+{
+    void *descriptor = NULL;
+    if (weft_array_count(form) * (int64_t)weft_type_size(form->type) >= LARGEST_CHUNK_BYTES &&
+        H5Fget_vfd_handle(file->handle, H5P_DEFAULT, &descriptor) >= 0)
+        posix_fadvise(*(int *)descriptor, 0, 0, POSIX_FADV_DONTNEED);
+}
+
 weft_status weft_result_file_write(weft_result_file *file, const weft_slab *slab, weft_error *err)
 {
     weft_hdf5_enter();
@@ -167,6 +180,8 @@ weft_status weft_result_file_write(weft_result_file *file, const weft_slab *slab
         return status;
     }
     WEFT_TRY(check(file, H5Dclose(dataset), err)); /* a small slab reaches the disk only now */
+    if (slab->frame >= 0)
+        recycle_pages(file, &slab->form);
     if (slab->is_last && slab->frame >= 0)
         return check(file, H5Fflush(file->handle, H5F_SCOPE_LOCAL), err);
     return WEFT_OK;

@@ -12,8 +12,7 @@ static int64_t partial_count(const weft_plan *plan, const weft_node *node, bool 
             return 1;
         if (is_fold || node->cells <= GPU_FEW_ITEMS * GPU_SERIAL_CELLS)
             return GPU_FEW_ITEMS;
-        return (int64_t)WEFT_MIN(node->cells / 4 / GPU_FEW_ITEMS, GPU_MANY_ITEMS / GPU_FEW_ITEMS) *
-               GPU_FEW_ITEMS;
+        return (int64_t)WEFT_MIN(node->cells / 4, GPU_MANY_ITEMS) / GPU_FEW_ITEMS * GPU_FEW_ITEMS;
     }
     if (is_fold)
         return 1;

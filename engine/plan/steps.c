@@ -15,13 +15,14 @@ typedef struct {
     bool is_entangled; /* a group needs other rows of an earlier one, so one core must run them all */
 } batch;
 
-typedef WEFT_LIST(batch) batches;
-
 typedef struct {
     weft_plan *plan;
     const weft_units *units;
     int *batch_of; /* by unit; -1 until it has one */
-    batches batches;
+    struct {
+        batch *items; /* with room for one a unit */
+        int count;
+    } batches;
     int loop_depth;
 } builder;
 
@@ -41,7 +42,7 @@ static void add_to_batch(builder *build, int index, int unit)
 {
     weft_plan *plan = build->plan;
     if (index == build->batches.count)
-        WEFT_PUSH(&plan->arena, build->batches, (batch){.is_light = true});
+        build->batches.items[build->batches.count++].is_light = true;
     batch *into = &build->batches.items[index];
     const weft_unit *added = &build->units->items[unit];
     WEFT_PUSH(&plan->arena, into->units, unit);
@@ -97,7 +98,11 @@ static void place_unit(builder *build, int unit, int floor)
 
 static builder builder_for(weft_plan *plan, const weft_units *units, int loop_depth)
 {
-    builder build = {plan, units, WEFT_NEW(&plan->arena, int, units->count), .loop_depth = loop_depth};
+    builder build = {plan,
+                     units,
+                     WEFT_NEW(&plan->arena, int, units->count),
+                     {WEFT_NEW(&plan->arena, batch, units->count), 0},
+                     .loop_depth = loop_depth};
     WEFT_EACH (n, *units)
         build.batch_of[n] = -1;
     return build;

@@ -1,10 +1,16 @@
 /* Outputs and frames. A buffer is read in slabs, in its queue's order, and a thread of libuv's writes each
  * slab while the device runs on. When too many bytes are waiting for the disk, the write node waits. */
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "runtime/run.h"
 
-enum { SLAB_BYTES = 8 << 20, MAX_STAGED_BYTES = 96 << 20, MAX_STAGED_SLABS = 64 };
+enum {
+    SLAB_BYTES = 8 << 20,
+    USUAL_STAGED_BYTES = 64 << 20,
+    MAX_STAGED_BYTES = 512 << 20,
+    MAX_STAGED_SLABS = 128
+};
 
 typedef struct staged {
     weft_ticket ticket;
@@ -19,6 +25,8 @@ typedef struct weft_writer {
     weft_runner *run;
     weft_result_file *file;
     staged *first, *last;
+    staged *spare;     /* full-size blocks to use again: fresh pages cost more than the copy into them */
+    size_t most_bytes; /* that may wait for the disk */
     size_t staged_bytes;
     int staged_slabs, open_frames;
     int64_t *frame_counts; /* by buffer of the graph */
@@ -30,6 +38,44 @@ typedef struct weft_writer {
     double began, ended;
 } weft_writer;
 
+/* Room for one frame of everything, so that the device need not wait for the disk, unless that is much
+ * memory. */
+static size_t staging_bound(const weft_plan *plan)
+{
+    uint64_t frame = 0;
+    WEFT_EACH (n, plan->graph->framed)
+        frame += plan->buffers.items[plan->graph->framed.items[n]].bytes;
+    return (size_t)WEFT_MAX(WEFT_MIN(frame, (uint64_t)MAX_STAGED_BYTES), (uint64_t)USUAL_STAGED_BYTES);
+}
+
+static bool takes_block(size_t bytes)
+{
+    return bytes > SLAB_BYTES / 4;
+}
+
+static staged *take_room(weft_writer *writer, size_t bytes)
+{
+    enum { HUGE_PAGE = 2 << 20, BLOCK_BYTES = SLAB_BYTES + HUGE_PAGE };
+    if (!takes_block(bytes))
+        return malloc(sizeof(staged) + bytes);
+    staged *block = writer->spare ? writer->spare : aligned_alloc(HUGE_PAGE, BLOCK_BYTES);
+    if (writer->spare)
+        writer->spare = block->next;
+    else if (block)
+        madvise(block, SLAB_BYTES, MADV_HUGEPAGE);
+    return block;
+}
+
+static void return_room(weft_writer *writer, staged *item)
+{
+    if (takes_block(item->bytes)) {
+        item->next = writer->spare;
+        writer->spare = item;
+    } else {
+        free(item);
+    }
+}
+
 weft_status weft_writer_create(weft_runner *run, weft_error *err)
 {
     const weft_graph *graph = run->plan->graph;
@@ -40,6 +86,7 @@ weft_status weft_writer_create(weft_runner *run, weft_error *err)
         return weft_fail(err, WEFT_NO_MEMORY, "cannot allocate the writer");
     writer->run = run;
     writer->work.data = writer;
+    writer->most_bytes = staging_bound(run->plan);
     WEFT_TRY(weft_result_file_create(run->options->result_path, &writer->file, err));
     WEFT_EACH (n, graph->framed) {
         const weft_buffer *buffer = &graph->buffers.items[graph->framed.items[n]];
@@ -62,7 +109,7 @@ static void drop_first(weft_writer *writer)
     writer->first = first->next;
     writer->staged_bytes -= first->bytes;
     writer->staged_slabs--;
-    free(first);
+    return_room(writer, first);
 }
 
 static void after_write(uv_work_t *work, int cancelled);
@@ -122,7 +169,7 @@ static size_t locate_slab(weft_slab *slab, int64_t index)
 static void stage_slab(weft_writer *writer, const weft_slab *slab, size_t bytes, int buffer, int queue)
 {
     weft_runner *run = writer->run;
-    staged *item = malloc(sizeof *item + bytes);
+    staged *item = take_room(writer, bytes);
     cl_event event = NULL;
     if (!item) {
         run->status = weft_fail(run->err, WEFT_NO_MEMORY, "cannot allocate %zu bytes to write \"%s\"", bytes,
@@ -152,7 +199,7 @@ bool weft_writer_advance(weft_runner *run, const weft_node *node, int queue, wef
             position->access++;
             continue;
         }
-        if (run->status != WEFT_OK || writer->staged_bytes >= MAX_STAGED_BYTES ||
+        if (run->status != WEFT_OK || writer->staged_bytes >= writer->most_bytes ||
             writer->staged_slabs >= MAX_STAGED_SLABS)
             return false;
         const int buffer = node->accesses.items[position->access].buffer;
@@ -187,6 +234,8 @@ void weft_writer_close(weft_runner *run)
     weft_writer *writer = run->writer;
     if (!writer)
         return;
+    while (writer->spare)
+        free(take_room(writer, SLAB_BYTES));
     weft_run_note(run, weft_result_file_close(writer->file, &writer->error), &writer->error);
     free(writer->frame_counts);
     free(writer);

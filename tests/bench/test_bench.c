@@ -115,6 +115,7 @@ static const struct suite_case {
     {"heat3d", {"--set", "n=40", "--set", "steps=9"}, "\"repeat\": \"steps\"", "\"repeat\": \"steps - 1\""},
     {"wave2d", {"--set", "n=100", "--set", "steps=21"}, "\"repeat\": \"steps\"", "\"repeat\": \"steps - 1\""},
     {"lattice_boltzmann", {"--set", "n=127"}, "1 / tau", "1.02 / tau"},
+    {"branches", {"--set", "n=2", "--set", "steps=2"}, "\"b\": 1", "\"b\": 2"},
     {"many_steps", {"--set", "steps=50"}, "u[(i + 1) % n, j]", "u[(i + 2) % n, j]"},
 };
 
