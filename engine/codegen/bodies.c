@@ -131,7 +131,7 @@ const char *weft_function_for(weft_emitter *emit, weft_op op, weft_type type, in
 {
     const bool is_random = op == WEFT_OP_UNIFORM || op == WEFT_OP_NORMAL;
     if (!is_random && !((op == WEFT_OP_SIN || op == WEFT_OP_COS) && type == WEFT_F32 && lanes > 1))
-        return weft_ops[op].spelling;
+        return op == WEFT_OP_FLOOR ? "FLOOR" : weft_ops[op].spelling;
     const char *file = is_random ? "engine/random.cl" : "engine/trig.cl";
     const char *suffix = weft_c_type(emit->arena, type, lanes);
     bool is_new;

@@ -1,6 +1,8 @@
 /* Reads at an index that comes from data. A bad index reads entry 0 and raises the node's fault. */
 #include "codegen/emit.h"
 
+enum { SEARCH_DEPTH = 6 };
+
 static const weft_array *table_of(const weft_node_code *code, const weft_expr *gather)
 {
     return &code->emit->plan->buffers.items[code->accesses[gather->id]->buffer].buffer.form;
@@ -51,6 +53,18 @@ static void emit_fault_test(weft_node_code *code, const weft_expr *gather, const
               weft_blend(code, WEFT_I32, outside, weft_code(emit, "(int%d)(0)", lanes)));
 }
 
+/* NaN and infinities fail the test of the range, so they need none of their own. */
+static bool has_no_fraction(const weft_expr *expr, int depth)
+{
+    const bool keeps_wholes = expr->op == WEFT_OP_ADD || expr->op == WEFT_OP_SUBTRACT ||
+                              expr->op == WEFT_OP_MIN || expr->op == WEFT_OP_MAX;
+    if (expr->is_integer || expr->op == WEFT_OP_FLOOR ||
+        (expr->op == WEFT_OP_CONSTANT && expr->range.is_whole))
+        return true;
+    return keeps_wholes && depth && has_no_fraction(expr->operands[0], depth - 1) &&
+           has_no_fraction(expr->operands[1], depth - 1);
+}
+
 const char *weft_gather(weft_node_code *code, const weft_expr *gather)
 {
     weft_emitter *emit = code->emit;
@@ -66,7 +80,9 @@ const char *weft_gather(weft_node_code *code, const weft_expr *gather)
     weft_line(emit, "const %s %s = (%s >= 0) & (%s < (%s)%" PRId64 ")%s;",
               weft_c_type(emit->arena, weft_type_size(type) == 8 ? WEFT_I64 : WEFT_I32, lanes), is_inside,
               given, given, weft_c_type(emit->arena, type, 1), table->shape[0],
-              weft_type_is_integer(type) ? "" : weft_code(emit, " & (%s == floor(%s))", given, given));
+              has_no_fraction(gather->operands[0], SEARCH_DEPTH)
+                  ? ""
+                  : weft_code(emit, " & (%s == FLOOR(%s))", given, given));
     const char *safe = weft_code(emit, "(%s ? %s : (%s)(0))", is_inside, given, vector);
     weft_line(emit, "const %s %s = %s;", ints, index,
               lanes > 1 ? weft_code(emit, "CONVERT(%s, %s)", safe, ints) : weft_code(emit, "(int)%s", safe));
@@ -77,7 +93,9 @@ const char *weft_gather(weft_node_code *code, const weft_expr *gather)
         return weft_code(emit, "PICK_float%d(table%d_%d, %s)", lanes, code->number, gather->id, index);
     weft_text entries = {.arena = emit->arena};
     for (int lane = 0; lane < lanes; lane++)
-        weft_text_add(&entries, "%s%s[%s.s%x]", lane ? ", " : "", buffer, index, lane);
+        weft_text_add(&entries, "%s%s", lane ? ", " : "",
+                      weft_lanes_on(code) >> lane & 1 ? weft_code(emit, "%s[%s.s%x]", buffer, index, lane)
+                                                      : "0");
     return weft_code(emit, "(%s)(%s)", weft_c_type(emit->arena, table->type, lanes),
                      weft_text_string(&entries));
 }

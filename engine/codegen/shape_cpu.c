@@ -59,9 +59,14 @@ static void emit_stretch(weft_emitter *emit, weft_node_code *codes, int64_t firs
         lo = weft_code(emit, "max(%s, row)", lo);
         hi = weft_code(emit, "min(%s, row_end)", hi);
     }
-    const bool is_short_body = emit->group->weight < SHORT_BODY && end - first > 8L * emit->lanes;
-    weft_line(emit, "#pragma unroll %d", is_short_body ? 2 : 1);
-    weft_open(emit, "for (long %c = %s; %c < %s; %c += %d) ", k, lo, k, hi, k, emit->lanes);
+    if (emit->is_single && !is_cut_along_row(emit)) {
+        weft_open(emit, "%s", "");
+        weft_line(emit, "const long %c = %s;", k, lo);
+    } else {
+        weft_line(emit, "#pragma unroll %d",
+                  emit->group->weight < SHORT_BODY && end - first > 8L * emit->lanes ? 2 : 1);
+        weft_open(emit, "for (long %c = %s; %c < %s; %c += %d) ", k, lo, k, hi, k, emit->lanes);
+    }
     weft_declare_registers(emit);
     WEFT_EACH (at, emit->group->nodes)
         if (weft_lanes_on(&codes[at]))

@@ -10,6 +10,13 @@
 #define CONVERT(value, type) convert_##type(value)
 #endif
 
+/* The same goes for floor, which also takes long to compile. */
+#if defined(__clang__) && __clang_major__ >= 14 && (defined(__x86_64__) || defined(__aarch64__))
+#define FLOOR(value) __builtin_elementwise_floor(value)
+#else
+#define FLOOR(value) floor(value)
+#endif
+
 #define WEFT_UNALIGNED(type, lanes) typedef type##lanes type##lanes##_anywhere __attribute__((aligned(sizeof(type))));
 #define WEFT_VECTORS_OF(type) WEFT_UNALIGNED(type, 2) WEFT_UNALIGNED(type, 4) WEFT_UNALIGNED(type, 8) WEFT_UNALIGNED(type, 16)
 WEFT_VECTORS_OF(float)
