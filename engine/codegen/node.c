@@ -2,6 +2,8 @@
  * reduction. */
 #include "codegen/emit.h"
 
+enum { STAGE_CELLS = 512 };
+
 static void need(weft_node_code *code, const weft_expr *expr, weft_level level)
 {
     if (expr && code->levels[expr->id] != WEFT_IN_CONDITION)
@@ -182,6 +184,15 @@ static const char *combined(const weft_node_code *code, const char *a, const cha
     return weft_extreme(code->emit, code->node->reduction == WEFT_LEAST, target_type(code, 0), a, b);
 }
 
+/* A long real sum is carried over now and then, so that small terms are not added to a large total. */
+static bool sums_in_stages(const weft_node_code *code)
+{
+    const weft_node *node = code->node;
+    return node->reduction == WEFT_SUM && code->emit->walks_rows &&
+           !weft_type_is_integer(target_type(code, 0)) && (node->rank > 1 || node->is_serial) &&
+           node->box.hi[node->rank - 1] - node->box.lo[node->rank - 1] > 2L * STAGE_CELLS;
+}
+
 void weft_emit_cells(weft_node_code *code, const char *test)
 {
     weft_emitter *emit = code->emit;
@@ -208,6 +219,9 @@ void weft_emit_cells(weft_node_code *code, const char *test)
         else
             weft_emit_store(code, target_of(code, n), variable, emit->lanes);
     }
+    if (sums_in_stages(code))
+        weft_line(emit, "if (%c %% %d == 0) { carried%d += total%d; total%d = 0; }",
+                  weft_axis_variable(emit->last), STAGE_CELLS, code->number, code->number, code->number);
     weft_close(emit);
 }
 
@@ -226,6 +240,8 @@ void weft_begin_reduction(weft_node_code *code)
     weft_line(emit, "%s total%d = (%s)%s;", weft_c_type(emit->arena, type, emit->lanes), code->number,
               weft_c_type(emit->arena, type, 1),
               reduction == WEFT_SUM ? "0" : limits[type][reduction == WEFT_GREATEST]);
+    if (sums_in_stages(code))
+        weft_line(emit, "%s carried%d = 0;", weft_c_type(emit->arena, type, emit->lanes), code->number);
 }
 
 void weft_end_reduction(weft_node_code *code, const char *slot)
@@ -233,6 +249,8 @@ void weft_end_reduction(weft_node_code *code, const char *slot)
     weft_emitter *emit = code->emit;
     const weft_access *target = target_of(code, 0);
     const char *total = weft_code(emit, "total%d", code->number);
+    if (sums_in_stages(code))
+        weft_line(emit, "%s += carried%d;", total, code->number);
     for (int lanes = emit->lanes / 2; lanes >= 1; lanes /= 2) {
         const char *half = weft_code(emit, "half%d_%d", code->number, lanes);
         weft_line(emit, "const %s %s = %s;", weft_c_type(emit->arena, target_type(code, 0), lanes), half,

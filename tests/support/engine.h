@@ -20,7 +20,7 @@ weft_context *trial_context(void);
 
 /* Each stops at the first failure, with its message in trial.err. `settings` may be NULL. */
 weft_status trial_load(trial *self, const char *graph, const char *const *settings);
-/* NULL for the real device. Replaces an earlier plan, and verifies the new one. */
+/* NULL for the real device. Replaces an earlier plan. */
 weft_status trial_plan(trial *self, const weft_device *device, weft_plan_options options);
 weft_status trial_run(trial *self);
 void trial_release(trial *self);

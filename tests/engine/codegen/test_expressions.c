@@ -154,6 +154,24 @@ static void sine_and_cosine_are_within_two_units(void **state)
     trial_release(&self);
 }
 
+static void long_f32_sums_keep_their_digits(void **state)
+{
+    trial self = trial_of(
+        "{'weft': 1, 'buffers': {'tall': {'type': 'f32', 'shape': []}, 'wide': {'type': 'f32', 'shape': "
+        "[]}}, 'nodes': ["
+        "{'stage': 'reduce', 'op': 'sum', 'of': '0.1', 'box': [[0, 100000], [0, 3]], 'into': 'tall'},"
+        "{'stage': 'reduce', 'op': 'sum', 'of': '0.1', 'box': [[0, 3], [0, 100000]], 'into': 'wide'}],"
+        "'outputs': ['tall', 'wide']}",
+        (weft_plan_options){.shape = WEFT_SHAPE_CPU});
+    double *tall = trial_result("tall", 1), *wide = trial_result("wide", 1);
+    (void)state;
+    assert_close(*tall, 30000, 3e-6);
+    assert_close(*wide, 30000, 3e-6);
+    free(tall);
+    free(wide);
+    trial_release(&self);
+}
+
 static void another_value_of_a_param_gives_the_same_source(void **state)
 {
     static const char graph[] =
@@ -175,11 +193,11 @@ static void another_value_of_a_param_gives_the_same_source(void **state)
 
 int main(void)
 {
-    struct CMUnitTest tests[WEFT_COUNT(variants) + 3] = {
-        scratch_test(sine_and_cosine_are_within_two_units),
+    struct CMUnitTest tests[WEFT_COUNT(variants) + 4] = {
+        scratch_test(long_f32_sums_keep_their_digits), scratch_test(sine_and_cosine_are_within_two_units),
         scratch_test(rounds_to_the_target_also_in_registers),
         scratch_test(another_value_of_a_param_gives_the_same_source)};
     for (size_t n = 0; n < WEFT_COUNT(variants); n++)
-        tests[n + 3] = scratch_row(computes_as_c_does, &variants[n]);
+        tests[n + 4] = scratch_row(computes_as_c_does, &variants[n]);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
