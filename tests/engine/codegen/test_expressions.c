@@ -131,6 +131,47 @@ static void rounds_to_the_target_also_in_registers(void **state)
     trial_release(&self);
 }
 
+static void sine_and_cosine_are_within_two_units(void **state)
+{
+    enum { ANGLES = 200000 };
+    trial self =
+        trial_of("{'weft': 1, 'buffers': {'x': {'type': 'f32', 'shape': [200000]}, 's': {'type': 'f32', "
+                 "'shape': [200000]},"
+                 "'c': {'type': 'f32', 'shape': [200000]}}, 'nodes': ["
+                 "{'stage': 'map', 'set': {'x': 'where(i % 2, (i - 100001) * pi / 4 + 1e-30, exp(30 * "
+                 "uniform(1) - 10))'}},"
+                 "{'stage': 'map', 'set': {'s': 'sin(x)', 'c': 'cos(x)'}}], 'outputs': ['x', 's', 'c']}",
+                 (weft_plan_options){.shape = WEFT_SHAPE_CPU});
+    double *x = trial_result("x", ANGLES), *s = trial_result("s", ANGLES), *c = trial_result("c", ANGLES);
+    (void)state;
+    for (int n = 0; n < ANGLES; n++) {
+        assert_close(s[n], sin(x[n]), ldexp(2, ilogb(sin(x[n])) - 23));
+        assert_close(c[n], cos(x[n]), ldexp(2, ilogb(cos(x[n])) - 23));
+    }
+    free(x);
+    free(s);
+    free(c);
+    trial_release(&self);
+}
+
+static void long_f32_sums_keep_their_digits(void **state)
+{
+    trial self = trial_of(
+        "{'weft': 1, 'buffers': {'tall': {'type': 'f32', 'shape': []}, 'wide': {'type': 'f32', 'shape': "
+        "[]}}, 'nodes': ["
+        "{'stage': 'reduce', 'op': 'sum', 'of': '0.1', 'box': [[0, 100000], [0, 3]], 'into': 'tall'},"
+        "{'stage': 'reduce', 'op': 'sum', 'of': '0.1', 'box': [[0, 3], [0, 100000]], 'into': 'wide'}],"
+        "'outputs': ['tall', 'wide']}",
+        (weft_plan_options){.shape = WEFT_SHAPE_CPU});
+    double *tall = trial_result("tall", 1), *wide = trial_result("wide", 1);
+    (void)state;
+    assert_close(*tall, 30000, 3e-6);
+    assert_close(*wide, 30000, 3e-6);
+    free(tall);
+    free(wide);
+    trial_release(&self);
+}
+
 static void another_value_of_a_param_gives_the_same_source(void **state)
 {
     static const char graph[] =
@@ -152,10 +193,11 @@ static void another_value_of_a_param_gives_the_same_source(void **state)
 
 int main(void)
 {
-    struct CMUnitTest tests[WEFT_COUNT(variants) + 2] = {
+    struct CMUnitTest tests[WEFT_COUNT(variants) + 4] = {
+        scratch_test(long_f32_sums_keep_their_digits), scratch_test(sine_and_cosine_are_within_two_units),
         scratch_test(rounds_to_the_target_also_in_registers),
         scratch_test(another_value_of_a_param_gives_the_same_source)};
     for (size_t n = 0; n < WEFT_COUNT(variants); n++)
-        tests[n + 2] = scratch_row(computes_as_c_does, &variants[n]);
+        tests[n + 4] = scratch_row(computes_as_c_does, &variants[n]);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
