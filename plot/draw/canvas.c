@@ -50,11 +50,22 @@ void weft_canvas_open(weft_canvas *canvas, weft_arena *arena, weft_picture_forma
     cairo_paint(cairo);
 }
 
-/* Without the XML declaration, which is optional in a file and wrong within a page. */
+/* Within a page an XML declaration is wrong, so it is left out; and the ids that cairo counts afresh for each
+ * picture would clash, so they start with the picture's place in the file. */
 static void write_svg(const weft_canvas *canvas, FILE *to)
 {
     const char *start = strstr(weft_text_string(&canvas->shapes), "<svg");
-    fwrite(start, 1, (size_t)(strstr(start, "</svg>") - start), to);
+    const char *end = strstr(start, "</svg>");
+    const long place = ftell(to);
+    static const char *const before_ids[] = {" id=\"", "href=\"#", "url(#"};
+    for (const char *at = start; at < end; at++) {
+        putc(*at, to);
+        for (size_t i = 0; (*at == '"' || *at == '#') && i < WEFT_COUNT(before_ids); i++) {
+            const ptrdiff_t length = (ptrdiff_t)strlen(before_ids[i]);
+            if (at + 1 - start >= length && memcmp(at + 1 - length, before_ids[i], (size_t)length) == 0)
+                fprintf(to, "at%ld-", place);
+        }
+    }
     fprintf(to, "<g font-family=\"" FONT ", Verdana, sans-serif\">\n%s</g>\n</svg>\n",
             weft_text_string(&canvas->labels));
 }

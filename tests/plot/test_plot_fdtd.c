@@ -99,12 +99,32 @@ static void a_probe_selects_its_files_and_not_their_repeats(void **state)
     assert_int_equal(scratch_count_entries("run/plots"), 3);
 }
 
+/* Otherwise one picture is clipped by the box of another. */
+static void the_pictures_of_a_page_share_no_id(void **state)
+{
+    (void)state;
+    scratch_write("run/case.fdtd_a_Ex_1_1_1_df.dat", "f\n1 1 9\n2 1 -9\n");
+    scratch_write("run/case.fdtd_b_Ex_1_1_1_df.dat", "f\n1 1 9\n2 1 -9\n");
+    plot_run("--out", "a.html");
+    char *page = scratch_read("a.html"), id[64], definition[80];
+    int count = 0;
+    for (const char *use = strstr(page, "url(#"); use; use = strstr(use + 1, "url(#"), count++) {
+        assert_int_equal(sscanf(use, "url(#%63[^)]", id), 1);
+        snprintf(definition, sizeof definition, " id=\"%s\"", id);
+        assert_contains(page, definition);
+        assert_null(strstr(strstr(page, definition) + 1, definition));
+    }
+    assert_true(count >= 2);
+    free(page);
+}
+
 int main(void)
 {
     const struct CMUnitTest pictures[] = {
         scratch_test(a_lobe_points_its_way_in_either_unit),
         scratch_test(a_movie_counts_in_the_grids_indices),
         scratch_test(a_probe_selects_its_files_and_not_their_repeats),
+        scratch_test(the_pictures_of_a_page_share_no_id),
     };
     struct CMUnitTest traces[WEFT_COUNT(trace_cases)];
     for (size_t i = 0; i < WEFT_COUNT(trace_cases); i++)

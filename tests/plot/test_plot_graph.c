@@ -115,8 +115,8 @@ static void long_names_are_shortened_and_keep_their_own_files(void **state)
     (void)state;
     char name[400] = {0};
     memset(name, 'w', sizeof name - 1);
-    for (char last = '1'; last <= '2'; last++) {
-        name[sizeof name - 2] = last;
+    for (int i = 0; i < 2; i++) {
+        name[sizeof name - 2] = "12"[i];
         plot_write_dataset(RESULT, name, SHAPE(2), (double[]){1, 2});
     }
     plot_run("--format", "svg");
