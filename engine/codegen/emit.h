@@ -113,8 +113,10 @@ const char *weft_function_for(weft_emitter *emit, weft_op op, weft_type type, in
 /* Starts a group's function: its condition, and all that is fixed for a task. */
 weft_node_code *weft_begin_nodes(weft_emitter *emit);
 void weft_end_nodes(weft_emitter *emit, weft_node_code *codes);
-/* The node's code for rows on which its look-up indices are uniform; emits what that lets it hoist. */
-weft_node_code weft_assume_uniform(const weft_node_code *code);
+bool weft_covers_most_rows(const weft_node_code *code);
+/* The node's code for rows on which its look-up indices are uniform, and which it covers if it covers most.
+ * Emits what that lets it hoist. */
+weft_node_code weft_assume_plain_row(const weft_node_code *code);
 void weft_emit_level(weft_node_code *code, weft_level level);
 void weft_declare_registers(weft_emitter *emit);
 /* The node's work on the cells at hand, if `test` holds. `test` may be NULL. */

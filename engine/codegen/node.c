@@ -119,11 +119,22 @@ void weft_end_nodes(weft_emitter *emit, weft_node_code *codes)
         weft_emit_gather_check(&codes[at]);
 }
 
-weft_node_code weft_assume_uniform(const weft_node_code *code)
+bool weft_covers_most_rows(const weft_node_code *code)
+{
+    const weft_box *own = &code->node->box, *hull = &code->emit->group->box;
+    double share = 1;
+    for (int axis = 0; axis < code->emit->last; axis++)
+        share *= (double)(own->hi[axis] - own->lo[axis]) / (double)(hull->hi[axis] - hull->lo[axis]);
+    return share >= 0.9 && !code->node->box_moves;
+}
+
+weft_node_code weft_assume_plain_row(const weft_node_code *code)
 {
     const weft_node *node = code->node;
     const size_t count = (size_t)node->pool.exprs.count;
     weft_node_code uniform = *code;
+    if (weft_covers_most_rows(code))
+        uniform.row_test = NULL;
     if (!node->lookups.count)
         return uniform;
     uniform.levels = weft_arena_copy(code->emit->arena, code->levels, count, sizeof(weft_level));

@@ -7,6 +7,7 @@
 
 /* Unrolling a longer loop costs time to compile and gains nothing. */
 enum { SHORT_BODY = 64 };
+enum { MANY_CELLS = 100000 };
 
 typedef WEFT_LIST(int64_t) cuts;
 
@@ -90,19 +91,26 @@ static void emit_stretches(weft_emitter *emit, weft_node_code *codes)
     }
 }
 
-/* NULL if no node has look-ups. On a row that a node does not cover, both its extremes are 0. */
-static const char *uniform_test(const weft_emitter *emit, const weft_node_code *codes)
+/* Most rows are plain: every look-up index is uniform, and every node that covers nearly all rows is on. They
+ * get code of their own, without gathers or tests. NULL if that would not repay the code. */
+static const char *plain_row_test(const weft_emitter *emit, const weft_node_code *codes)
 {
     weft_text test = {.arena = emit->arena};
-    for (int at = 0; at < emit->group->nodes.count && emit->lanes > 1; at++)
+    bool pays = weft_box_cells(&emit->group->box) >= MANY_CELLS;
+    for (int at = 0; at < emit->group->nodes.count && emit->lanes > 1; at++) {
+        if (codes[at].row_test && weft_covers_most_rows(&codes[at]))
+            weft_text_add(&test, "%s%s", test.length ? " & " : "", codes[at].row_test);
         WEFT_EACH (n, codes[at].node->lookups) {
+            /* On a row that the node does not cover, both extremes are 0. */
             const weft_lookup *lookup = &codes[at].node->lookups.items[n];
             const weft_type type = weft_type_of(&codes[at], lookup->least);
-            weft_text_add(&test, "%s%s == %s", test.length ? " && " : "",
+            weft_text_add(&test, "%s(%s == %s)", test.length ? " & " : "",
                           weft_operand(&codes[at], lookup->least, type, 1),
                           weft_operand(&codes[at], lookup->greatest, type, 1));
+            pays = true;
         }
-    return test.data;
+    }
+    return pays ? test.data : NULL;
 }
 
 static void begin_row(weft_node_code *code)
@@ -144,18 +152,18 @@ static void emit_row(weft_emitter *emit, weft_node_code *codes)
 {
     WEFT_EACH (at, emit->group->nodes)
         begin_row(&codes[at]);
-    const char *is_uniform = uniform_test(emit, codes);
-    if (is_uniform) {
-        weft_node_code *uniform = WEFT_NEW(emit->arena, weft_node_code, emit->group->nodes.count);
-        weft_open(emit, "if (%s) ", is_uniform);
+    const char *is_plain = plain_row_test(emit, codes);
+    if (is_plain) {
+        weft_node_code *plain = WEFT_NEW(emit->arena, weft_node_code, emit->group->nodes.count);
+        weft_open(emit, "if (%s) ", is_plain);
         WEFT_EACH (at, emit->group->nodes)
-            uniform[at] = weft_assume_uniform(&codes[at]);
-        emit_stretches(emit, uniform);
+            plain[at] = weft_assume_plain_row(&codes[at]);
+        emit_stretches(emit, plain);
         weft_close(emit);
         weft_open(emit, "else ");
     }
     emit_stretches(emit, codes);
-    if (is_uniform)
+    if (is_plain)
         weft_close(emit);
     WEFT_EACH (at, emit->group->nodes)
         if (codes[at].node->reduction)
