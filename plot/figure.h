@@ -16,6 +16,7 @@ typedef struct {
     const char *unit;  /* may be NULL */
     bool takes_prefix; /* so that 2e-9 s may be shown as 2 ns */
     bool is_index;     /* so ticks are whole numbers */
+    bool is_signed;    /* so colours diverge from 0 even where one sign is absent */
     bool is_log;
     bool has_range; /* else the data decide */
     double low, high;

@@ -31,7 +31,8 @@ static colouring choose_colouring(weft_arena *arena, const weft_panel *panel)
     const double reach = fmax(-span.low, span.high);
     if (panel->value.has_range) {
         colours.is_diverging = panel->value.low == -panel->value.high;
-    } else if (fmin(-span.low, span.high) > reach / 1000) {
+    } else if (!panel->value.is_log &&
+               (panel->value.is_signed || fmin(-span.low, span.high) > reach / 1000)) {
         colours.is_diverging = true;
         span = (weft_span){true, -reach, reach};
     }

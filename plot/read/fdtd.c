@@ -19,7 +19,7 @@ typedef enum { SERIES, SPECTRUM, NORMALIZATION, TRANSFER, FAR_FIELD, MOVIE } fil
 typedef struct {
     file_kind kind;
     const char *quantity, *unit;
-    bool is_wire;
+    bool is_wire, is_magnitude;
     bool has_log_frequencies;
     double radians_per_angle;
     int64_t corner[3]; /* the first indices of WHERE: x, y, z */
@@ -326,7 +326,8 @@ static weft_status read_movie(const weft_result *result, const weft_view *view, 
         status = weft_fail(err, WEFT_BAD_INPUT, "data: expected 4 axes, got %d", grid.rank);
     if (status == WEFT_OK) {
         grid.has_frames = true;
-        grid.value = (weft_quantity){file->quantity, file->unit, .takes_prefix = true};
+        grid.value = (weft_quantity){file->quantity, file->unit, .takes_prefix = true,
+                                     .is_signed = !file->is_magnitude};
         for (int axis = 0; axis < 4; axis++) {
             grid.axis_names[axis] = (const char *[]){"frame", "z", "y", "x"}[axis];
             grid.first[axis] = axis ? WEFT_MAX(file->corner[3 - axis], 0) : 0;
@@ -363,6 +364,7 @@ static bool read_tag(weft_arena *arena, const char *tag, probe_file *file)
         if (strcmp(general, tags[i].tag) != 0)
             continue;
         file->is_wire = tag[0] == 'W';
+        file->is_magnitude = tag[0] == 'M';
         file->quantity = file->is_wire
                              ? "Current"
                              : weft_arena_format(arena, "%s%.*s", tags[i].quantity, has_axis, tag + 1);

@@ -84,6 +84,15 @@ static void a_movie_counts_in_the_grids_indices(void **state)
     assert_file_contains("a.svg", ">|H| (mA/m)<");
 }
 
+static void zero_is_white_in_a_component_of_one_sign(void **state)
+{
+    (void)state;
+    plot_write_dataset("run/case.fdtd_film_ExC_0_0_0__2_1_0_time.h5", "data", SHAPE(1, 1, 2, 3),
+                       (double[]){-1, 0, 0, 0, 0, 0});
+    plot_run("film", "--out", "a.png");
+    assert_int_equal(plot_colour_at("a.png", 400, 150), 0xf7f7f7);
+}
+
 static void a_probe_selects_its_files_and_not_their_repeats(void **state)
 {
     (void)state;
@@ -123,6 +132,7 @@ int main(void)
     const struct CMUnitTest pictures[] = {
         scratch_test(a_lobe_points_its_way_in_either_unit),
         scratch_test(a_movie_counts_in_the_grids_indices),
+        scratch_test(zero_is_white_in_a_component_of_one_sign),
         scratch_test(a_probe_selects_its_files_and_not_their_repeats),
         scratch_test(the_pictures_of_a_page_share_no_id),
     };
