@@ -188,14 +188,15 @@ static void solve_lines(fdtd_builder *builder, const line_group *group)
     for (int i = 0; i <= last; i++) {
         const fdtd_text above = i == last ? weft_fdtd_text("upper_drive")
                                           : times(group, i, FDTD_LINE_ABOVE, state_h(group, i).text);
+        /* The previous row comes last, which keeps the chain of operations short. */
         const fdtd_text below =
             i == 0 ? weft_fdtd_text("+ lower_drive")
                    : weft_fdtd_text("- %s + %s",
                                     times(group, i, FDTD_LINE_BELOW, state_h(group, i - 1).text).text,
                                     times(group, i - 1, FDTD_LINE_COUPLING, FDTD_TEXT("y%d", i - 1)).text);
         weft_fdtd_define(builder, map, "let", FDTD_TEXT("y%d", i),
-                         FDTD_TEXT("%s %s + %s", above.text, below.text,
-                                   times(group, i, FDTD_LINE_MASS, state_e(group, i).text).text));
+                         FDTD_TEXT("%s + %s %s", times(group, i, FDTD_LINE_MASS, state_e(group, i).text).text,
+                                   above.text, below.text));
     }
     for (int i = last; i >= 0; i--) {
         fdtd_text sum = times(group, i, FDTD_LINE_INVERSE_PIVOT, FDTD_TEXT("y%d", i));

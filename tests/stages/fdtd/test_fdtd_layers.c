@@ -72,8 +72,25 @@ static void two_sheets_pass_what_their_transfer_matrices_do(void **state)
     free(spectrum.at);
 }
 
+static void the_longest_line_that_is_accepted_fits_in_a_node(void **state)
+{
+    (void)state;
+    fdtd_write_case(
+        "{'mesh': {'elements': [{'id': 1, 'type': 'cell', 'intervals': [[[2, 2, 5], [8, 8, 5]]]}]},"
+        " 'materials': [{'id': 1, 'type': 'multilayeredSurface', 'layers': ["
+        "  {'thickness': 1.947e-3, 'electricConductivity': 3.5e7, 'magneticConductivity': 1}]}],"
+        " 'materialAssociations': [{'materialId': 1, 'elementIds': [1]}]}");
+    command plan = run_weft("plan", "case.fdtd.json");
+    assert_exit(&plan, 0);
+    assert_contains(plan.out, "layers1024 e");
+    command_release(&plan);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {scratch_test(two_sheets_pass_what_their_transfer_matrices_do)};
+    const struct CMUnitTest tests[] = {
+        scratch_test(two_sheets_pass_what_their_transfer_matrices_do),
+        scratch_test(the_longest_line_that_is_accepted_fits_in_a_node),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
