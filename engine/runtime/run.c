@@ -46,7 +46,7 @@ bool weft_run_check(weft_runner *run, cl_int code, const char *what, const char 
 
 static void give_back_signals(session *self)
 {
-    for (size_t n = 0; n < self->signal_count; n++) {
+    for (size_t n = 0; n < WEFT_MIN(self->signal_count, WEFT_COUNT(taken_signals)); n++) {
         uv_signal_stop(&self->signals[n]);
         sigaction(taken_signals[n], &self->earlier_handlers[n], NULL);
     }

@@ -17,6 +17,8 @@
 #define CHECKPOINT "w.out/checkpoint.weft"
 #define FIXTURE WEFT_SOURCE_DIR "/tests/cli/checkpoint_v1/"
 
+static const char fixture_graph[] = FIXTURE "graph.weft.json";
+
 /* The run cannot get more than 64 frames past a checkpoint that is being written. */
 static const char wave[] =
     "{'weft': 1, 'params': {'gain': 0.5},"
@@ -186,7 +188,7 @@ static void another_input_is_refused(void **state)
            ": the checkpoint is from another input than w.weft.json: its param \"gain\" is 0.5, not 0.25");
     write_wave(2);
     expect(run_weft("run", "w.weft.json", "--resume"), 2, "the content of \"push.npy\" differs");
-    expect(run_weft("run", FIXTURE "graph.weft.json", "--resume", "--out", "w.out"), 2,
+    expect(run_weft("run", fixture_graph, "--resume", "--out", "w.out"), 2,
            "nodes, outputs or precision differ");
 
     expect(run_weft("run", "w.weft.json"), 0, "the checkpoint is kept as " CHECKPOINT ".old");
@@ -206,7 +208,7 @@ static char *read_fixture(size_t *size)
 static command resume_from(const char *bytes, size_t size)
 {
     scratch_write_bytes(CHECKPOINT, bytes, size);
-    return run_weft("run", FIXTURE "graph.weft.json", "--resume", "--out", "w.out");
+    return run_weft("run", fixture_graph, "--resume", "--out", "w.out");
 }
 
 static void a_bad_file_is_refused(void **state)
