@@ -15,6 +15,7 @@ static weft_emitter emitter_for(weft_program *program, const weft_group *group)
                           .group = group,
                           .lanes = group ? group->lanes : 1,
                           .last = group ? group->rank - 1 : -1,
+                          .slices = 1,
                           .text.arena = arena,
                           .indent = 1};
 }

@@ -30,6 +30,7 @@ typedef struct {
     const weft_group *group;
     int lanes;
     int last;        /* the axis along the row; -1 for a group without axes */
+    int slices;      /* along axis 0, that one turn of the innermost loop works on */
     bool walks_rows; /* else there is no level for rows */
     weft_text text;
     int indent;

@@ -7,9 +7,13 @@
 
 /* Unrolling a longer loop costs time to compile and gains nothing. */
 enum { SHORT_BODY = 64 };
-enum { MANY_CELLS = 100000 };
 
 typedef WEFT_LIST(int64_t) cuts;
+
+static bool repays_more_code(const weft_emitter *emit)
+{
+    return weft_box_cells(&emit->group->box) * sizeof(float) >= (double)emit->plan->device.core_cache_bytes;
+}
 
 static int ascending(const void *a, const void *b)
 {
@@ -64,14 +68,23 @@ static void emit_stretch(weft_emitter *emit, weft_node_code *codes, int64_t firs
         weft_open(emit, "%s", "");
         weft_line(emit, "const long %c = %s;", k, lo);
     } else {
-        weft_line(emit, "#pragma unroll %d",
-                  emit->group->weight < SHORT_BODY && end - first > 8L * emit->lanes ? 2 : 1);
+        weft_line(
+            emit, "#pragma unroll %d",
+            emit->slices == 1 && emit->group->weight < SHORT_BODY && end - first > 8L * emit->lanes ? 2 : 1);
         weft_open(emit, "for (long %c = %s; %c < %s; %c += %d) ", k, lo, k, hi, k, emit->lanes);
     }
-    weft_declare_registers(emit);
-    WEFT_EACH (at, emit->group->nodes)
-        if (weft_lanes_on(&codes[at]))
-            weft_emit_cells(&codes[at], codes[at].row_test);
+    for (int slice = 0; slice < emit->slices; slice++) {
+        if (emit->slices > 1) {
+            weft_open(emit, "%s", "");
+            weft_line(emit, "const long i = slice + %d;", slice);
+        }
+        weft_declare_registers(emit);
+        WEFT_EACH (at, emit->group->nodes)
+            if (weft_lanes_on(&codes[at]))
+                weft_emit_cells(&codes[at], codes[at].row_test);
+        if (emit->slices > 1)
+            weft_close(emit);
+    }
     weft_close(emit);
 }
 
@@ -96,7 +109,7 @@ static void emit_stretches(weft_emitter *emit, weft_node_code *codes)
 static const char *plain_row_test(const weft_emitter *emit, const weft_node_code *codes)
 {
     weft_text test = {.arena = emit->arena};
-    bool pays = weft_box_cells(&emit->group->box) >= MANY_CELLS;
+    bool pays = repays_more_code(emit);
     for (int at = 0; at < emit->group->nodes.count && emit->lanes > 1; at++) {
         if (codes[at].row_test && weft_covers_most_rows(&codes[at]))
             weft_text_add(&test, "%s%s", test.length ? " & " : "", codes[at].row_test);
@@ -193,12 +206,49 @@ static void open_rows(weft_emitter *emit, const weft_node_code *first)
     }
 }
 
+/* A light stencil is bound by its loads. Two neighbouring slices along axis 0 share many, so they are walked
+ * together if nothing is worked out for each row. */
+static bool walks_in_pairs(const weft_emitter *emit, const weft_node_code *codes)
+{
+    const weft_group *group = emit->group;
+    bool reads_neighbours = false;
+    WEFT_EACH (at, group->nodes) {
+        const weft_node *node = group->nodes.items[at];
+        if (node->reduction || weft_box_test(&codes[at], emit->last))
+            return false;
+        WEFT_EACH (id, node->pool.exprs)
+            if (codes[at].levels[id] == WEFT_PER_ROW)
+                return false;
+        WEFT_EACH (n, node->accesses) {
+            const weft_footprint *outer = node->accesses.items[n].axes;
+            reads_neighbours |= outer->follows == 0 && outer->runs.items[0].offset != 0;
+        }
+    }
+    return reads_neighbours && (group->rank == 2 || group->rank == 3) && emit->lanes > 1 &&
+           group->weight < SHORT_BODY && repays_more_code(emit);
+}
+
+/* Leaves lo0 at the odd slice that remains, if one does. */
+static void emit_pairs(weft_emitter *emit, weft_node_code *codes)
+{
+    weft_line(emit, "#pragma unroll 1");
+    weft_open(emit, "for (long slice = lo0; slice + 1 < hi0; slice += 2, lo0 += 2) ");
+    weft_open(emit, "%s", emit->last > 1 ? "for (long j = lo1; j < hi1; j++) " : "");
+    emit->slices = 2;
+    emit_stretches(emit, codes);
+    emit->slices = 1;
+    weft_close(emit);
+    weft_close(emit);
+}
+
 void weft_emit_cpu_group(weft_emitter *emit)
 {
     const int indent = emit->indent;
     emit->walks_rows = emit->last >= 0;
     weft_node_code *codes = weft_begin_nodes(emit);
     if (emit->walks_rows) {
+        if (walks_in_pairs(emit, codes))
+            emit_pairs(emit, codes);
         open_rows(emit, codes);
         emit_row(emit, codes);
     } else {

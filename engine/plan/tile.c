@@ -6,10 +6,11 @@
 #include "plan/tiles.h"
 
 enum {
-    BANDED_DEPTH = 20, /* deeper blocks gain nothing, on grids of three or four axes */
+    BANDED_DEPTH = 25, /* deeper blocks gain nothing, on grids of three or four axes */
     FLAT_DEPTH = 34,   /* and of one or two */
     MIN_DEPTH = 4,
     MIN_BAND = 8,
+    LONG_RUN = 10000, /* cells of one array in a row of memory */
     MAX_DEPTH = 256,
     MAX_SERIAL_TASKS = 8192,
 };
@@ -104,6 +105,17 @@ static cached_rows rows_in_cache(const weft_plan *plan, const weft_kernel *kerne
         fmax(0.25 * (double)plan->device.shared_cache_bytes / plan->device.compute_units / row_bytes, near)};
 }
 
+static double longest_row(const weft_kernel *kernel)
+{
+    int64_t longest = 1;
+    WEFT_EACH (n, kernel->groups) {
+        const weft_group *group = kernel->groups.items[n];
+        if (group->rank > 2)
+            longest = WEFT_MAX(longest, group->box.hi[group->rank - 1] - group->box.lo[group->rank - 1]);
+    }
+    return (double)longest;
+}
+
 /* What is live is the wavefront: a band along axis 1, times the skew along axis 0. Bands as wide as the
  * shared cache allows beat narrow ones that fit the core's own, because long runs of memory are prefetched.
  */
@@ -114,11 +126,15 @@ static void size_tiles(const weft_plan *plan, weft_kernel *kernel, const weft_sh
     weft_tiling *tiling = &kernel->tiling;
     const double inner = (double)extent_of(&shifts->ring[1]);
     const double skew = (double)weft_spread(&shifts->ring[0], kernel->groups.count, tiling->depth) / 2;
-    const double bands = ceil(inner / fmax(rows.far / (skew + 2), MIN_BAND));
+    /* With long rows, a band can be narrow enough for four slices to stay in the core's own cache. */
+    const double narrow = rows.near / 4 * longest_row(kernel) >= LONG_RUN ? rows.near / 4 : INFINITY;
+    const double bands = ceil(inner / fmax(fmin(rows.far / (skew + 2), narrow), MIN_BAND));
     tiling->strip_depth = (int)WEFT_MIN(tuned(tuning->strip_depth, tiling->depth), tiling->depth);
     tiling->strip[1] = tuned(tuning->strip[1], ceil(inner / bands));
     tiling->strip[0] = tuned(tuning->strip[0], inner > 1 ? rows.near / fmin((double)tiling->strip[1], inner)
                                                          : fmax(rows.near, rows.far / 4));
+    /* Light stencils are walked two slices at a time. */
+    tiling->strip[0] -= !tuning->strip[0] && tiling->strip[0] > 2 ? tiling->strip[0] % 2 : 0;
     tiling->tile[1] = tuned(tuning->tile[1], (double)tiling->strip[1]);
     tiling->tile[0] = tuned(tuning->tile[0], (double)tiling->strip[0]);
 }

@@ -46,7 +46,10 @@ static numbers run_and_compare(trial *self, const random_graph *graph, const ran
                                weft_plan_options options, const char *context)
 {
     numbers all = {0};
-    if (trial_plan(self, NULL, options) != WEFT_OK || trial_run(self) != WEFT_OK)
+    /* With a tiny cache, these grids get the code that large ones do. */
+    weft_device device = *weft_context_device(trial_context());
+    device.core_cache_bytes = options.tuning.depth ? 1024 : device.core_cache_bytes;
+    if (trial_plan(self, &device, options) != WEFT_OK || trial_run(self) != WEFT_OK)
         fail_msg("%s: %s", context, self->err.message);
     for (int field = 0; field < FIELDS; field++)
         if (graph->is_output[field])
