@@ -10,6 +10,7 @@ enum {
     FLAT_DEPTH = 34,   /* and of one or two */
     MIN_DEPTH = 4,
     MIN_BAND = 8,
+    MAX_CACHE_SHARE = 16 << 20,
     LONG_RUN = 10000, /* cells of one array in a row of memory */
     MAX_DEPTH = 256,
     MAX_SERIAL_TASKS = 8192,
@@ -100,9 +101,10 @@ static cached_rows rows_in_cache(const weft_plan *plan, const weft_kernel *kerne
     const weft_tile_axis outer = weft_tile_axis_of(kernel, 0), inner = weft_tile_axis_of(kernel, 1);
     const double row_bytes = fmax(bytes / (double)extent_of(&outer) / (double)extent_of(&inner), 1);
     const double near = 0.75 * (double)plan->device.core_cache_bytes / row_bytes;
-    return (cached_rows){
-        near,
-        fmax(0.25 * (double)plan->device.shared_cache_bytes / plan->device.compute_units / row_bytes, near)};
+    /* A virtual machine may report its whole host's cache. */
+    const double share =
+        fmin((double)plan->device.shared_cache_bytes / plan->device.compute_units, MAX_CACHE_SHARE);
+    return (cached_rows){near, fmax(0.25 * share / row_bytes, near)};
 }
 
 static double longest_row(const weft_kernel *kernel)
