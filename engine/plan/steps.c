@@ -4,6 +4,7 @@
 
 #include "plan/tiles.h"
 
+enum { LIGHT_BYTES = 64 << 10 };
 enum { MAX_KERNEL_GROUPS = 400, MAX_KERNEL_WEIGHT = 40000, WINDOW = 16, SAMPLED_PASSES = 4096 };
 
 /* The units of one step. */
@@ -31,11 +32,12 @@ static bool is_argument(const weft_plan *plan, int buffer)
     return !plan->buffers.items[buffer].is_pooled && !plan->buffers.items[buffer].in_registers;
 }
 
+/* Groups in one kernel cannot share storage, so a light one must be small in memory too. */
 static bool is_light(const weft_plan *plan, const weft_group *group)
 {
+    const bool is_small = group->seconds < WEFT_LAUNCH_SECONDS && group->bytes <= LIGHT_BYTES;
     return plan->options.shape == WEFT_SHAPE_CPU &&
-           (group->is_serial || (group->seconds < WEFT_LAUNCH_SECONDS && !plan->options.tuning.pieces) ||
-            !group->rank);
+           (group->is_serial || !group->rank || (is_small && !plan->options.tuning.pieces));
 }
 
 static void add_to_batch(builder *build, int index, int unit)

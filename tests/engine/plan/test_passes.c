@@ -144,6 +144,9 @@ static void temporaries_share_storage(void **state)
     (void)state;
     assert_in_range(self.plan->summary.device_bytes, 8000000, 8100000);
     trial_release(&self);
+    self = trial_planned(chain_of(20, "[120, 120]", "[j, i]"), (weft_plan_options){0});
+    assert_in_range(self.plan->summary.device_bytes, 2 * 57600, 3 * 57600);
+    trial_release(&self);
 }
 
 static void kernels_respect_the_limit_on_arguments(void **state)
