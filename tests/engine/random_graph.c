@@ -1,5 +1,7 @@
 #include "engine/random_graph.h"
 
+#include <stdlib.h>
+
 #include "support/engine.h"
 #include "support/scratch.h"
 
@@ -14,6 +16,17 @@ int random_below(uint64_t *state, int limit)
 {
     *state = *state * 6364136223846793005U + 1442695040888963407U;
     return (int)((*state >> 33) % (uint64_t)limit);
+}
+
+bool random_seeds_chosen(long *first, long *last)
+{
+    const char *seeds = getenv("WEFT_SEEDS");
+    char *rest;
+    if (!seeds)
+        return false;
+    *first = strtol(seeds, &rest, 10);
+    *last = *rest ? strtol(rest + 1, NULL, 10) : *first;
+    return true;
 }
 
 static int below(maker *make, int limit)

@@ -55,6 +55,9 @@ typedef struct {
 /* A number from 0 to limit - 1. */
 int random_below(uint64_t *state, int limit);
 
+/* Takes the range from WEFT_SEEDS=FIRST-LAST. False if that is not set. */
+bool random_seeds_chosen(long *first, long *last);
+
 random_graph random_graph_of(uint64_t seed);
 /* Also writes the OpenCL files that the graph names. */
 const char *random_graph_text(const random_graph *graph);

@@ -130,12 +130,7 @@ static void every_plan_orders_every_hazard(void **state)
 
 int main(void)
 {
-    const char *seeds = getenv("WEFT_SEEDS");
-    char *rest;
-    if (seeds) {
-        first_seed = strtol(seeds, &rest, 10);
-        last_seed = *rest ? strtol(rest + 1, NULL, 10) : first_seed;
-    }
+    random_seeds_chosen(&first_seed, &last_seed);
     const struct CMUnitTest tests[] = {scratch_test(every_plan_orders_every_hazard),
                                        scratch_test(every_plan_gives_the_answer)};
     return cmocka_run_group_tests(tests, NULL, NULL);

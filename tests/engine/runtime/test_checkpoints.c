@@ -235,13 +235,8 @@ static void a_failed_assert_is_never_saved(void **state)
 
 int main(void)
 {
-    const char *seeds = getenv("WEFT_SEEDS");
-    char *rest;
-    if (seeds) {
-        first_seed = strtol(seeds, &rest, 10);
-        last_seed = *rest ? strtol(rest + 1, NULL, 10) : first_seed;
+    if (random_seeds_chosen(&first_seed, &last_seed))
         cmocka_set_test_filter("random_*");
-    }
     enum { PLAIN_TESTS = 5 };
     struct CMUnitTest tests[PLAIN_TESTS + WEFT_COUNT(cases)] = {
         scratch_test(only_plans_that_need_fences_get_them),

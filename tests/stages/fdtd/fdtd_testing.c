@@ -138,3 +138,13 @@ double fdtd_peak(const fdtd_dat *dat, int column, double from, double to)
     }
     return peak;
 }
+
+void fdtd_expect_refusal(const char *place, const char *cause)
+{
+    weft_case *lowered = NULL;
+    weft_error err;
+    assert_int_equal(fdtd_lower(&lowered, &err), WEFT_BAD_INPUT);
+    assert_contains(err.message, "case.fdtd.json: ");
+    assert_contains(err.message, place);
+    assert_contains(err.message, cause);
+}

@@ -40,4 +40,7 @@ fdtd_dat fdtd_read_dat(const char *name, ...) WEFT_PRINTF(1, 2);
 /* The value of the largest size in a column, among the rows whose first number is in a range. */
 double fdtd_peak(const fdtd_dat *dat, int column, double from, double to);
 
+/* The case that was written is bad input, with this place and cause in its message. */
+void fdtd_expect_refusal(const char *place, const char *cause);
+
 #endif

@@ -83,12 +83,7 @@ static void is_refused(void **state)
 {
     const struct input_case *row = *state;
     fdtd_write_case("%s", row->changes);
-    weft_case *lowered = NULL;
-    weft_error err;
-    assert_int_equal(fdtd_lower(&lowered, &err), WEFT_BAD_INPUT);
-    assert_contains(err.message, "case.fdtd.json: ");
-    assert_contains(err.message, row->place);
-    assert_contains(err.message, row->cause);
+    fdtd_expect_refusal(row->place, row->cause);
 }
 
 static void gets_a_notice(void **state)

@@ -191,12 +191,7 @@ static void is_refused(void **state)
     fdtd_write_case("%s", row->changes);
     scratch_write("short.exc", "0 1\n");
     scratch_write("uneven.exc", "0 0\n1e-11 1\n2.2e-11 0\n");
-    weft_case *lowered = NULL;
-    weft_error err;
-    assert_int_equal(fdtd_lower(&lowered, &err), WEFT_BAD_INPUT);
-    assert_contains(err.message, "case.fdtd.json: ");
-    assert_contains(err.message, row->place);
-    assert_contains(err.message, row->cause);
+    fdtd_expect_refusal(row->place, row->cause);
 }
 
 static void cut_off_input_exits_2_and_writes_nothing(void **state)
