@@ -11,8 +11,9 @@
 #include "base/suggest.h"
 #include "base/text.h"
 
-static weft_status (*const finders[])(weft_results *, weft_error *) = {weft_find_datasets,
-                                                                       weft_find_fdtd_files};
+static weft_status (*const finders[])(weft_results *, weft_error *) = {
+    weft_find_datasets, weft_find_fdtd_files, weft_find_cosmo_results, weft_find_transport_results,
+    weft_find_channel_results};
 
 static weft_status list_files(weft_results *results, weft_error *err)
 {

@@ -56,5 +56,8 @@ weft_status weft_view_frame(const weft_view *view, int64_t count, int64_t *out, 
 /* The finders, in the order in which they are called. A domain's may mark earlier results as repeats. */
 weft_status weft_find_datasets(weft_results *results, weft_error *err);
 weft_status weft_find_fdtd_files(weft_results *results, weft_error *err);
+weft_status weft_find_cosmo_results(weft_results *results, weft_error *err);
+weft_status weft_find_transport_results(weft_results *results, weft_error *err);
+weft_status weft_find_channel_results(weft_results *results, weft_error *err);
 
 #endif
