@@ -26,10 +26,14 @@ typedef struct {
     double x, y;
 } weft_point;
 
+typedef enum { WEFT_CURVE_SOLID, WEFT_CURVE_DASHED, WEFT_CURVE_DOTS } weft_curve_style;
+
 /* A point that is not finite breaks the line. */
 typedef struct {
     const char *name;
+    weft_curve_style style;
     WEFT_LIST(weft_point) points;
+    WEFT_LIST(double) errors; /* how far each point reaches up and down; 0 for no bar */
 } weft_curve;
 
 typedef struct {
@@ -40,10 +44,17 @@ typedef struct {
  * the horizontal axis. */
 typedef struct {
     int64_t first[2], cells[2];
-    int size[2]; /* of the picture */
+    const double *edges[2]; /* cells + 1 rising coordinates, or NULL for indices that count from `first` */
+    int size[2];            /* of the picture */
     int block_count[2];
     weft_block *blocks; /* in rows, from the bottom */
 } weft_slice;
+
+/* Values are positions in this list, and a legend takes the colour bar's place. */
+typedef struct {
+    const char *const *names;
+    int count;
+} weft_categories;
 
 typedef enum { WEFT_PANEL_CURVES, WEFT_PANEL_SLICE, WEFT_PANEL_POLAR } weft_panel_kind;
 
@@ -54,6 +65,7 @@ typedef struct {
     weft_quantity value; /* a height, a colour or a radius */
     WEFT_LIST(weft_curve *) curves;
     weft_slice slice;
+    weft_categories categories; /* of a slice */
     int64_t non_finite_count, non_positive_count;
 } weft_panel;
 
@@ -75,10 +87,11 @@ typedef struct {
     weft_arena *arena;
     weft_panel *panel;
     weft_curve *curve;
-    int64_t count, added, run_length;
+    int64_t count, added, run_end;
     struct weft_kept_point {
         int64_t position;
         weft_point point;
+        double error;
     } least, greatest;
     bool run_has_values;
 } weft_pen;
@@ -86,8 +99,13 @@ typedef struct {
 /* Starts a curve that will get exactly `count` points. */
 weft_pen weft_pen_start(weft_figure *figure, weft_panel *panel, const char *name, int64_t count);
 void weft_pen_add(weft_pen *pen, double x, double y);
+void weft_pen_add_with_error(weft_pen *pen, double x, double y, double error);
 
-/* Both counts are positive. Every cell is then added once, counted from 0. */
+/* The cells + 1 edges of equal cells. */
+const double *weft_even_edges(weft_arena *arena, double low, double high, int64_t cells);
+
+/* Both counts are positive, and the panel's y and any edges are set. Every cell is then added once, counted
+ * from 0. */
 void weft_slice_start(weft_figure *figure, weft_panel *panel, int64_t columns, int64_t rows);
 void weft_slice_add(weft_panel *panel, int64_t column, int64_t row, double value);
 

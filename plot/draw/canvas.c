@@ -86,10 +86,21 @@ cairo_status_t weft_canvas_close(weft_canvas *canvas, FILE *to)
     return status;
 }
 
+static void set_source(weft_canvas *canvas, weft_colour colour, double opacity)
+{
+    cairo_set_source_rgba(canvas->cairo, (colour >> 16) / 255.0, (colour >> 8 & 0xff) / 255.0,
+                          (colour & 0xff) / 255.0, opacity);
+}
+
 void weft_canvas_set_colour(weft_canvas *canvas, weft_colour colour)
 {
-    cairo_set_source_rgb(canvas->cairo, (colour >> 16) / 255.0, (colour >> 8 & 0xff) / 255.0,
-                         (colour & 0xff) / 255.0);
+    set_source(canvas, colour, 1);
+}
+
+void weft_canvas_tint(weft_canvas *canvas, weft_colour colour)
+{
+    set_source(canvas, colour, 0.25);
+    cairo_fill(canvas->cairo);
 }
 
 void weft_canvas_stroke(weft_canvas *canvas, weft_colour colour, double width)

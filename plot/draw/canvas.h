@@ -40,6 +40,8 @@ cairo_status_t weft_canvas_close(weft_canvas *canvas, FILE *to);
 void weft_canvas_set_colour(weft_canvas *canvas, weft_colour colour);
 /* Strokes and ends cairo's path. */
 void weft_canvas_stroke(weft_canvas *canvas, weft_colour colour, double width);
+/* Fills and ends cairo's path, and lets what is beneath show through. */
+void weft_canvas_tint(weft_canvas *canvas, weft_colour colour);
 void weft_canvas_line(weft_canvas *canvas, weft_point from, weft_point to, weft_colour colour, double width);
 /* `pixels` has WEFT_PLOT_DENSITY samples a unit, in rows from the top, and outlives the canvas. */
 void weft_canvas_raster(weft_canvas *canvas, weft_box box, weft_colour *pixels);

@@ -20,6 +20,17 @@ weft_colour weft_colour_of_curve(int position)
     return palette[(unsigned)position % WEFT_COUNT(palette)];
 }
 
+weft_colour weft_colour_of_category(int position)
+{
+    /* Hues a golden angle apart, at three levels of lightness. */
+    const double hue = 4.2 + 2.39996323 * position, lightness = 165 - 40 * (1 - (position + 1) % 3);
+    weft_colour colour = 0;
+    for (int channel = 0; channel < 3; channel++)
+        colour =
+            colour << 8 | (weft_colour)lround(fmin(255, lightness + 80 * cos(hue - 2 * M_PI * channel / 3)));
+    return colour;
+}
+
 weft_colour weft_colour_of_share(double share, bool is_diverging)
 {
     if (isnan(share))

@@ -17,6 +17,8 @@ enum {
 };
 
 weft_colour weft_colour_of_curve(int position);
+/* Neighbours in the list differ most. */
+weft_colour weft_colour_of_category(int position);
 /* `share` runs from 0 to 1, and is clipped. NaN gives WEFT_COLOUR_MISSING. */
 weft_colour weft_colour_of_share(double share, bool is_diverging);
 

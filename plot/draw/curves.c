@@ -21,30 +21,60 @@ static void draw_grid(weft_canvas *canvas, weft_box box, const weft_scale *x, co
                          place_in(box, 1, y->ticks.items[i].share), WEFT_COLOUR_GRID, 1);
 }
 
-static void draw_curve(weft_canvas *canvas, weft_box box, const weft_scale *x, const weft_scale *y,
-                       const weft_curve *curve, weft_colour colour)
+typedef struct {
+    weft_box box;
+    const weft_scale *x, *y;
+} plot_area;
+
+static weft_point place_of(const plot_area *area, double x, double y)
 {
     const double farthest = 1000; /* boxes away; cairo's coordinates are fixed-point */
-    weft_point *places = WEFT_NEW(canvas->arena, weft_point, curve->points.count);
+    const double across = weft_scale_share(area->x, x), up = weft_scale_share(area->y, y);
+    return place_in(area->box, fabs(across) > farthest ? copysign(farthest, across) : across,
+                    fabs(up) > farthest ? copysign(farthest, up) : up);
+}
+
+static void draw_curve(weft_canvas *canvas, const plot_area *area, const weft_curve *curve,
+                       weft_colour colour)
+{
+    const int count = curve->points.count;
+    weft_point *places = WEFT_NEW(canvas->arena, weft_point, 3 * count), *lower = places + count,
+               *upper = lower + count;
     WEFT_EACH (i, curve->points) {
         const weft_point point = curve->points.items[i];
-        const double up = weft_scale_share(y, point.y);
-        places[i] =
-            place_in(box, weft_scale_share(x, point.x), fabs(up) > farthest ? copysign(farthest, up) : up);
+        const double error = i < curve->errors.count ? curve->errors.items[i] : 0;
+        places[i] = place_of(area, point.x, point.y);
+        upper[i] = place_of(area, point.x, error > 0 && isfinite(places[i].y) ? point.y + error : NAN);
+        lower[i] = place_of(area, point.x, point.y - error);
+        /* Also where a logarithmic scale has no such value. */
+        lower[i].y = fmin(lower[i].y, area->box.top + area->box.height);
     }
-    weft_draw_line_through(canvas, places, curve->points.count, colour);
+    weft_draw_errors(canvas, lower, upper, count, colour);
+    weft_draw_line_through(canvas, places, count, colour, curve->style);
+}
+
+static void include_curve(const weft_panel *panel, const weft_curve *curve, weft_span *across, weft_span *up)
+{
+    WEFT_EACH (i, curve->points) {
+        const weft_point point = curve->points.items[i];
+        const double error = i < curve->errors.count ? curve->errors.items[i] : 0;
+        weft_span_include(across, &panel->x, point.x);
+        if (panel->x.is_log && point.x <= 0)
+            continue;
+        weft_span_include(up, &panel->value, point.y);
+        if (panel->value.is_log && point.y <= 0)
+            continue;
+        weft_span_include(up, &panel->value, point.y + error);
+        weft_span_include(up, &panel->value,
+                          panel->value.is_log ? fmax(point.y - error, point.y / 2) : point.y - error);
+    }
 }
 
 void weft_draw_curves(weft_canvas *canvas, const weft_panel *panel, weft_box room)
 {
     weft_span across = {0}, up = {0};
-    WEFT_EACH (c, panel->curves) {
-        const weft_curve *curve = panel->curves.items[c];
-        WEFT_EACH (i, curve->points) {
-            weft_span_include(&across, &panel->x, curve->points.items[i].x);
-            weft_span_include(&up, &panel->value, curve->points.items[i].y);
-        }
-    }
+    WEFT_EACH (c, panel->curves)
+        include_curve(panel, panel->curves.items[c], &across, &up);
     weft_box box = {.top = room.top + WEFT_ROOM_ABOVE_PLOT,
                     .height = room.height - WEFT_ROOM_ABOVE_PLOT - WEFT_ROOM_BELOW_PLOT};
     const weft_scale x = weft_scale_fit(canvas->arena, &panel->x, across, 0.01, 10);
@@ -54,12 +84,12 @@ void weft_draw_curves(weft_canvas *canvas, const weft_panel *panel, weft_box roo
 
     draw_grid(canvas, box, &x, &y);
     cairo_save(canvas->cairo);
-    if (panel->value.has_range) {
+    if (panel->value.has_range || panel->x.has_range) {
         cairo_rectangle(canvas->cairo, box.left, box.top, box.width, box.height);
         cairo_clip(canvas->cairo);
     }
     for (int c = panel->curves.count - 1; c >= 0; c--) /* the first on top */
-        draw_curve(canvas, box, &x, &y, panel->curves.items[c], weft_colour_of_curve(c));
+        draw_curve(canvas, &(plot_area){box, &x, &y}, panel->curves.items[c], weft_colour_of_curve(c));
     cairo_restore(canvas->cairo);
     weft_draw_outline(canvas, box);
     weft_draw_axis(canvas, box, &x, WEFT_SIDE_BOTTOM);

@@ -26,6 +26,10 @@ void weft_draw_outline(weft_canvas *canvas, weft_box box);
 /* A curve's colour and name, from `at` to the right. Gives the width taken, which is at most `widest`. */
 double weft_draw_key(weft_canvas *canvas, const weft_panel *panel, int curve, weft_point at, double widest);
 /* Joins places on the canvas, but not across one that is NaN. Few or lone points get dots. */
-void weft_draw_line_through(weft_canvas *canvas, const weft_point *places, int count, weft_colour colour);
+void weft_draw_line_through(weft_canvas *canvas, const weft_point *places, int count, weft_colour colour,
+                            weft_curve_style style);
+/* Bars from the lower places to the upper ones if they are few, else a band. */
+void weft_draw_errors(weft_canvas *canvas, const weft_point *lower, const weft_point *upper, int count,
+                      weft_colour colour);
 
 #endif

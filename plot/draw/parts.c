@@ -71,7 +71,12 @@ double weft_draw_key(weft_canvas *canvas, const weft_panel *panel, int curve, we
 {
     enum { SAMPLE = 16, INDENT = 21, GAP = 14 };
     const char *name = panel->curves.items[curve]->name;
-    weft_canvas_line(canvas, at, (weft_point){at.x + SAMPLE, at.y}, weft_colour_of_curve(curve), 3);
+    const weft_curve_style style = panel->curves.items[curve]->style;
+    const weft_point ends[] = {at, {at.x + SAMPLE, at.y}};
+    if (style == WEFT_CURVE_SOLID)
+        weft_canvas_line(canvas, ends[0], ends[1], weft_colour_of_curve(curve), 3);
+    else
+        weft_draw_line_through(canvas, ends, 2, weft_colour_of_curve(curve), style);
     weft_canvas_text(canvas, (weft_point){at.x + INDENT, at.y}, name,
                      (weft_lettering){.widest = widest - INDENT - GAP});
     return fmin(widest, INDENT + weft_canvas_text_width(canvas, name) + GAP);
@@ -82,19 +87,54 @@ static bool is_placed(const weft_point *places, int count, int i)
     return i >= 0 && i < count && isfinite(places[i].x) && isfinite(places[i].y);
 }
 
-void weft_draw_line_through(weft_canvas *canvas, const weft_point *places, int count, weft_colour colour)
+void weft_draw_line_through(weft_canvas *canvas, const weft_point *places, int count, weft_colour colour,
+                            weft_curve_style style)
 {
-    for (int i = 0; i < count; i++)
+    static const double dashes[] = {6, 4};
+    for (int i = 0; style != WEFT_CURVE_DOTS && i < count; i++)
         if (is_placed(places, count, i))
             (is_placed(places, count, i - 1) ? cairo_line_to : cairo_move_to)(canvas->cairo, places[i].x,
                                                                               places[i].y);
+    cairo_set_dash(canvas->cairo, dashes, style == WEFT_CURVE_DASHED ? 2 : 0, 0);
     weft_canvas_stroke(canvas, colour, 1.5);
+    cairo_set_dash(canvas->cairo, dashes, 0, 0);
+    const bool has_dots = style == WEFT_CURVE_DOTS || (style == WEFT_CURVE_SOLID && count <= MOST_DOTS);
     for (int i = 0; i < count; i++) {
         const bool is_lone = !is_placed(places, count, i - 1) && !is_placed(places, count, i + 1);
-        if (is_placed(places, count, i) && (is_lone || count <= MOST_DOTS)) {
+        if (is_placed(places, count, i) && (is_lone || has_dots)) {
             cairo_new_sub_path(canvas->cairo);
             cairo_arc(canvas->cairo, places[i].x, places[i].y, 2.5, 0, 2 * M_PI);
         }
     }
     cairo_fill(canvas->cairo);
+}
+
+static void draw_error_bar(weft_canvas *canvas, weft_point lower, weft_point upper, weft_colour colour)
+{
+    enum { CAP = 3 };
+    weft_canvas_line(canvas, lower, upper, colour, 1);
+    weft_canvas_line(canvas, (weft_point){lower.x - CAP, lower.y}, (weft_point){lower.x + CAP, lower.y},
+                     colour, 1);
+    weft_canvas_line(canvas, (weft_point){upper.x - CAP, upper.y}, (weft_point){upper.x + CAP, upper.y},
+                     colour, 1);
+}
+
+void weft_draw_errors(weft_canvas *canvas, const weft_point *lower, const weft_point *upper, int count,
+                      weft_colour colour)
+{
+    for (int first = 0, end = 1; first < count; first = end++) {
+        if (!is_placed(upper, count, first))
+            continue;
+        while (count > MOST_DOTS && is_placed(upper, count, end))
+            end++;
+        if (end == first + 1) {
+            draw_error_bar(canvas, lower[first], upper[first], colour);
+            continue;
+        }
+        for (int i = first; i < end; i++)
+            cairo_line_to(canvas->cairo, upper[i].x, upper[i].y);
+        for (int i = end - 1; i >= first; i--)
+            cairo_line_to(canvas->cairo, lower[i].x, lower[i].y);
+        weft_canvas_tint(canvas, colour);
+    }
 }

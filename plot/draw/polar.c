@@ -75,7 +75,8 @@ void weft_draw_polar(weft_canvas *canvas, const weft_panel *panel, weft_box room
             const double share = weft_scale_share(&scale, curve->points.items[i].y);
             places[i] = place_on(&face, curve->points.items[i].x, share < 0 ? 0 : share > 1 ? 1 : share);
         }
-        weft_draw_line_through(canvas, places, curve->points.count, weft_colour_of_curve(c));
+        weft_draw_line_through(canvas, places, curve->points.count, weft_colour_of_curve(c),
+                               WEFT_CURVE_SOLID);
     }
     label_rings(canvas, &face, &scale);
     draw_legend(canvas, panel, &scale, room.top + RIM_ROOM);

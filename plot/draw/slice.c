@@ -1,13 +1,14 @@
-/* A plane of cells in colour, with its colour bar. */
+/* A plane of cells in colour, with its colour bar or its legend. */
 #include <math.h>
 
 #include "plot/draw/panels.h"
 
-enum { BAR_GAP = 16, BAR_WIDTH = 16 };
+enum { BAR_GAP = 16, BAR_WIDTH = 16, LEGEND_WIDTH = 170, LEGEND_ROW = 18, SWATCH = 12 };
 
 typedef struct {
     weft_scale scale;
     bool is_diverging;
+    int category_count;
     double usual; /* the mean, from which a block's more striking extreme is the farther */
 } colouring;
 
@@ -26,7 +27,8 @@ static colouring choose_colouring(weft_arena *arena, const weft_panel *panel)
             summed += 2;
         }
     }
-    colouring colours = {.usual = summed ? (double)(sum / summed) : 0};
+    colouring colours = {.category_count = panel->categories.count,
+                         .usual = summed ? (double)(sum / summed) : 0};
     /* A slight undershoot does not make data signed. */
     const double reach = fmax(-span.low, span.high);
     if (panel->value.has_range) {
@@ -40,8 +42,18 @@ static colouring choose_colouring(weft_arena *arena, const weft_panel *panel)
     return colours;
 }
 
+/* -1 for none. */
+static int category_of(weft_block block, int count)
+{
+    return block.least >= 0 && block.least < count ? (int)block.least : -1;
+}
+
 static weft_colour colour_of_block(const colouring *colours, weft_block block)
 {
+    if (colours->category_count) {
+        const int category = category_of(block, colours->category_count);
+        return category < 0 ? WEFT_COLOUR_MISSING : weft_colour_of_category(category);
+    }
     const double value =
         block.greatest - colours->usual > colours->usual - block.least ? block.greatest : block.least;
     return weft_colour_of_share(weft_scale_share(&colours->scale, value), colours->is_diverging);
@@ -79,14 +91,47 @@ static void draw_bar(weft_canvas *canvas, weft_box box, const colouring *colours
     weft_draw_axis(canvas, box, &colours->scale, WEFT_SIDE_RIGHT);
 }
 
+/* The categories that the slice has, as many as fit beside it. */
+static void draw_legend(weft_canvas *canvas, weft_box box, const weft_panel *panel)
+{
+    const weft_slice *slice = &panel->slice;
+    bool *is_present = WEFT_NEW(canvas->arena, bool, panel->categories.count);
+    int left = 0;
+    for (int i = 0; i < slice->block_count[0] * slice->block_count[1]; i++) {
+        const int category = category_of(slice->blocks[i], panel->categories.count);
+        if (category >= 0 && !is_present[category]) {
+            is_present[category] = true;
+            left++;
+        }
+    }
+    weft_point at = {box.left, box.top + SWATCH / 2.0};
+    weft_canvas_text(canvas, at, panel->value.name, (weft_lettering){.size = 13, .widest = box.width});
+    for (int category = 0, rows = (int)box.height / LEGEND_ROW; left > 0; category++) {
+        if (!is_present[category])
+            continue;
+        at.y += LEGEND_ROW;
+        if (--rows == 0 && left > 1) {
+            weft_canvas_text(canvas, at, weft_arena_format(canvas->arena, "and %d more", left),
+                             (weft_lettering){.colour = WEFT_COLOUR_FAINT_INK});
+            return;
+        }
+        left--;
+        weft_canvas_line(canvas, at, (weft_point){at.x + SWATCH, at.y}, weft_colour_of_category(category),
+                         SWATCH);
+        weft_canvas_text(canvas, (weft_point){at.x + LEGEND_ROW, at.y}, panel->categories.names[category],
+                         (weft_lettering){.widest = box.width - LEGEND_ROW});
+    }
+}
+
 /* A cell's index is at its middle. */
 static weft_scale fit_cells(weft_arena *arena, const weft_panel *panel, int axis)
 {
     const weft_slice *slice = &panel->slice;
     const double low = (double)slice->first[axis] - 0.5;
-    return weft_scale_fit(arena, axis == 0 ? &panel->x : &panel->y,
-                          (weft_span){true, low, low + (double)slice->cells[axis]}, 0,
-                          slice->size[axis] / 70 + 3);
+    weft_span span = {true, low, low + (double)slice->cells[axis]};
+    if (slice->edges[axis])
+        span = (weft_span){true, slice->edges[axis][0], slice->edges[axis][slice->cells[axis]]};
+    return weft_scale_fit(arena, axis == 0 ? &panel->x : &panel->y, span, 0, slice->size[axis] / 70 + 3);
 }
 
 void weft_draw_slice(weft_canvas *canvas, const weft_panel *panel, weft_box room)
@@ -95,11 +140,17 @@ void weft_draw_slice(weft_canvas *canvas, const weft_panel *panel, weft_box room
     const colouring colours = choose_colouring(canvas->arena, panel);
     const weft_scale x = fit_cells(canvas->arena, panel, 0), y = fit_cells(canvas->arena, panel, 1);
     const double before = weft_axis_width(canvas, &y);
-    const double after = BAR_GAP + BAR_WIDTH + weft_axis_width(canvas, &colours.scale);
+    const double after =
+        BAR_GAP +
+        (colours.category_count ? LEGEND_WIDTH : BAR_WIDTH + weft_axis_width(canvas, &colours.scale));
     const weft_box box = {before + floor(fmax(0, room.width - before - slice->size[0] - after) / 2),
                           room.top + WEFT_ROOM_ABOVE_PLOT, slice->size[0], slice->size[1]};
     draw_cells(canvas, box, slice, &colours);
     weft_draw_axis(canvas, box, &x, WEFT_SIDE_BOTTOM);
     weft_draw_axis(canvas, box, &y, WEFT_SIDE_LEFT);
-    draw_bar(canvas, (weft_box){box.left + box.width + BAR_GAP, box.top, BAR_WIDTH, box.height}, &colours);
+    const double beside = box.left + box.width + BAR_GAP;
+    if (colours.category_count)
+        draw_legend(canvas, (weft_box){beside, box.top, LEGEND_WIDTH, box.height}, panel);
+    else
+        draw_bar(canvas, (weft_box){beside, box.top, BAR_WIDTH, box.height}, &colours);
 }

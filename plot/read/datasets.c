@@ -42,7 +42,7 @@ static bool has_frames(const char *dataset)
 static weft_status read_dataset(const weft_result *result, const weft_view *view, weft_figure *figure,
                                 weft_error *err)
 {
-    static const char *const axis_names[] = {"frame", "i", "j", "k", "l", "m"};
+    static const char *const axis_names[] = {"frame", "i", "j", "k", "l", "m", "n", "o", "p"};
     weft_grid grid;
     weft_status status = weft_grid_open(result->path, result->dataset, &grid, err);
     if (status == WEFT_OK) {
@@ -72,13 +72,19 @@ static herr_t add_if_drawable(hid_t file, const char *name, const H5L_info_t *li
         const H5T_class_t kind = H5Tget_class(type);
         const bool is_one_real =
             H5Sget_simple_extent_npoints(space) == 1 && (kind == H5T_INTEGER || kind == H5T_FLOAT);
+        const bool is_drawable =
+            (kind == H5T_INTEGER || kind == H5T_FLOAT || kind == H5T_ENUM || weft_is_complex_type(type)) &&
+            H5Sget_simple_extent_ndims(space) <= WEFT_GRID_MOST_AXES;
         weft_hdf5_release(type);
         weft_hdf5_release(space);
         const char *kept = weft_arena_format(results->arena, "%s", name);
         if (kind != H5T_STRING)
-            WEFT_PUSH(
-                results->arena, results->list,
-                (weft_result){.name = kept, .dataset = kept, .read = read_dataset, .is_scalar = is_one_real});
+            WEFT_PUSH(results->arena, results->list,
+                      (weft_result){.name = kept,
+                                    .dataset = kept,
+                                    .read = read_dataset,
+                                    .is_scalar = is_one_real && is_drawable,
+                                    .is_repeat = !is_drawable});
     }
     weft_hdf5_release(object);
     return 0;

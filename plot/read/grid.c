@@ -2,9 +2,16 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Beyond any grid, and small enough that an index times a count of blocks fits 64 bits. */
 static const hsize_t longest_axis = (hsize_t)1 << 40;
+
+bool weft_is_complex_type(hid_t type)
+{
+    return H5Tget_class(type) == H5T_COMPOUND && H5Tget_member_index(type, "r") >= 0 &&
+           H5Tget_member_index(type, "i") >= 0;
+}
 
 static weft_status read_form(weft_grid *grid, weft_error *err)
 {
@@ -12,8 +19,7 @@ static weft_status read_form(weft_grid *grid, weft_error *err)
     hsize_t extents[H5S_MAX_RANK] = {H5Sget_simple_extent_type(space) == H5S_SCALAR};
     const int rank = H5Sget_simple_extent_dims(space, extents, NULL);
     const H5T_class_t kind = H5Tget_class(type);
-    grid->is_complex =
-        kind == H5T_COMPOUND && H5Tget_member_index(type, "r") >= 0 && H5Tget_member_index(type, "i") >= 0;
+    grid->is_complex = weft_is_complex_type(type);
     weft_hdf5_release(type);
     weft_hdf5_release(space);
 
@@ -31,16 +37,32 @@ static weft_status read_form(weft_grid *grid, weft_error *err)
     return WEFT_OK;
 }
 
+static weft_status open_dataset(hid_t file, const char *dataset, weft_grid *out, weft_error *err)
+{
+    out->dataset = H5Dopen2(file, dataset, H5P_DEFAULT);
+    if (out->dataset < 0)
+        return weft_hdf5_fail(err, WEFT_BAD_INPUT, "cannot open the dataset");
+    return read_form(out, err);
+}
+
 weft_status weft_grid_open(const char *path, const char *dataset, weft_grid *out, weft_error *err)
 {
     weft_hdf5_enter();
     *out = (weft_grid){.file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT)};
     if (out->file < 0)
         return weft_hdf5_fail(err, WEFT_BAD_INPUT, "cannot open the file as HDF5");
-    out->dataset = H5Dopen2(out->file, dataset, H5P_DEFAULT);
-    if (out->dataset < 0)
-        return weft_hdf5_fail(err, WEFT_BAD_INPUT, "cannot open the dataset");
-    return read_form(out, err);
+    return open_dataset(out->file, dataset, out, err);
+}
+
+weft_status weft_grid_open_errors(const weft_grid *grid, weft_grid *out, weft_error *err)
+{
+    *out = (weft_grid){0};
+    weft_status status = open_dataset(grid->file, grid->errors, out, err);
+    if (status == WEFT_OK && memcmp(out->shape, grid->shape, sizeof grid->shape) != 0)
+        status = weft_fail(err, WEFT_BAD_INPUT, "has another shape than the values");
+    if (status != WEFT_OK)
+        weft_error_prefix(err, "%s: ", grid->errors);
+    return status;
 }
 
 void weft_grid_close(weft_grid *grid)
@@ -88,5 +110,32 @@ weft_status weft_grid_read(const weft_grid *grid, const int64_t *start, const in
         out[i] = hypot(pairs[i][0], pairs[i][1]);
     weft_hdf5_release(pair);
     free(pairs);
+    return status;
+}
+
+static weft_status read_whole(const weft_grid *grid, weft_arena *arena, weft_numbers *out, weft_error *err)
+{
+    enum { MOST_CELLS = 1 << 26 };
+    double cells = 1;
+    for (int axis = 0; axis < grid->rank; axis++)
+        cells *= (double)grid->shape[axis];
+    if (cells > MOST_CELLS)
+        return weft_fail(err, WEFT_BAD_INPUT, "expected at most %d cells, got %.0f", MOST_CELLS, cells);
+    *out = (weft_numbers){grid->rank, .count = (int64_t)cells, .values = WEFT_NEW(arena, double, cells + 1)};
+    memcpy(out->shape, grid->shape, sizeof out->shape);
+    const int64_t corner[WEFT_GRID_MOST_AXES] = {0};
+    return out->count ? weft_grid_read(grid, corner, grid->shape, out->values, err) : WEFT_OK;
+}
+
+weft_status weft_numbers_read(weft_arena *arena, const char *path, const char *dataset, weft_numbers *out,
+                              weft_error *err)
+{
+    weft_grid grid;
+    weft_status status = weft_grid_open(path, dataset, &grid, err);
+    if (status == WEFT_OK)
+        status = read_whole(&grid, arena, out, err);
+    weft_grid_close(&grid);
+    if (status != WEFT_OK)
+        weft_error_prefix(err, "%s: ", dataset);
     return status;
 }

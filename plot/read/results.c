@@ -64,7 +64,7 @@ static weft_status refuse_name(const weft_results *results, const char *name, we
         weft_suggestion_offer(&suggestion, result->name);
         if (result->is_repeat)
             continue;
-        for (const char *end = strchr(result->name, '_'); end; end = strchr(end + 1, '_'))
+        for (const char *end = strpbrk(result->name, "_/"); end; end = strpbrk(end + 1, "_/"))
             weft_suggestion_offer(&suggestion, weft_arena_format(results->arena, "%.*s",
                                                                  (int)(end - result->name), result->name));
         if (count++ < MOST_LISTED)
@@ -83,7 +83,8 @@ static bool is_named(const weft_result *result, const char *name)
 
 static bool continues(const char *name, const char *start)
 {
-    return strncmp(name, start, strlen(start)) == 0 && name[strlen(start)] == '_';
+    const size_t length = strlen(start);
+    return strncmp(name, start, length) == 0 && (name[length] == '_' || name[length] == '/');
 }
 
 weft_status weft_results_select(const weft_results *results, const char *name, weft_result_list *out,
@@ -122,4 +123,21 @@ weft_status weft_view_frame(const weft_view *view, int64_t count, int64_t *out, 
                          frame);
     *out = frame < 0 ? frame + count : frame;
     return WEFT_OK;
+}
+
+weft_result *weft_results_dataset(const weft_results *results, const char *dataset)
+{
+    WEFT_EACH (i, results->list)
+        if (results->list.items[i].dataset && strcmp(results->list.items[i].dataset, dataset) == 0)
+            return &results->list.items[i];
+    return NULL;
+}
+
+void weft_results_mark_repeats(weft_results *results, const char *start)
+{
+    WEFT_EACH (i, results->list) {
+        weft_result *result = &results->list.items[i];
+        if (result->dataset && strncmp(result->dataset, start, strlen(start)) == 0)
+            result->is_repeat = true;
+    }
 }

@@ -5,7 +5,7 @@
 #include "plot/figure.h"
 #include "weft/json.h"
 
-enum { WEFT_MOST_CUTS = 4 };
+enum { WEFT_MOST_CUTS = 8 };
 
 /* The part of a result that the user asked for. Zeros ask for the usual one. */
 typedef struct {
@@ -27,7 +27,7 @@ struct weft_result {
     weft_status (*read)(const weft_result *result, const weft_view *view, weft_figure *figure,
                         weft_error *err);
     bool is_scalar;
-    bool is_repeat; /* another result shows it better, so it is drawn only when named */
+    bool is_repeat; /* another result shows it better, or none can, so it is drawn only when named */
 };
 
 typedef WEFT_LIST(weft_result) weft_result_list;
@@ -43,8 +43,8 @@ typedef struct {
 /* The caller releases *out also on failure. */
 weft_status weft_results_find(weft_arena *arena, const char *folder, weft_results *out, weft_error *err);
 void weft_results_release(weft_results *results);
-/* The result of this name or file name, or else all whose names continue it after a '_'. NULL selects all but
- * the repeats. */
+/* The result of this name or file name, or else all whose names continue it after a '_' or a '/'. NULL
+ * selects all but the repeats. */
 weft_status weft_results_select(const weft_results *results, const char *name, weft_result_list *out,
                                 weft_error *err);
 weft_status weft_result_read(const weft_result *result, const weft_view *view, weft_figure *figure,
@@ -52,6 +52,11 @@ weft_status weft_result_read(const weft_result *result, const weft_view *view, w
 
 /* For readers: checks the frame asked for, and gives the last if there is none. */
 weft_status weft_view_frame(const weft_view *view, int64_t count, int64_t *out, weft_error *err);
+
+/* For finders: the result that is this dataset of result.h5, or NULL. The next push may move it. */
+weft_result *weft_results_dataset(const weft_results *results, const char *dataset);
+/* Marks every dataset whose name has this start. */
+void weft_results_mark_repeats(weft_results *results, const char *start);
 
 /* The finders, in the order in which they are called. A domain's may mark earlier results as repeats. */
 weft_status weft_find_datasets(weft_results *results, weft_error *err);
