@@ -26,8 +26,10 @@ weft_status weft_cli_job_load(weft_cli_job *job, const char *input, const weft_c
     *job = (weft_cli_job){.input = input, .options = options, .started = weft_cli_now()};
     static const char *const no_settings[] = {NULL};
     const char *const *settings = options->settings.items ? options->settings.items : no_settings;
-    const weft_case_options lowering = {
-        .real = options->precision, .settings = settings, .notify = options->quiet ? NULL : print_notice};
+    const weft_case_options lowering = {.real = options->precision,
+                                        .uses_default_real = !options->has_precision,
+                                        .settings = settings,
+                                        .notify = options->quiet ? NULL : print_notice};
     WEFT_TRY(weft_case_create(input, &lowering, &job->lowered, err));
     const bool is_graph_file = job->lowered->is_graph_file;
     const weft_graph_options loading = {weft_builtin_stages, is_graph_file ? settings : no_settings};
@@ -120,6 +122,6 @@ double weft_cli_job_share_left(const weft_cli_job *job)
 weft_type weft_cli_job_precision(const weft_cli_job *job)
 {
     if (!job->lowered->is_graph_file)
-        return job->options->precision;
+        return job->lowered->real;
     return job->summary.has_f64 ? WEFT_F64 : WEFT_F32;
 }

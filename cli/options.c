@@ -123,7 +123,7 @@ weft_status weft_cli_options_parse(int argc, char **argv, weft_cli_syntax syntax
         {"--sweep", "NAME=A,B,C", "Once for each value of a param, into a folder each", .value = &out->sweep},
         {"--device", "N|NAME", "By its index or a part of its name (default: a GPU first)",
          .value = &out->device},
-        {"--precision", "f32|f64", "A front end's reals (default: f32); a graph file's types stand",
+        {"--precision", "f32|f64", "A front end's reals (default: the domain's); a graph file's types stand",
          .value = &typed.precision},
         {"--no-fuse", NULL, "One launch a node", .is_set = &out->plan.no_fuse},
         {"--shape", "cpu|gpu", "The shape of the kernels (default: the device's)", .value = &typed.shape},

@@ -5,7 +5,11 @@
 #include <string.h>
 #include <strings.h>
 
+#include "stages/channel/channel.h"
+#include "stages/cosmo/cosmo.h"
 #include "stages/fdtd/fdtd.h"
+#include "stages/integrals/integrals.h"
+#include "stages/transport/transport.h"
 
 static weft_status lower_graph_file(const char *path, const weft_case_options *options, weft_case *lowered,
                                     weft_error *err)
@@ -16,20 +20,11 @@ static weft_status lower_graph_file(const char *path, const weft_case_options *o
     return weft_document_read(path, &lowered->document, err);
 }
 
-static const weft_front_end graph_front_end = {".weft.json", lower_graph_file};
+static const weft_front_end graph_front_end = {.suffix = ".weft.json", .lower = lower_graph_file};
 
 static const weft_front_end *const front_ends[] = {
-    &graph_front_end,
-    &weft_front_end_fdtd,
-};
-
-/* Inputs that weft knows by name and has no front end for. */
-static const struct {
-    const char *suffix, *domain;
-} absent_domains[] = {
-    {".cosmo.json", "cosmology"},        {".transport.json", "particle transport"},
-    {"model.xml", "particle transport"}, {".integrals.json", "two-centre integrals"},
-    {"dns.in", "channel flow"},
+    &graph_front_end,       &weft_front_end_fdtd,      &weft_front_end_cosmo,   &weft_front_end_transport,
+    &weft_front_end_openmc, &weft_front_end_integrals, &weft_front_end_channel,
 };
 
 static bool has_suffix(const char *path, const char *suffix)
@@ -51,12 +46,12 @@ static weft_status refuse_name(const char *path, weft_error *err)
     char known[256] = "";
     for (size_t i = 0; i < WEFT_COUNT(front_ends); i++) {
         const size_t used = strlen(known);
-        snprintf(known + used, sizeof known - used, "%s*%s", i ? " or " : "", front_ends[i]->suffix);
+        snprintf(known + used, sizeof known - used, "%s%s%s",
+                 !i                               ? ""
+                 : i + 1 < WEFT_COUNT(front_ends) ? ", "
+                                                  : " or ",
+                 front_ends[i]->suffix[0] == '.' ? "*" : "", front_ends[i]->suffix);
     }
-    for (size_t i = 0; i < WEFT_COUNT(absent_domains); i++)
-        if (has_suffix(path, absent_domains[i].suffix))
-            return weft_fail(err, WEFT_BAD_INPUT, "%s: %s input (%s) is not supported yet; weft reads %s",
-                             path, absent_domains[i].domain, absent_domains[i].suffix, known);
     return weft_fail(err, WEFT_BAD_INPUT,
                      "%s: the name does not tell what kind of input this is; expected %s", path, known);
 }
@@ -70,7 +65,9 @@ weft_status weft_case_create(const char *path, const weft_case_options *options,
     weft_case *lowered = calloc(1, sizeof *lowered);
     if (!lowered)
         return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate the case", path);
-    const weft_status status = front_end->lower(path, options, lowered, err);
+    weft_case_options settled = *options;
+    lowered->real = settled.real = options->uses_default_real ? front_end->default_real : options->real;
+    const weft_status status = front_end->lower(path, &settled, lowered, err);
     if (status != WEFT_OK) {
         weft_case_destroy(lowered);
         return status;

@@ -11,6 +11,9 @@ typedef struct {
     const char *const *settings; /* "name=value", ended by NULL; a front end refuses those that it lacks */
     void (*notify)(void *listener, const char *message); /* for what the user should know; may be NULL */
     void *listener;
+    bool uses_default_real; /* the front end's own, in place of `real` */
+    bool first_lowering;    /* the graph that a checkpoint of format 1 was made from */
+    const char *folder;     /* of the results, if the case is to be run; else NULL */
 } weft_case_options;
 
 typedef struct weft_case weft_case;
@@ -25,6 +28,7 @@ struct weft_case {
                                weft_error *err);
     void *state; /* the front end's own */
     void (*destroy_state)(void *state);
+    weft_type real; /* that the front end was given */
 };
 
 typedef struct {
@@ -32,6 +36,7 @@ typedef struct {
     /* Fills a zeroed case. What it has set by a failure is released by the caller. */
     weft_status (*lower)(const char *path, const weft_case_options *options, weft_case *lowered,
                          weft_error *err);
+    weft_type default_real;
 } weft_front_end;
 
 /* Chooses the front end by the input's name. */

@@ -14,6 +14,9 @@ typedef struct {
     int64_t lo[WEFT_MAX_RANK], hi[WEFT_MAX_RANK]; /* half open; 0 to 1 on axes past the rank */
 } weft_box;
 
+/* A complex buffer z is two real ones, named "z.re" and "z.im". */
+typedef enum { WEFT_NOT_COMPLEX, WEFT_REAL_PART, WEFT_IMAGINARY_PART } weft_part;
+
 typedef struct {
     const char *name;
     const char *place; /* "file: buffers.u", for messages */
@@ -22,6 +25,7 @@ typedef struct {
     const weft_array *table; /* the document's table that it starts from, or NULL */
     bool is_internal;        /* made by the engine */
     bool is_restored;        /* `source` is the checkpoint that the graph resumes */
+    weft_part part;
 } weft_buffer;
 
 /* From the node's position `first` on, until the next run, the index is the position plus `offset`. */

@@ -109,32 +109,6 @@ static weft_status load_loop(weft_loader *loader, weft_node *loop, const weft_js
     return WEFT_OK;
 }
 
-static weft_status load_write(weft_loader *loader, weft_node *node, const weft_json *json)
-{
-    const weft_json list = weft_json_key(json, "buffers");
-    size_t count;
-    WEFT_TRY(weft_json_list(&list, &count, loader->err));
-    const int first = node->accesses.count;
-    node->writes_frames = true;
-    for (size_t n = 0; n < count; n++) {
-        const weft_json item = weft_json_item(&list, n);
-        const char *name;
-        int buffer;
-        WEFT_TRY(weft_json_string(&item, &name, loader->err));
-        WEFT_TRY(weft_find_buffer(loader, &item, name, &buffer));
-        for (int earlier = first; earlier < node->accesses.count; earlier++)
-            if (node->accesses.items[earlier].buffer == buffer)
-                return weft_fail_at(loader->err, &item, "\"%s\" is listed twice", name);
-        weft_ints_add(loader->arena, &loader->graph->framed, buffer);
-        while (node->datasets.count < first)
-            WEFT_PUSH(loader->arena, node->datasets, NULL);
-        WEFT_PUSH(loader->arena, node->datasets, name);
-        WEFT_PUSH(loader->arena, node->accesses,
-                  weft_access_whole(buffer, &loader->graph->buffers.items[buffer].form, WEFT_READ));
-    }
-    return WEFT_OK;
-}
-
 typedef struct {
     const char *stage;
     weft_node_kind kind;
@@ -158,7 +132,7 @@ static const node_form forms[] = {
      WEFT_NODE_KERNEL,
      weft_load_kernel,
      {COMMON_KEYS, "stage", "source", "entry", "global", "local", "args"}},
-    {"write", WEFT_NODE_WRITE, load_write, {COMMON_KEYS, "stage", "buffers"}},
+    {"write", WEFT_NODE_WRITE, weft_load_write, {COMMON_KEYS, "stage", "buffers"}},
 };
 
 static weft_status find_form(const weft_loader *loader, const weft_json *json, const node_form **form,

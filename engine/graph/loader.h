@@ -9,14 +9,15 @@ enum {
     WEFT_MAX_SOURCE_BYTES = 16 << 20,
 };
 
-typedef struct {
+typedef struct weft_loader {
     weft_graph *graph;
     weft_arena *arena;
     const weft_document *document;
     const weft_stage *const *stages;
     weft_error *err;
     weft_names param_names, buffer_names;
-    weft_ints is_written;                        /* by buffer */
+    weft_names complex_names; /* each gives its real part, which the imaginary one follows */
+    weft_ints is_written;     /* by buffer */
     const weft_node *loops[WEFT_MAX_LOOP_DEPTH]; /* around the node that is being read */
     int depth;
     WEFT_LIST(const weft_list *) lists;
@@ -84,6 +85,11 @@ weft_status weft_parse_whole(weft_loader *loader, weft_node *node, const weft_js
 
 weft_node *weft_node_create(weft_loader *loader, weft_node_kind kind, const weft_json *at);
 weft_status weft_load_nodes(weft_loader *loader, const weft_json *at, weft_nodes *into);
+
+/* load_outputs.c */
+
+weft_status weft_load_write(weft_loader *loader, weft_node *node, const weft_json *json);
+weft_status weft_load_outputs(weft_loader *loader, const weft_json *at);
 
 /* load_grid.c */
 

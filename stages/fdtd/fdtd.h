@@ -12,6 +12,10 @@ extern const weft_stage weft_stage_fdtd_mur;
 extern const weft_stage weft_stage_fdtd_face_sums;
 extern const weft_stage weft_stage_fdtd_geometric_mean;
 
+#define WEFT_FDTD_STAGES                                                                                    \
+    &weft_stage_fdtd_update_e, &weft_stage_fdtd_update_h, &weft_stage_fdtd_cpml_e, &weft_stage_fdtd_cpml_h, \
+        &weft_stage_fdtd_mur, &weft_stage_fdtd_face_sums, &weft_stage_fdtd_geometric_mean,
+
 extern const weft_front_end weft_front_end_fdtd;
 
 #endif

@@ -135,4 +135,4 @@ static weft_status lower(const char *path, const weft_case_options *options, wef
     return builder.status;
 }
 
-const weft_front_end weft_front_end_fdtd = {".fdtd.json", lower};
+const weft_front_end weft_front_end_fdtd = {.suffix = ".fdtd.json", .lower = lower};
