@@ -76,35 +76,45 @@ size_t weft_array_source_file_length(const char *source)
     return length;
 }
 
-static weft_status read_source(const char *source, weft_array *array, weft_error *err)
+static weft_status read_source(const char *source, weft_part part, weft_array *array, weft_error *err)
 {
     const size_t length = weft_array_source_file_length(source);
     if (!source[length]) {
         if (!weft_path_has_suffix(source, ".npy"))
             return weft_fail(err, WEFT_BAD_INPUT, "%s: expected \"file.npy\" or \"file.h5:/dataset\"",
                              source);
-        return weft_npy_read(source, array, err);
+        return weft_npy_read(source, part, array, err);
     }
     char *path = strndup(source, length);
     if (!path)
         return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate the file's name", source);
-    const weft_status status = weft_hdf5_read(path, source + length + 1, array, err);
+    const weft_status status = weft_hdf5_read(path, source + length + 1, part, array, err);
     free(path);
+    return status;
+}
+
+weft_status weft_array_check_part(const char *source, weft_part part, const weft_array *form, weft_error *err)
+{
+    weft_array empty = *form;
+    empty.data = NULL;
+    return read_source(source, part, &empty, err);
+}
+
+weft_status weft_array_load_part(const char *source, weft_part part, weft_array *array, weft_error *err)
+{
+    WEFT_TRY(weft_array_allocate(array, err));
+    const weft_status status = read_source(source, part, array, err);
+    if (status != WEFT_OK)
+        weft_array_release(array);
     return status;
 }
 
 weft_status weft_array_check(const char *source, const weft_array *form, weft_error *err)
 {
-    weft_array empty = *form;
-    empty.data = NULL;
-    return read_source(source, &empty, err);
+    return weft_array_check_part(source, WEFT_NOT_COMPLEX, form, err);
 }
 
 weft_status weft_array_load(const char *source, weft_array *array, weft_error *err)
 {
-    WEFT_TRY(weft_array_allocate(array, err));
-    const weft_status status = read_source(source, array, err);
-    if (status != WEFT_OK)
-        weft_array_release(array);
-    return status;
+    return weft_array_load_part(source, WEFT_NOT_COMPLEX, array, err);
 }

@@ -20,8 +20,9 @@ weft_status weft_array_store(weft_array *array, int64_t index, const unsigned ch
 weft_status weft_array_match_shape(const weft_array *form, int rank, const int64_t *shape, weft_error *err);
 
 /* Each checks the file against the array's form and, if the array has data, fills it. */
-weft_status weft_npy_read(const char *path, weft_array *array, weft_error *err);
-weft_status weft_hdf5_read(const char *path, const char *dataset, weft_array *array, weft_error *err);
+weft_status weft_npy_read(const char *path, weft_part part, weft_array *array, weft_error *err);
+weft_status weft_hdf5_read(const char *path, const char *dataset, weft_part part, weft_array *array,
+                           weft_error *err);
 
 /* The length of the file's name in a source: all of it, or what precedes ":/dataset". */
 size_t weft_array_source_file_length(const char *source);

@@ -4,8 +4,24 @@
 #include "io/hdf5_library.h"
 
 typedef struct {
-    hid_t file, dataset, space, type;
+    hid_t file, dataset, space;
+    hid_t type;         /* of the numbers that are read */
+    const char *member; /* that holds them in a complex dataset, else NULL */
 } handles;
+
+static weft_status choose_member(handles *source, weft_part part, weft_error *err)
+{
+    const hid_t whole = source->type;
+    if (H5Tget_class(whole) != H5T_COMPOUND || H5Tget_nmembers(whole) != 2 ||
+        H5Tget_member_index(whole, "r") < 0 || H5Tget_member_index(whole, "i") < 0)
+        return WEFT_OK;
+    if (part == WEFT_NOT_COMPLEX)
+        return weft_fail(err, WEFT_BAD_INPUT, "holds complex values, but the buffer is real");
+    source->member = part == WEFT_REAL_PART ? "r" : "i";
+    source->type = H5Tget_member_type(whole, (unsigned)H5Tget_member_index(whole, source->member));
+    weft_hdf5_release(whole);
+    return WEFT_OK;
+}
 
 static weft_status check_form(const handles *source, const weft_array *form, weft_error *err)
 {
@@ -24,9 +40,14 @@ static weft_status check_form(const handles *source, const weft_array *form, wef
 
 static weft_status read_all(const handles *source, hid_t type, void *out, weft_error *err)
 {
-    if (H5Dread(source->dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, out) < 0)
-        return weft_hdf5_fail(err, WEFT_BAD_INPUT, "cannot read");
-    return WEFT_OK;
+    const hid_t wanted = source->member ? H5Tcreate(H5T_COMPOUND, H5Tget_size(type)) : H5Tcopy(type);
+    if (source->member)
+        H5Tinsert(wanted, source->member, 0, type);
+    const weft_status status = H5Dread(source->dataset, wanted, H5S_ALL, H5S_ALL, H5P_DEFAULT, out) < 0
+                                   ? weft_hdf5_fail(err, WEFT_BAD_INPUT, "cannot read")
+                                   : WEFT_OK;
+    weft_hdf5_release(wanted);
+    return status;
 }
 
 /* HDF5's own conversion would clip and truncate in silence, so it only widens to 64 bits. */
@@ -48,8 +69,8 @@ static weft_status read_converted(const handles *source, weft_array *array, weft
     return status;
 }
 
-static weft_status read_dataset(handles *source, const char *path, const char *dataset, weft_array *array,
-                                weft_error *err)
+static weft_status read_dataset(handles *source, const char *path, const char *dataset, weft_part part,
+                                weft_array *array, weft_error *err)
 {
     source->file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
     if (source->file < 0)
@@ -59,15 +80,17 @@ static weft_status read_dataset(handles *source, const char *path, const char *d
         return weft_hdf5_fail(err, WEFT_BAD_INPUT, "cannot open the dataset");
     source->space = H5Dget_space(source->dataset);
     source->type = H5Dget_type(source->dataset);
+    WEFT_TRY(choose_member(source, part, err));
     WEFT_TRY(check_form(source, array, err));
-    if (!array->data)
+    if (!array->data || (part == WEFT_IMAGINARY_PART && !source->member))
         return WEFT_OK;
     if (H5Tequal(source->type, weft_hdf5_type(array->type)) > 0)
         return read_all(source, source->type, array->data, err);
     return read_converted(source, array, err);
 }
 
-weft_status weft_hdf5_read(const char *path, const char *dataset, weft_array *array, weft_error *err)
+weft_status weft_hdf5_read(const char *path, const char *dataset, weft_part part, weft_array *array,
+                           weft_error *err)
 {
     /* A missing file or a folder gets the same message as any other input. */
     FILE *file = NULL;
@@ -77,7 +100,7 @@ weft_status weft_hdf5_read(const char *path, const char *dataset, weft_array *ar
 
     weft_hdf5_enter();
     handles source = {0};
-    const weft_status status = read_dataset(&source, path, dataset, array, err);
+    const weft_status status = read_dataset(&source, path, dataset, part, array, err);
     weft_hdf5_release(source.type);
     weft_hdf5_release(source.space);
     weft_hdf5_release(source.dataset);

@@ -14,6 +14,7 @@ enum { MAGIC_SIZE = sizeof magic - 1, LONGEST_HEADER = 10000, HEADER_ALIGNMENT =
 
 typedef struct {
     weft_number_format format;
+    size_t parts; /* numbers in a cell: two if it is complex */
     bool is_fortran_order;
     int rank;
     int64_t shape[WEFT_MAX_SOURCE_RANK];
@@ -35,21 +36,30 @@ static const char *find_value(const char *dict, const char *key)
     return *at == ':' ? skip_spaces(at + 1) : "";
 }
 
-static weft_status parse_format(const char *at, weft_number_format *format, weft_error *err)
+static weft_status parse_format(const char *at, weft_part part, npy_header *header, weft_error *err)
 {
     if (*at != '\'' && *at != '"')
         return weft_fail(err, WEFT_BAD_INPUT, "the header names no plain type; expected an array of numbers");
     const char *name = at + 1;
     const size_t length = strcspn(name, "'\"");
+    const bool is_c128 = length == 4 && strncmp(name + 1, "c16", 3) == 0;
+    header->parts = 1 + (is_c128 || (length == 3 && strncmp(name + 1, "c8", 2) == 0));
+    if (header->parts == 2 && part == WEFT_NOT_COMPLEX)
+        return weft_fail(err, WEFT_BAD_INPUT,
+                         "holds complex values, of type \"%.*s\", but the buffer is real", (int)length, name);
+    if (header->parts == 2) {
+        header->format = (weft_number_format){'f', is_c128 ? sizeof(double) : sizeof(float), name[0] == '>'};
+        return WEFT_OK;
+    }
     if (length != 3 || !strchr("<>|", name[0]) || !strchr("biuf", name[1]) ||
         !strchr(name[1] == 'f' ? "248" : "1248", name[2]))
         return weft_fail(
             err, WEFT_BAD_INPUT,
             "holds values of type \"%.*s\"; expected booleans, integers or reals of up to 64 bits",
             (int)length, name);
-    *format = (weft_number_format){name[1], (size_t)(name[2] - '0'), name[0] == '>'};
-    if (format->kind == 'b')
-        format->kind = 'u';
+    header->format = (weft_number_format){name[1], (size_t)(name[2] - '0'), name[0] == '>'};
+    if (name[1] == 'b')
+        header->format.kind = 'u';
     return WEFT_OK;
 }
 
@@ -69,7 +79,7 @@ static bool parse_shape(const char *at, npy_header *header)
     return *at == ')';
 }
 
-static weft_status read_header(FILE *file, npy_header *header, weft_error *err)
+static weft_status read_header(FILE *file, weft_part part, npy_header *header, weft_error *err)
 {
     unsigned char start[MAGIC_SIZE + 2], length_bytes[4] = {0};
     if (fread(start, sizeof start, 1, file) != 1 || memcmp(start, magic, MAGIC_SIZE) != 0)
@@ -89,7 +99,7 @@ static weft_status read_header(FILE *file, npy_header *header, weft_error *err)
     if (fread(dict, 1, length, file) != length)
         return weft_fail(err, WEFT_BAD_INPUT, "is cut off in its header");
 
-    WEFT_TRY(parse_format(find_value(dict, "descr"), &header->format, err));
+    WEFT_TRY(parse_format(find_value(dict, "descr"), part, header, err));
     const char *order = find_value(dict, "fortran_order");
     header->is_fortran_order = strncmp(order, "True", 4) == 0;
     if (!header->is_fortran_order && strncmp(order, "False", 5) != 0)
@@ -116,47 +126,51 @@ static weft_status read_numbers(FILE *file, size_t size, size_t count, void *out
     return WEFT_OK;
 }
 
-static weft_status read_data(FILE *file, const npy_header *header, weft_array *array, weft_error *err)
+static weft_status read_data(FILE *file, const npy_header *header, weft_part part, weft_array *array,
+                             weft_error *err)
 {
     const weft_number_format format = header->format, own = weft_number_format_of(array->type);
     const size_t count = (size_t)weft_array_count(array);
-    if (!header->is_fortran_order && format.kind == own.kind && format.size == own.size &&
-        format.is_big_endian == own.is_big_endian)
+    const size_t cell = header->parts * format.size, skipped = part == WEFT_IMAGINARY_PART ? format.size : 0;
+    if (skipped == cell)
+        return WEFT_OK;
+    if (!header->is_fortran_order && header->parts == 1 && format.kind == own.kind &&
+        format.size == own.size && format.is_big_endian == own.is_big_endian)
         return read_numbers(file, format.size, count, array->data, err);
 
     enum { BLOCK = 4096 };
-    unsigned char block[BLOCK * sizeof(uint64_t)];
+    unsigned char block[2 * sizeof(double) * BLOCK];
     for (size_t first = 0; first < count; first += BLOCK) {
         const size_t here = count - first < BLOCK ? count - first : BLOCK;
-        WEFT_TRY(read_numbers(file, format.size, here, block, err));
+        WEFT_TRY(read_numbers(file, cell, here, block, err));
         for (size_t i = 0; i < here; i++) {
             const int64_t place = (int64_t)(first + i);
             WEFT_TRY(weft_array_store(array, header->is_fortran_order ? c_order_index(array, place) : place,
-                                      block + i * format.size, format, err));
+                                      block + i * cell + skipped, format, err));
         }
     }
     return WEFT_OK;
 }
 
-static weft_status read_file(FILE *file, size_t file_size, weft_array *array, weft_error *err)
+static weft_status read_file(FILE *file, size_t file_size, weft_part part, weft_array *array, weft_error *err)
 {
     npy_header header = {0};
-    WEFT_TRY(read_header(file, &header, err));
+    WEFT_TRY(read_header(file, part, &header, err));
     WEFT_TRY(weft_array_match_shape(array, header.rank, header.shape, err));
-    const size_t present = (file_size - (size_t)ftell(file)) / header.format.size;
+    const size_t present = (file_size - (size_t)ftell(file)) / header.format.size / header.parts;
     const int64_t count = weft_array_count(array);
     if (present < (size_t)count)
         return weft_fail(err, WEFT_BAD_INPUT, "is cut off: it holds %zu of %" PRId64 " values", present,
                          count);
-    return array->data ? read_data(file, &header, array, err) : WEFT_OK;
+    return array->data ? read_data(file, &header, part, array, err) : WEFT_OK;
 }
 
-weft_status weft_npy_read(const char *path, weft_array *array, weft_error *err)
+weft_status weft_npy_read(const char *path, weft_part part, weft_array *array, weft_error *err)
 {
     FILE *file = NULL;
     size_t size = 0;
     WEFT_TRY(weft_file_open(path, &file, &size, err));
-    const weft_status status = read_file(file, size, array, err);
+    const weft_status status = read_file(file, size, part, array, err);
     fclose(file);
     if (status != WEFT_OK)
         weft_error_prefix(err, "%s: ", path);

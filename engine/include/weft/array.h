@@ -35,6 +35,16 @@ weft_status weft_array_check(const char *source, const weft_array *form, weft_er
 /* Allocates and fills an array whose type and shape are set. Numbers are converted from any byte order and
  * numeric type; one that an integer type cannot hold exactly is refused. */
 weft_status weft_array_load(const char *source, weft_array *array, weft_error *err);
+
+/* A complex buffer z is two real ones, named "z.re" and "z.im". */
+typedef enum { WEFT_NOT_COMPLEX, WEFT_REAL_PART, WEFT_IMAGINARY_PART } weft_part;
+
+/* The same two for one part of complex numbers: NumPy's, h5py's (r, i), or reals, whose imaginary part is 0.
+ */
+weft_status weft_array_check_part(const char *source, weft_part part, const weft_array *form,
+                                  weft_error *err);
+weft_status weft_array_load_part(const char *source, weft_part part, weft_array *array, weft_error *err);
+
 weft_status weft_array_save_npy(const char *path, const weft_array *array, weft_error *err);
 
 #endif

@@ -62,6 +62,34 @@ static void loads_good_file(void **state)
     weft_array_release(&array);
 }
 
+static const struct complex_file {
+    const char *name;
+    npy_file file;
+    double parts[2][2];
+} complex_files[] = {
+    {"c64",
+     {1, DICT("<c8", "False", "(2,)"), BYTES("\0\0\x20\xC0\0\0\xC0\x3F\0\0\x80\x3F\0\0\0\x40")},
+     {{-2.5, 1}, {1.5, 2}}},
+    {"big-endian c128",
+     {1, DICT(">c16", "False", "(2,)"),
+      BYTES("\x3F\xF8\0\0\0\0\0\0\x40\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\xC0\0\0\0\0\0\0\0")},
+     {{1.5, 0}, {2, -2}}},
+    {"reals into a complex buffer", {1, DICT("|u1", "False", "(2,)"), BYTES("\1\2")}, {{1, 2}, {0, 0}}},
+};
+
+static void loads_each_part(void **state)
+{
+    const struct complex_file *row = *state;
+    write_npy(&row->file);
+    for (weft_part part = WEFT_REAL_PART; part <= WEFT_IMAGINARY_PART; part++) {
+        weft_error err;
+        weft_array array = {WEFT_F64, 1, {2}, NULL};
+        assert_ok(weft_array_load_part("a.npy", part, &array, &err), &err);
+        assert_memory_equal(array.data, row->parts[part - WEFT_REAL_PART], sizeof row->parts[0]);
+        weft_array_release(&array);
+    }
+}
+
 /* Each is loaded into a buffer of shape [2]. */
 static const struct bad_file {
     const char *name;
@@ -130,11 +158,13 @@ static void saves_a_file_of_which_every_start_is_refused(void **state)
 
 int main(void)
 {
-    struct CMUnitTest tests[1 + WEFT_COUNT(good_files) + WEFT_COUNT(bad_files)] = {
-        scratch_test(saves_a_file_of_which_every_start_is_refused)};
+    struct CMUnitTest tests[1 + WEFT_COUNT(good_files) + WEFT_COUNT(complex_files) + WEFT_COUNT(bad_files)] =
+        {scratch_test(saves_a_file_of_which_every_start_is_refused)};
     size_t count = 1;
     for (size_t i = 0; i < WEFT_COUNT(good_files); i++)
         tests[count++] = scratch_row(loads_good_file, &good_files[i]);
+    for (size_t i = 0; i < WEFT_COUNT(complex_files); i++)
+        tests[count++] = scratch_row(loads_each_part, &complex_files[i]);
     for (size_t i = 0; i < WEFT_COUNT(bad_files); i++)
         tests[count++] = scratch_row(refuses_bad_file, &bad_files[i]);
     return cmocka_run_group_tests(tests, NULL, NULL);
