@@ -14,9 +14,6 @@ typedef struct {
     int64_t lo[WEFT_MAX_RANK], hi[WEFT_MAX_RANK]; /* half open; 0 to 1 on axes past the rank */
 } weft_box;
 
-/* A complex buffer z is two real ones, named "z.re" and "z.im". */
-typedef enum { WEFT_NOT_COMPLEX, WEFT_REAL_PART, WEFT_IMAGINARY_PART } weft_part;
-
 typedef struct {
     const char *name;
     const char *place; /* "file: buffers.u", for messages */
