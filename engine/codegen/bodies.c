@@ -32,32 +32,41 @@ static void end_file(definitions *defined)
     weft_text_add(defined->to, "\n#line 1 \"generated\"\n%s", weft_text_string(&defined->undo));
 }
 
+static const char *pass_directive(definitions *defined, const char *at)
+{
+    const char *directive = at + 1 + strspn(at + 1, " \t");
+    const char *name = directive + weft_name_length(directive);
+    name += strspn(name, " \t");
+    if (strncmp(directive, "define", strlen("define")) == 0)
+        weft_text_add(&defined->undo, "#undef %.*s\n", (int)weft_name_length(name), name);
+    while (*at && (*at != '\n' || at[-1] == '\\' || (at[-1] == '\r' && at[-2] == '\\')))
+        at++;
+    return at;
+}
+
 /* Each use of a file gets its own copy of the functions, constants and macros that the file declares. */
 static void make_names_private(weft_emitter *emit, definitions *defined, const char *prelude, int number)
 {
     int depth = 0;
-    bool in_value = false;
+    bool in_value = false, in_enum = false;
     for (const char *at = prelude; *at;) {
         const size_t length = weft_name_length(at);
         const char *next = at + length + strspn(at + length, " \t\r\n");
-        if (*at == '#') {
-            const char *directive = at + 1 + strspn(at + 1, " \t");
-            const char *name = directive + weft_name_length(directive);
-            name += strspn(name, " \t");
-            if (strncmp(directive, "define", strlen("define")) == 0)
-                weft_text_add(&defined->undo, "#undef %.*s\n", (int)weft_name_length(name), name);
-            while (*at && (*at != '\n' || at[-1] == '\\' || (at[-1] == '\r' && at[-2] == '\\')))
-                at++;
+        if (*at == '#' || strncmp(at, "/*", 2) == 0) {
+            at = *at == '#' ? pass_directive(defined, at) : strstr(at, "*/") ? strstr(at, "*/") : at + 2;
             continue;
         }
-        const bool is_tag =
-            length && *next == '{' && strncmp(at, "struct", length) != 0 && strncmp(at, "enum", length) != 0;
-        if (length && !depth && !in_value && *next && (strchr("([=;,", *next) || is_tag) &&
-            strncmp(at, "__", 2) != 0)
+        const bool is_enum = length == strlen("enum") && strncmp(at, "enum", length) == 0;
+        const bool is_tag = length && *next == '{' && strncmp(at, "struct", length) != 0 && !is_enum;
+        const bool is_declared = in_enum && depth == 1
+                                     ? *next && strchr("=,}", *next)
+                                     : !depth && *next && (strchr("([=;,", *next) || is_tag);
+        if (length && !in_value && is_declared && strncmp(at, "__", 2) != 0)
             define(defined, weft_code(emit, "%.*s", (int)length, at),
                    weft_code(emit, "weft_%d_%.*s", number, (int)length, at));
+        in_enum = depth ? in_enum && *at != '}' : is_enum || (in_enum && !strchr(";(=", *at));
         depth += (strchr("([{", *at) != NULL) - (strchr(")]}", *at) != NULL);
-        in_value = depth ? in_value : *at == '=' || (in_value && *at != ';' && *at != ',');
+        in_value = depth > in_enum ? in_value : *at == '=' || (in_value && !strchr(";,", *at));
         at += WEFT_MAX(length, 1);
     }
 }
@@ -97,34 +106,43 @@ static const char *with_literals_of(weft_emitter *emit, weft_type real, const ch
     return weft_text_string(&result);
 }
 
+int weft_add_body(weft_emitter *emit, const weft_node *node, int lanes, const char *parameters,
+                  const char *macros)
+{
+    const weft_body *body = node->body;
+    const char *source = weft_harmless(emit->arena, body->source);
+    const char *front = weft_code(emit, "%s%s", macros, body->definitions ? body->definitions : "");
+    const char *key = weft_code(emit, "%s %s %s %s %s %s", weft_c_type(emit->arena, node->real, lanes),
+                                source, parameters, body->text, front, body->prelude);
+    bool is_new;
+    const int number = weft_function_number(emit->program, key, &is_new);
+    emit->plan->has_users_body |= body->is_users;
+    if (!is_new)
+        return number;
+    definitions defined = define_types(emit, node->real, lanes);
+    make_names_private(emit, &defined, weft_code(emit, "%s\n%s", front, body->prelude), number);
+    weft_text_add(defined.to, "%s", with_literals_of(emit, node->real, front));
+    if (body->prelude[0])
+        weft_text_add(defined.to, "%s#line 1 \"%s\"\n%s\n", *front ? "\n" : "", source,
+                      with_literals_of(emit, node->real, body->prelude));
+    weft_text_add(defined.to,
+                  "__attribute__((always_inline)) static inline void weft_body_%d(%s)\n#line %d \"%s\"\n%s",
+                  number, parameters, body->line, source, with_literals_of(emit, node->real, body->text));
+    end_file(&defined);
+    return number;
+}
+
 int weft_body_function(weft_emitter *emit, const weft_node *node)
 {
     const weft_body *body = node->body;
     weft_text parameters = {.arena = emit->arena};
+    if (weft_node_has_views(node))
+        return weft_view_body_function(emit, node);
     WEFT_EACH (n, body->inputs)
         weft_text_add(&parameters, "const %s weft_in%d, ", body->is_param.items[n] ? "real" : "lanes", n);
     WEFT_EACH (n, node->stores)
         weft_text_add(&parameters, "lanes *weft_out%d%s", n, n + 1 < node->stores.count ? ", " : "");
-    const char *source = weft_harmless(emit->arena, body->source);
-    const char *key = weft_code(emit, "%s %s %s %s", weft_c_type(emit->arena, node->real, emit->lanes),
-                                source, weft_text_string(&parameters), body->text);
-    bool is_new;
-    const int number = weft_function_number(emit->program, key, &is_new);
-    emit->plan->has_users_body |= body->is_users;
-    if (is_new) {
-        definitions defined = define_types(emit, node->real, emit->lanes);
-        make_names_private(emit, &defined, body->prelude, number);
-        if (body->prelude[0])
-            weft_text_add(defined.to, "#line 1 \"%s\"\n%s\n", source,
-                          with_literals_of(emit, node->real, body->prelude));
-        weft_text_add(
-            defined.to,
-            "__attribute__((always_inline)) static inline void weft_body_%d(%s)\n#line %d \"%s\"\n%s", number,
-            weft_text_string(&parameters), body->line, source,
-            with_literals_of(emit, node->real, body->text));
-        end_file(&defined);
-    }
-    return number;
+    return weft_add_body(emit, node, emit->lanes, weft_text_string(&parameters), "");
 }
 
 const char *weft_function_for(weft_emitter *emit, weft_op op, weft_type type, int lanes)

@@ -63,6 +63,8 @@ static const char *index_text(const weft_node_code *code, const weft_access *acc
     const weft_emitter *emit = code->emit;
     const weft_footprint *footprint = &access->axes[axis];
     const weft_expr *index = footprint->index;
+    if (!index)
+        return "0";
     if (weft_is_plain_shift(emit, footprint))
         return weft_code(emit, "(%c + %" PRId64 "L)", weft_axis_variable(footprint->follows),
                          footprint->runs.items[0].offset);
@@ -89,6 +91,11 @@ static const char *cell(const weft_node_code *code, const weft_access *access, i
                   : last < 0 ? "0"
                              : index_text(code, access, last, lane));
     return weft_text_string(&text);
+}
+
+const char *weft_view_start(const weft_node_code *code, const weft_access *view)
+{
+    return cell(code, view, 0, NULL);
 }
 
 static int64_t index_of_lane(const weft_node_code *code, const weft_access *access, int lane)

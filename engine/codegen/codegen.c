@@ -13,7 +13,7 @@ static weft_emitter emitter_for(weft_program *program, const weft_group *group)
                           .plan = program->plan,
                           .arena = arena,
                           .group = group,
-                          .lanes = group ? group->lanes : 1,
+                          .lanes = group && !weft_node_has_views(group->nodes.items[0]) ? group->lanes : 1,
                           .last = group ? group->rank - 1 : -1,
                           .slices = 1,
                           .text.arena = arena,
@@ -60,9 +60,11 @@ static int group_function(weft_program *program, const weft_group *group, int lo
     const bool is_cpu = program->plan->options.shape == WEFT_SHAPE_CPU;
     weft_emitter emit = emitter_for(program, group);
     weft_text text = {.arena = emit.arena};
-    (group->nodes.items[0]->list ? weft_emit_list_group
-     : is_cpu                    ? weft_emit_cpu_group
-                                 : weft_emit_gpu_group)(&emit);
+    const weft_node *first = group->nodes.items[0];
+    (first->list                  ? weft_emit_list_group
+     : !is_cpu                    ? weft_emit_gpu_group
+     : weft_node_has_views(first) ? weft_emit_cpu_view_group
+                                  : weft_emit_cpu_group)(&emit);
     weft_text_add(&text, "(");
     WEFT_EACH (n, group->buffers)
         if (!emit.plan->buffers.items[group->buffers.items[n]].in_registers)
@@ -83,10 +85,30 @@ static int group_function(weft_program *program, const weft_group *group, int lo
     return number;
 }
 
-static const char *buffer_argument(const weft_emitter *emit, const weft_kernel *kernel, int buffer)
+/* Moved back by the start of the task's block and strip, so that the group indexes it as a whole buffer. */
+static const char *scratch_argument(const weft_emitter *emit, const weft_kernel *kernel,
+                                    const weft_group *group, int buffer)
+{
+    const weft_placed *placed = &emit->plan->buffers.items[buffer];
+    const char *offset = weft_code(emit, "(long)get_global_id(0) * %" PRIu64,
+                                   placed->slot_bytes / weft_type_size(placed->buffer.form.type));
+    for (int axis = 0; axis < placed->buffer.form.rank; axis++) {
+        const int along = placed->scratch_axes[axis];
+        const int64_t size = along == kernel->block_axis ? kernel->block : group->strip;
+        if (along >= 0)
+            offset = weft_code(emit, "%s - task[%d] / %" PRId64 " * %" PRId64 "L", offset, 2 + 2 * along,
+                               size, size * placed->strides[axis]);
+    }
+    return weft_code(emit, "a%d + (%s)", weft_ints_find(&kernel->arguments, buffer), offset);
+}
+
+static const char *buffer_argument(const weft_emitter *emit, const weft_kernel *kernel,
+                                   const weft_group *group, int buffer)
 {
     const weft_placed *placed = &emit->plan->buffers.items[buffer];
     const int own = weft_ints_find(&kernel->arguments, buffer);
+    if (placed->slot_bytes)
+        return scratch_argument(emit, kernel, group, buffer);
     if (placed->copies > 1) {
         /* This offset depends on the depth, which tuning may change. */
         WEFT_PUSH(emit->arena, emit->plan->constants, (weft_constant){.i64 = (int64_t)placed->offset});
@@ -108,7 +130,7 @@ static const char *call_of(weft_emitter *emit, const weft_kernel *kernel, const 
     weft_text_add(&call, "weft_group_%d(", group_function(emit->program, group, kernel->loop_depth));
     WEFT_EACH (n, group->buffers)
         if (!emit->plan->buffers.items[group->buffers.items[n]].in_registers)
-            weft_text_add(&call, "%s, ", buffer_argument(emit, kernel, group->buffers.items[n]));
+            weft_text_add(&call, "%s, ", buffer_argument(emit, kernel, group, group->buffers.items[n]));
     weft_text_add(&call, "constants + first_constant + %d, fault, ", first_constant);
     for (int depth = 0; depth < kernel->loop_depth; depth++)
         weft_text_add(&call, "t%d%s, ", depth,
@@ -141,7 +163,7 @@ static void generate_kernel(weft_program *program, weft_kernel *kernel)
         weft_text_add(
             &program->text,
             "\n/* %s */\nkernel __attribute__((reqd_work_group_size(%zu, 1, 1))) void weft_kernel_%d%s",
-            weft_harmless(emit.arena, kernel->name), plan->group_size, kernel->entry, text.data);
+            weft_harmless(emit.arena, kernel->name), kernel->group_size, kernel->entry, text.data);
 }
 
 void weft_generate(weft_plan *plan)

@@ -93,6 +93,8 @@ bool weft_is_plain_shift(const weft_emitter *emit, const weft_footprint *footpri
 const char *weft_buffer_variable(const weft_emitter *emit, int buffer);
 /* The value of a read, in the buffer's type. */
 const char *weft_load(weft_node_code *code, const weft_expr *read);
+/* A view's first cell. */
+const char *weft_view_start(const weft_node_code *code, const weft_access *view);
 void weft_emit_store(weft_node_code *code, const weft_access *access, const char *variable, int lanes);
 /* `fresh` in the lanes that are on, `old` in the rest. Both are variables. */
 const char *weft_blend(const weft_node_code *code, weft_type type, const char *fresh, const char *old);
@@ -105,9 +107,18 @@ void weft_emit_gather_check(weft_node_code *code);
 
 /* bodies.c */
 
+/* Adds a body to the program as weft_body_N, unless it is there, and gives N. `macros` hold for it alone. */
+int weft_add_body(weft_emitter *emit, const weft_node *node, int lanes, const char *parameters,
+                  const char *macros);
 int weft_body_function(weft_emitter *emit, const weft_node *node);
 /* The function to call for an operation. If it is the engine's own, its code is added to the program. */
 const char *weft_function_for(weft_emitter *emit, weft_op op, weft_type type, int lanes);
+
+/* views.c */
+
+int weft_view_body_function(weft_emitter *emit, const weft_node *node);
+void weft_emit_view_call(weft_node_code *code);
+void weft_emit_cpu_view_group(weft_emitter *emit);
 
 /* node.c */
 

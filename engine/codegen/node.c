@@ -31,6 +31,8 @@ static void mark_needed(weft_node_code *code)
     }
     for (int n = 0; node->body && n < node->body->inputs.count; n++)
         need(code, node->body->inputs.items[n], WEFT_PER_CELL);
+    for (int n = 0; node->body && n < node->body->views.count; n++)
+        need_indices(code, &node->accesses.items[node->body->views.items[n].access], WEFT_PER_CELL);
     for (int n = 0; n < node->lookups.count && code->emit->lanes > 1; n++) {
         need(code, node->lookups.items[n].least, WEFT_PER_CELL);
         need(code, node->lookups.items[n].greatest, WEFT_PER_CELL);
@@ -209,6 +211,11 @@ void weft_emit_cells(weft_node_code *code, const char *test)
     weft_emitter *emit = code->emit;
     const weft_node *node = code->node;
     weft_open(emit, "%s", test ? weft_code(emit, "if (%s) ", test) : "");
+    if (weft_node_has_views(node)) {
+        weft_emit_view_call(code);
+        weft_close(emit);
+        return;
+    }
     weft_emit_level(code, WEFT_PER_CELL);
     if (node->required) {
         const char *value = weft_operand(code, node->required, weft_type_of(code, node->required), 1);

@@ -261,11 +261,32 @@ void weft_emit_cpu_group(weft_emitter *emit)
     weft_end_nodes(emit, codes);
 }
 
+/* Each work-item stops at its first ticket past the lists, so the last ticket is known, and resets the count.
+ */
+static void open_tickets(weft_emitter *emit, const weft_kernel *kernel)
+{
+    weft_plan *plan = emit->plan;
+    const int slot = plan->constants.count - kernel->first_constant;
+    WEFT_PUSH(emit->arena, plan->constants,
+              (weft_constant){.i64 = (int64_t)plan->buffers.items[kernel->tickets].offset});
+    WEFT_PUSH(emit->arena, plan->constants, (weft_constant){.i64 = kernel->phases.items[0].items});
+    weft_line(emit, "volatile global int *tickets = (global int *)(pool + constants[first_constant + %d]);",
+              slot);
+    weft_line(emit, "const int lists = (int)constants[first_constant + %d];", slot + 1);
+    weft_open(emit, "for (;;) ");
+    weft_line(emit, "const int ticket = atomic_inc(tickets), item = first_item + ticket;");
+    weft_line(emit, "if (ticket == lists + (int)get_global_size(0) - 1) atomic_xchg(tickets, 0);");
+    weft_line(emit, "if (ticket >= lists) return;");
+}
+
 void weft_emit_cpu_kernel(weft_emitter *emit, const weft_kernel_code *code)
 {
     const weft_node *loop = code->kernel->loop;
     const bool may_stop = loop && loop->stop_flag >= 0;
-    weft_line(emit, "const int item = first_item + (int)get_global_id(0);");
+    if (code->kernel->block)
+        open_tickets(emit, code->kernel);
+    else
+        weft_line(emit, "const int item = first_item + (int)get_global_id(0);");
     weft_open(emit, "for (int n = item_starts[item]; n < item_starts[item + 1]; n++) ");
     weft_line(emit, "global const int *task = tasks + 6L * n;");
     weft_line(emit, "const int pass = task[1];");
@@ -276,6 +297,6 @@ void weft_emit_cpu_kernel(weft_emitter *emit, const weft_kernel_code *code)
     weft_open(emit, "switch (task[0]) ");
     WEFT_EACH (n, code->kernel->groups)
         weft_line(emit, "case %d: %stask[2], task[3], task[4], task[5]); break;", n, code->calls[n]);
-    weft_close(emit);
-    weft_close(emit);
+    while (emit->indent > 1)
+        weft_close(emit);
 }

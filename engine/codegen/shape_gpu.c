@@ -57,7 +57,7 @@ void weft_emit_gpu_group(weft_emitter *emit)
 
 void weft_emit_gpu_kernel(weft_emitter *emit, const weft_kernel_code *code)
 {
-    const int64_t size = (int64_t)emit->plan->group_size;
+    const int64_t size = (int64_t)code->kernel->group_size;
     int64_t first = 0;
     weft_line(emit, "const long item = get_global_id(0);");
     WEFT_EACH (n, code->kernel->groups) {

@@ -93,7 +93,7 @@ weft_distance weft_touch_distance(const weft_touch *earlier, const weft_touch *l
     return bounds;
 }
 
-static bool is_level(const weft_touch *earlier, const weft_touch *later, int axis)
+bool weft_touches_are_level(const weft_touch *earlier, const weft_touch *later, int axis)
 {
     const weft_distance distance = weft_touch_distance(earlier, later, axis, 0);
     return distance.least >= 0 && distance.greatest <= 0;
@@ -102,10 +102,11 @@ static bool is_level(const weft_touch *earlier, const weft_touch *later, int axi
 weft_nearness weft_touch_nearness(const weft_touch *earlier, const weft_touch *later)
 {
     const weft_node *a = earlier->node, *b = later->node;
-    if (a->kind != WEFT_NODE_GRID || b->kind != WEFT_NODE_GRID || a->rank != b->rank)
+    if (a->kind != WEFT_NODE_GRID || b->kind != WEFT_NODE_GRID || a->rank != b->rank ||
+        weft_node_has_views(a) || weft_node_has_views(b))
         return WEFT_APART;
     for (int axis = 0; axis < a->rank - 1; axis++)
-        if (!is_level(earlier, later, axis))
+        if (!weft_touches_are_level(earlier, later, axis))
             return axis < 2 ? WEFT_APART : WEFT_SAME_ROW;
     /* Along the row only the true regions count: lanes of one work-item cannot race. */
     const weft_touch exact[] = {{a, earlier->access, earlier->access->region},
@@ -113,7 +114,7 @@ weft_nearness weft_touch_nearness(const weft_touch *earlier, const weft_touch *l
     const bool stored_last = (a->reduction && earlier->access->mode & WEFT_WRITE) ||
                              (b->reduction && later->access->mode & WEFT_WRITE);
     if (!a->rank || !weft_touches_conflict(&exact[0], &exact[1]) ||
-        (!stored_last && is_level(&exact[0], &exact[1], a->rank - 1)))
+        (!stored_last && weft_touches_are_level(&exact[0], &exact[1], a->rank - 1)))
         return WEFT_SAME_CELL;
     return a->rank > 1 ? WEFT_SAME_ROW : WEFT_APART;
 }
@@ -135,6 +136,23 @@ typedef struct {
     int *edge_from; /* by earlier node: where its edge may be in the current node's list */
 } finder;
 
+static unsigned level_axes_of(const weft_touch *earlier, const weft_touch *later, weft_nearness nearness)
+{
+    if (earlier->node->kind != WEFT_NODE_GRID || later->node->kind != WEFT_NODE_GRID)
+        return 0;
+    if (nearness != WEFT_APART)
+        return 3;
+    return weft_touches_are_level(earlier, later, 0) | weft_touches_are_level(earlier, later, 1) << 1;
+}
+
+void weft_edge_merge(weft_edge *edge, const weft_edge *other)
+{
+    const unsigned level_axes = edge->level_axes & other->level_axes;
+    if (other->nearness > edge->nearness)
+        *edge = *other;
+    edge->level_axes = level_axes;
+}
+
 static void link_to(const finder *find, const records *earlier, const weft_touch *touch, int position)
 {
     weft_edges *edges = &find->edges[position];
@@ -142,14 +160,19 @@ static void link_to(const finder *find, const records *earlier, const weft_touch
         const record *other = &earlier->items[n];
         if (!boxes_meet(&other->touch.region, &touch->region))
             continue;
-        const weft_edge edge = {other->position, touch->access->buffer, other->touch.access->mode,
-                                touch->access->mode, weft_touch_nearness(&other->touch, touch)};
+        const weft_nearness nearness = weft_touch_nearness(&other->touch, touch);
+        const weft_edge edge = {other->position,
+                                touch->access->buffer,
+                                other->touch.access->mode,
+                                touch->access->mode,
+                                nearness,
+                                level_axes_of(&other->touch, touch, nearness)};
         int *at = &find->edge_from[edge.from];
         if (*at >= edges->count || edges->items[*at].from != edge.from) {
             *at = edges->count;
             WEFT_PUSH(find->arena, *edges, edge);
-        } else if (edge.nearness > edges->items[*at].nearness) {
-            edges->items[*at] = edge;
+        } else {
+            weft_edge_merge(&edges->items[*at], &edge);
         }
     }
 }

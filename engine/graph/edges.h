@@ -26,6 +26,8 @@ typedef struct {
 weft_distance weft_touch_distance(const weft_touch *earlier, const weft_touch *later, int axis,
                                   int64_t period);
 
+bool weft_touches_are_level(const weft_touch *earlier, const weft_touch *later, int axis);
+
 typedef enum {
     WEFT_SAME_CELL,
     WEFT_SAME_ROW, /* the same position along the two outer axes, the last axis aside */
@@ -39,7 +41,12 @@ typedef struct {
     int buffer;
     weft_mode earlier, later;
     weft_nearness nearness;
+    unsigned level_axes; /* a bit for each of the two outer axes on which both cells have one position; a
+                            row's axis aside */
 } weft_edge;
+
+/* Makes one edge stand for both. */
+void weft_edge_merge(weft_edge *edge, const weft_edge *other);
 
 typedef WEFT_LIST(weft_edge) weft_edges;
 

@@ -48,6 +48,10 @@ const weft_op_info weft_ops[WEFT_OP_COUNT] = {
     [WEFT_OP_ERF] = {"erf", 1, REAL, 150},
     [WEFT_OP_UNIFORM] = {"uniform", 1, REAL, 150},
     [WEFT_OP_NORMAL] = {"normal", 1, REAL, 350},
+    [WEFT_OP_COMPLEX] = {"complex", 2, REAL, 0},
+    [WEFT_OP_REAL] = {"real", 1, REAL, 0},
+    [WEFT_OP_IMAGINARY] = {"imag", 1, REAL, 0},
+    [WEFT_OP_CONJUGATE] = {"conj", 1, REAL, 0},
 };
 
 /* Powers up to this one are written as products. */

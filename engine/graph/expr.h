@@ -53,6 +53,11 @@ typedef enum {
     WEFT_OP_ERF,
     WEFT_OP_UNIFORM, /* the operands are the seed and the position along four axes */
     WEFT_OP_NORMAL,
+    /* These are in no pool; see graph/complex.h. */
+    WEFT_OP_COMPLEX,
+    WEFT_OP_REAL,
+    WEFT_OP_IMAGINARY,
+    WEFT_OP_CONJUGATE,
     WEFT_OP_COUNT,
 } weft_op;
 

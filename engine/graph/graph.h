@@ -74,8 +74,17 @@ typedef struct {
     const weft_expr *value; /* NULL for an output of the node's body */
 } weft_store;
 
-/* A stage's OpenCL text as a function of values. Its loads are expressions like those of a map. */
+typedef enum { WEFT_CELL_BODY, WEFT_LINE_BODY, WEFT_ITEM_BODY } weft_body_kind;
+
+/* A part of a buffer that a line or item body addresses itself: the axes on which the access has no index. */
 typedef struct {
+    int access;
+    weft_sharing sharing;
+} weft_bound_view;
+
+/* A stage's OpenCL text as a function of values and views. Its loads are expressions like those of a map. */
+typedef struct {
+    weft_body_kind kind;
     const char *source;
     const char *prelude; /* the file's text outside any body */
     const char *text;    /* the braces and what is in them; inputs are weft_inN and outputs *weft_outN */
@@ -84,6 +93,10 @@ typedef struct {
     weft_ints is_param; /* by input: it has the type `real`, not `lanes` */
     weft_ints initial;  /* by store: the input that holds its value if the body stores nothing, or -1 */
     bool is_users;
+    WEFT_LIST(weft_bound_view) views;
+    int lane_axis; /* across which a line body takes its vector of lines; -1 if it has none */
+    int line_vectors;
+    const char *definitions; /* that the stage generated; may be NULL */
 } weft_body;
 
 typedef struct {
@@ -169,6 +182,12 @@ struct weft_node {
     weft_ints swaps; /* pairs of buffers that trade storage after each pass */
 };
 
+/* Whether it has a line or item body. */
+static inline bool weft_node_has_views(const weft_node *node)
+{
+    return node->body && node->body->kind != WEFT_CELL_BODY;
+}
+
 typedef struct {
     const char *name;
     weft_value value;
@@ -187,6 +206,7 @@ struct weft_graph {
     size_t node_count;
     int loop_depth;
     bool flushes_denormals;
+    json_t *expansions; /* what composite stages have added, which nodes take names from */
 };
 
 #endif

@@ -109,8 +109,19 @@ static weft_status load_start(const weft_loader *loader, const weft_json *at, we
     return status;
 }
 
+static weft_status add_buffer(weft_loader *loader, const weft_json *from, weft_buffer buffer)
+{
+    if (from->value)
+        WEFT_TRY(load_start(loader, from, &buffer));
+    weft_names_add(loader->arena, &loader->buffer_names, buffer.name, loader->graph->buffers.count);
+    WEFT_PUSH(loader->arena, loader->graph->buffers, buffer);
+    WEFT_PUSH(loader->arena, loader->is_written, from->value != NULL);
+    return WEFT_OK;
+}
+
 static weft_status load_buffer(weft_scope *scope, const weft_json *at, const char *name)
 {
+    static const char *const types[] = {"f32", "f64", "u8", "i32", "i64", "c64", "c128", NULL};
     static const char *const keys[] = {"type", "shape", "from", "description", NULL};
     weft_loader *loader = scope->loader;
     WEFT_TRY(weft_check_new_name(scope, at, name));
@@ -118,19 +129,33 @@ static weft_status load_buffer(weft_scope *scope, const weft_json *at, const cha
     WEFT_TRY(weft_json_known_keys(at, keys, loader->err));
     const weft_json type = weft_json_key(at, "type"), shape = weft_json_key(at, "shape");
     const weft_json from = weft_json_key(at, "from");
-    const char *type_name;
     int choice;
-    WEFT_TRY(weft_json_string(&type, &type_name, loader->err));
-    if (strcasecmp(type_name, "c64") == 0 || strcasecmp(type_name, "c128") == 0)
-        return weft_fail_at(loader->err, &type, "the complex type %s is not supported", type_name);
-    WEFT_TRY(weft_json_choice(&type, weft_type_names, &choice, loader->err));
-    weft_buffer buffer = {.name = name, .place = weft_place(loader, at), .form.type = (weft_type)choice};
+    WEFT_TRY(weft_json_choice(&type, types, &choice, loader->err));
+    const bool is_complex = choice > WEFT_I64;
+    weft_buffer buffer = {.name = name, .place = weft_place(loader, at)};
+    buffer.form.type = (weft_type)(is_complex ? WEFT_F32 + choice - WEFT_I64 - 1 : choice);
     WEFT_TRY(load_shape(scope, &shape, &buffer));
-    if (from.value)
-        WEFT_TRY(load_start(loader, &from, &buffer));
-    weft_names_add(loader->arena, &loader->buffer_names, name, loader->graph->buffers.count);
-    WEFT_PUSH(loader->arena, loader->graph->buffers, buffer);
-    WEFT_PUSH(loader->arena, loader->is_written, from.value != NULL);
+    if (!is_complex)
+        return add_buffer(loader, &from, buffer);
+    weft_names_add(loader->arena, &loader->complex_names, name, loader->graph->buffers.count);
+    for (buffer.part = WEFT_REAL_PART; buffer.part <= WEFT_IMAGINARY_PART; buffer.part++) {
+        buffer.name =
+            weft_arena_format(loader->arena, "%s.%s", name, buffer.part == WEFT_REAL_PART ? "re" : "im");
+        WEFT_TRY(add_buffer(loader, &from, buffer));
+    }
+    return WEFT_OK;
+}
+
+weft_status weft_load_buffers(weft_loader *loader, const weft_json *at)
+{
+    weft_scope constants = {loader, weft_node_create(loader, WEFT_NODE_GRID, at), .role = "a param"};
+    const char *name;
+    json_t *value;
+    WEFT_TRY(weft_json_object(at, loader->err));
+    json_object_foreach (at->value, name, value) {
+        const weft_json item = weft_json_key(at, name);
+        WEFT_TRY(load_buffer(&constants, &item, name));
+    }
     return WEFT_OK;
 }
 
@@ -169,14 +194,8 @@ static weft_status load(weft_graph *graph, const weft_document *document, const 
     const weft_json params = weft_json_key(&root, "params"), buffers = weft_json_key(&root, "buffers");
     const weft_json nodes = weft_json_key(&root, "nodes"), outputs = weft_json_key(&root, "outputs");
     weft_scope constants = {&loader, weft_node_create(&loader, WEFT_NODE_GRID, &root), .role = "a param"};
-    const char *name;
-    json_t *value;
     WEFT_TRY(load_params(&constants, &params, options->settings));
-    WEFT_TRY(weft_json_object(&buffers, err));
-    json_object_foreach (buffers.value, name, value) {
-        const weft_json item = weft_json_key(&buffers, name);
-        WEFT_TRY(load_buffer(&constants, &item, name));
-    }
+    WEFT_TRY(weft_load_buffers(&loader, &buffers));
     WEFT_TRY(weft_load_nodes(&loader, &nodes, &graph->nodes));
     WEFT_TRY(weft_locate_items(&loader));
     return weft_load_outputs(&loader, &outputs);
@@ -199,8 +218,10 @@ weft_status weft_graph_create(const weft_document *document, const weft_graph_op
 
 void weft_graph_destroy(weft_graph *graph)
 {
-    if (graph)
-        weft_arena_release(&graph->arena);
+    if (!graph)
+        return;
+    json_decref(graph->expansions);
+    weft_arena_release(&graph->arena);
     free(graph);
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "graph/complex.h"
 #include "graph/loader.h"
 
 static weft_status load_bounds(weft_loader *loader, weft_node *node, const weft_json *pair, int axis)
@@ -76,10 +77,13 @@ void weft_add_store(weft_loader *loader, weft_node *node, const weft_target *tar
 
 static bool gives_each_cell_a_place(const weft_node *node, const weft_access *access, int rank)
 {
-    const bool is_by_item = rank && weft_is_item(access->axes[rank - 1].index);
+    const bool is_by_item =
+        rank && access->axes[rank - 1].index && weft_is_item(access->axes[rank - 1].index);
     unsigned followed = 0;
     for (int axis = 0; axis < rank - is_by_item; axis++) {
         const weft_footprint *footprint = &access->axes[axis];
+        if (!footprint->index)
+            continue;
         if (footprint->index->axes &&
             (is_by_item || footprint->runs.count != 1 || followed & footprint->index->axes))
             return false;
@@ -102,7 +106,8 @@ weft_status weft_check_store(const weft_loader *loader, const weft_node *node, c
             node->list ? ", or `item` as the last index" : "");
     for (int n = 0; n < node->accesses.count - 1; n++) {
         const weft_box shared = weft_box_overlap(&node->accesses.items[n].region, &access->region);
-        if (node->accesses.items[n].buffer == access->buffer && !weft_box_is_empty(&shared))
+        if (node->accesses.items[n].mode & WEFT_WRITE && node->accesses.items[n].buffer == access->buffer &&
+            !weft_box_is_empty(&shared))
             return weft_fail_at(loader->err, at, "this node already writes the same cells");
     }
     return WEFT_OK;
@@ -133,14 +138,22 @@ static void add_reads(weft_loader *loader, weft_node *node, const bool *needed)
     node->fault = loader->graph->faults.count;
 }
 
+weft_type weft_real_of_accesses(const weft_graph *graph, const weft_node *node)
+{
+    bool has[WEFT_I64 + 1] = {0};
+    WEFT_EACH (n, node->accesses)
+        has[graph->buffers.items[node->accesses.items[n].buffer].form.type] = true;
+    return has[WEFT_F32] && !has[WEFT_F64] ? WEFT_F32 : WEFT_F64;
+}
+
 void weft_finish_grid_node(weft_loader *loader, weft_node *node)
 {
     const bool *needed = weft_node_needed_exprs(loader->arena, node);
-    bool has[WEFT_I64 + 1] = {0}, has_reals = node->body != NULL;
+    bool has_reals = node->body != NULL;
+    /* The views alone settle it, since a stage's definitions were written for them. */
+    const weft_type of_views = weft_real_of_accesses(loader->graph, node);
     add_reads(loader, node, needed);
-    WEFT_EACH (n, node->accesses)
-        has[loader->graph->buffers.items[node->accesses.items[n].buffer].form.type] = true;
-    node->real = has[WEFT_F32] && !has[WEFT_F64] ? WEFT_F32 : WEFT_F64;
+    node->real = weft_node_has_views(node) ? of_views : weft_real_of_accesses(loader->graph, node);
     WEFT_EACH (id, node->pool.exprs) {
         has_reals |= needed[id] && !node->pool.exprs.items[id]->is_integer;
         node->uses_f64 |= node->pool.exprs.items[id]->is_f64;
@@ -174,7 +187,8 @@ static weft_status find_target(const weft_loader *loader, const weft_json *at, c
     if (strchr(name, '['))
         return weft_fail_at(loader->err, at,
                             "a target is a buffer's name alone; choose its cells with \"box\"");
-    return weft_find_buffer(loader, at, name, out);
+    bool is_complex;
+    return weft_find_any_buffer(loader, at, name, out, &is_complex);
 }
 
 static weft_status load_lets(weft_scope *scope, const weft_json *lets)
@@ -219,18 +233,37 @@ static weft_status load_map_box(weft_loader *loader, weft_node *node, const weft
     return weft_load_box(loader, node, json, &first->form);
 }
 
+static weft_status add_target(weft_scope *scope, const weft_json *at, const char *name)
+{
+    weft_loader *loader = scope->loader;
+    weft_target target = {.buffer = weft_names_find(&loader->buffer_names, name)};
+    if (scope->node->list)
+        WEFT_TRY(weft_parse_target_text(scope, name, weft_place(loader, at), &target));
+    else
+        WEFT_TRY(check_box_in_target(scope, at, &loader->graph->buffers.items[target.buffer], &target));
+    weft_add_store(loader, scope->node, &target, NULL);
+    const bool may_repeat = scope->node->list || loader->graph->buffers.items[target.buffer].part;
+    return may_repeat ? weft_check_store(loader, scope->node, at) : WEFT_OK;
+}
+
+/* Reports a box that leaves the target before it reads the value, which would fail for the same cause. */
 static weft_status load_assignment(weft_scope *scope, const weft_json *at)
 {
     weft_loader *loader = scope->loader;
-    weft_target target = {.buffer = weft_names_find(&loader->buffer_names, at->key)};
+    const int length = (int)weft_name_length(at->key), store = scope->node->stores.count;
+    const char *name = weft_arena_format(loader->arena, "%.*s", length, at->key), *rest = at->key + length;
     const weft_expr *value;
-    if (scope->node->list)
-        WEFT_TRY(weft_parse_target_text(scope, at->key, weft_place(loader, at), &target));
-    else
-        WEFT_TRY(check_box_in_target(scope, at, &loader->graph->buffers.items[target.buffer], &target));
+    scope->takes_complex = *rest != '.' && weft_names_find(&loader->complex_names, name) >= 0;
+    for (int part = 0; part <= scope->takes_complex; part++)
+        WEFT_TRY(add_target(scope, at,
+                            scope->takes_complex
+                                ? weft_arena_format(loader->arena, "%s.%s%s", name, part ? "im" : "re", rest)
+                                : at->key));
     WEFT_TRY(weft_parse(scope, at, &value));
-    weft_add_store(loader, scope->node, &target, value);
-    return scope->node->list ? weft_check_store(loader, scope->node, at) : WEFT_OK;
+    scope->node->stores.items[store].value = weft_real_part(value);
+    if (scope->takes_complex)
+        scope->node->stores.items[store + 1].value = weft_imaginary_part(&scope->node->pool, value);
+    return WEFT_OK;
 }
 
 weft_status weft_load_map(weft_loader *loader, weft_node *node, const weft_json *json)
@@ -246,6 +279,7 @@ weft_status weft_load_map(weft_loader *loader, weft_node *node, const weft_json 
         WEFT_PUSH(loader->arena, scope.locals,
                   (weft_local){"item", weft_expr_index(&node->pool, WEFT_OP_AXIS, WEFT_ITEM_AXIS, 0,
                                                        node->list->count - 1)});
+    scope.takes_complex = true;
     if (lets.value)
         WEFT_TRY(load_lets(&scope, &lets));
     json_object_foreach (set.value, name, value) {
@@ -255,25 +289,35 @@ weft_status weft_load_map(weft_loader *loader, weft_node *node, const weft_json 
     return WEFT_OK;
 }
 
+weft_status weft_load_reduced_value(weft_loader *loader, weft_node *node, const weft_json *json,
+                                    bool takes_complex, const weft_expr **out)
+{
+    const weft_json of = weft_json_key(json, "of");
+    const int first =
+        json_is_string(of.value) ? weft_first_buffer_in(loader, json_string_value(of.value)) : -1;
+    WEFT_TRY(weft_load_box(loader, node, json, first < 0 ? NULL : &loader->graph->buffers.items[first].form));
+    weft_scope cells = {loader,
+                        node,
+                        node->rank,
+                        .may_read = true,
+                        .role = "a reduce with no \"box\" whose first buffer is not an array",
+                        .takes_complex = takes_complex};
+    WEFT_TRY(weft_parse(&cells, &of, out));
+    if (first < 0 && !json_object_get(json->value, "box"))
+        return weft_fail_at(loader->err, &of, "this names no buffer to take a shape from: give a \"box\"");
+    return WEFT_OK;
+}
+
 weft_status weft_load_reduce(weft_loader *loader, weft_node *node, const weft_json *json)
 {
     static const char *const ops[] = {"sum", "min", "max", NULL};
-    const weft_json op = weft_json_key(json, "op"), of = weft_json_key(json, "of");
-    const weft_json into = weft_json_key(json, "into");
-    const int first =
-        json_is_string(of.value) ? weft_first_buffer_in(loader, json_string_value(of.value)) : -1;
-    int choice;
-    WEFT_TRY(weft_json_choice(&op, ops, &choice, loader->err));
-    WEFT_TRY(weft_load_box(loader, node, json, first < 0 ? NULL : &loader->graph->buffers.items[first].form));
-
-    weft_scope cells = {loader, node, node->rank, .may_read = true,
-                        .role = "a reduce with no \"box\" whose first buffer is not an array"};
+    const weft_json op = weft_json_key(json, "op"), into = weft_json_key(json, "into");
     weft_scope once = {loader, node, .may_read = true, .role = "\"into\""};
     const weft_expr *value;
     weft_target target;
-    WEFT_TRY(weft_parse(&cells, &of, &value));
-    if (first < 0 && !json_object_get(json->value, "box"))
-        return weft_fail_at(loader->err, &of, "this names no buffer to take a shape from: give a \"box\"");
+    int choice;
+    WEFT_TRY(weft_json_choice(&op, ops, &choice, loader->err));
+    WEFT_TRY(weft_load_reduced_value(loader, node, json, false, &value));
     WEFT_TRY(weft_parse_target(&once, &into, &target));
     node->reduction = WEFT_SUM + choice;
     if (weft_box_is_empty(&node->box)) {

@@ -51,6 +51,14 @@ static weft_status parse_condition(weft_loader *loader, weft_node *node, const w
     return WEFT_OK;
 }
 
+static void guard_by_flag(weft_loader *loader, weft_node *node, int flag, const char *key)
+{
+    node->when = weft_expr_read(&node->pool, WEFT_OP_READ, flag, WEFT_I64, 0, NULL);
+    node->when_key = key;
+    if (node->kind != WEFT_NODE_GRID)
+        WEFT_PUSH(loader->arena, node->accesses, weft_access_whole(flag, &(weft_array){0}, WEFT_READ));
+}
+
 static weft_status load_when(weft_loader *loader, weft_node *node, const weft_json *at, weft_nodes *into)
 {
     weft_node *setter = weft_node_create(loader, WEFT_NODE_GRID, at);
@@ -59,10 +67,7 @@ static weft_status load_when(weft_loader *loader, weft_node *node, const weft_js
     if (condition->reads) {
         const int flag =
             add_flag(loader, setter, condition, weft_expr_constant(&setter->pool, weft_integer(1), 0), into);
-        node->when = weft_expr_read(&node->pool, WEFT_OP_READ, flag, WEFT_I64, 0, NULL);
-        node->when_key = setter->name;
-        if (node->kind != WEFT_NODE_GRID)
-            WEFT_PUSH(loader->arena, node->accesses, weft_access_whole(flag, &(weft_array){0}, WEFT_READ));
+        guard_by_flag(loader, node, flag, setter->name);
     } else if (condition->op != WEFT_OP_CONSTANT || condition->value.real == 0) {
         WEFT_TRY(parse_condition(loader, node, at, &condition));
         node->when = condition;
@@ -159,8 +164,6 @@ static weft_status find_form(const weft_loader *loader, const weft_json *json, c
             return WEFT_OK;
         weft_suggestion_offer(&suggestion, (*known)->name);
     }
-    if (strcasecmp(name, "fft") == 0)
-        return weft_fail_at(loader->err, &at, "the stage \"fft\" is not supported");
     return weft_fail_at(loader->err, &at, "unknown stage \"%s\"%s", name,
                         suggestion.hint[0] ? suggestion.hint : "; `weft stages` lists them");
 }
@@ -172,31 +175,63 @@ static bool never_runs(const weft_node *node)
            (node->count && node->count->range.hi < 1);
 }
 
+/* A part of a composite stage has its place, so that no checkpoint falls between two, and its condition,
+ * which is tested once for all. */
+static weft_status load_condition(weft_loader *loader, weft_node *node, const weft_json *json,
+                                  weft_nodes *into)
+{
+    const weft_composite *whole = loader->composite;
+    const weft_json when = weft_json_key(whole ? whole->guarded : json, "when");
+    if (whole)
+        node->place = whole->node->place;
+    if (whole && whole->node->when && whole->node->when->reads)
+        guard_by_flag(loader, node, whole->node->when->which, whole->node->when_key);
+    else if (when.value)
+        WEFT_TRY(load_when(loader, node, &when, into));
+    return WEFT_OK;
+}
+
+static weft_status load_content(weft_loader *loader, weft_node *node, const weft_json *json,
+                                const node_form *form, const weft_stage *stage, weft_nodes *into)
+{
+    WEFT_TRY(form->load ? form->load(loader, node, json) : weft_load_stage(loader, node, json, stage));
+    if (never_runs(node))
+        return WEFT_OK;
+    if (node->kind == WEFT_NODE_GRID)
+        weft_finish_grid_node(loader, node);
+    if (weft_node_has_views(node))
+        WEFT_TRY(weft_finish_views(loader, node, (weft_body *)node->body));
+    WEFT_PUSH(loader->arena, *into, node);
+    return WEFT_OK;
+}
+
 static weft_status load_node(weft_loader *loader, const weft_json *json, weft_nodes *into)
 {
     const node_form *form;
     const weft_stage *stage = NULL;
     WEFT_TRY(weft_json_object(json, loader->err));
     WEFT_TRY(find_form(loader, json, &form, &stage));
-    WEFT_TRY(weft_json_known_keys(json, form->keys, loader->err));
+    stage = form->load ? NULL : stage;
+    WEFT_TRY(stage && stage->expand ? weft_check_composite_keys(loader, json, stage)
+                                    : weft_json_known_keys(json, form->keys, loader->err));
     loader->graph->node_count += form->kind != WEFT_NODE_LOOP;
     if (loader->graph->node_count > WEFT_MAX_NODES)
         return weft_fail_at(loader->err, json, "a graph has at most %d nodes", WEFT_MAX_NODES);
 
     weft_node *node = weft_node_create(loader, form->kind, json);
-    const weft_json name = weft_json_key(json, "name"), when = weft_json_key(json, "when");
-    node->stage = form->load || !stage ? form->stage : stage->name;
+    const weft_json name = weft_json_key(json, "name");
+    node->stage = stage ? stage->name : form->stage;
     if (name.value)
         WEFT_TRY(weft_json_string(&name, &node->name, loader->err));
-    if (when.value)
-        WEFT_TRY(load_when(loader, node, &when, into));
-    WEFT_TRY(form->load ? form->load(loader, node, json) : weft_load_stage(loader, node, json, stage));
-    if (never_runs(node))
-        return WEFT_OK;
-    if (node->kind == WEFT_NODE_GRID)
-        weft_finish_grid_node(loader, node);
-    WEFT_PUSH(loader->arena, *into, node);
-    return WEFT_OK;
+    WEFT_TRY(load_condition(loader, node, json, into));
+
+    weft_expander *expand = stage ? stage->expand : weft_complex_expander(loader, json->value);
+    const weft_composite *outer = loader->composite, own = {node, outer ? outer->guarded : json};
+    loader->composite = expand ? &own : NULL;
+    const weft_status status = expand ? weft_load_expansion(loader, json, node->name, expand, into)
+                                      : load_content(loader, node, json, form, stage, into);
+    loader->composite = outer;
+    return status;
 }
 
 weft_status weft_load_nodes(weft_loader *loader, const weft_json *at, weft_nodes *into)

@@ -15,23 +15,32 @@ typedef struct {
 static weft_status load_stage_box(weft_loader *loader, weft_node *node, const weft_json *json,
                                   const stage_use *use)
 {
+    bool is_shared = false;
     for (int n = 0; n < use->port_count; n++) {
         const char *text;
-        if (!(use->stage->ports[n].mode & WEFT_WRITE))
+        const weft_port *port = &use->stage->ports[n];
+        if (!(port->mode & WEFT_WRITE) || (port->is_optional && !use->bound[n].value))
+            continue;
+        is_shared |= port->sharing != WEFT_OWN_PLACE;
+        if (port->sharing && !json_object_get(json->value, "box"))
             continue;
         WEFT_TRY(weft_json_string(&use->bound[n], &text, loader->err));
         int buffer;
         const char *name = weft_arena_format(loader->arena, "%.*s", (int)strcspn(text, "[ "), text);
         WEFT_TRY(weft_find_buffer(loader, &use->bound[n], name, &buffer));
-        return weft_load_box(loader, node, json, &loader->graph->buffers.items[buffer].form);
+        const weft_array box = weft_view_box(text, &loader->graph->buffers.items[buffer].form);
+        return weft_load_box(loader, node, json, &box);
     }
+    if (is_shared)
+        return weft_fail_at(loader->err, json, "a body that only scatters or accumulates needs a \"box\"");
     return weft_fail_at(loader->err, json, "a body needs a port to write or update");
 }
 
 static weft_status bind_port(weft_scope *scope, const weft_json *at, weft_binding *binding)
 {
     weft_node *node = scope->node;
-    binding->place = weft_place(scope->loader, at);
+    if (binding->port->sharing)
+        return weft_fail_at(scope->loader->err, at, "only a WEFT_ITEM can scatter or accumulate");
     if (binding->port->mode & WEFT_READ)
         WEFT_TRY(weft_parse(scope, at, &binding->value));
     if (binding->port->mode & WEFT_WRITE) {
@@ -75,15 +84,21 @@ static weft_status load_use(weft_loader *loader, weft_node *node, const weft_jso
     weft_scope cells = {loader, node, node->rank, .may_read = true, .role = "a node without axes"};
     weft_scope params = {loader, node, .role = "an offset"};
     weft_binding *bindings = WEFT_NEW(loader->arena, weft_binding, use->port_count);
+    weft_body *body = WEFT_NEW(loader->arena, weft_body, 1);
+    *body = (weft_body){.kind = weft_body_kind_of(loader->arena, use->stage),
+                        .is_users = is_users,
+                        .line_vectors = use->stage->line_vectors};
+    node->body = body;
+    const bool has_views = weft_node_has_views(node);
     for (int n = 0; n < use->port_count; n++) {
-        bindings[n].port = &use->stage->ports[n];
-        WEFT_TRY(bind_port(&cells, &use->bound[n], &bindings[n]));
+        const weft_json *at = &use->bound[n];
+        bindings[n] = (weft_binding){&use->stage->ports[n], .place = weft_place(loader, at), .view = -1};
+        WEFT_TRY(has_views ? weft_bind_view(&cells, at, body, &bindings[n])
+                           : bind_port(&cells, at, &bindings[n]));
     }
     WEFT_TRY(bind_params(&params, use));
-    weft_body *body = WEFT_NEW(loader->arena, weft_body, 1);
-    body->is_users = is_users;
-    node->body = body;
-    return weft_read_body(&params, use->stage, bindings, use->port_count, body);
+    return (has_views ? weft_read_view_body : weft_read_body)(&params, use->stage, bindings, use->port_count,
+                                                              body);
 }
 
 weft_status weft_load_stage(weft_loader *loader, weft_node *node, const weft_json *json,
@@ -130,17 +145,21 @@ static weft_status load_footprint(weft_loader *loader, weft_node *node, const we
 static weft_status load_port(weft_loader *loader, weft_node *node, const weft_json *at, weft_port *port,
                              weft_json *bound)
 {
-    static const char *const keys[] = {"read", "write", "update", "footprint", NULL};
+    static const char *const keys[] = {"read", "write", "update", "scatter", "accumulate", "footprint", NULL};
     const weft_json footprint = weft_json_key(at, "footprint");
     WEFT_TRY(weft_json_object(at, loader->err));
     WEFT_TRY(weft_json_known_keys(at, keys, loader->err));
     if (json_object_size(at->value) != 1U + (footprint.value != NULL))
-        return weft_fail_at(loader->err, at, "a port has one of the keys \"read\", \"write\" and \"update\"");
-    for (weft_mode mode = WEFT_READ; mode <= WEFT_UPDATE; mode++)
-        if (json_object_get(at->value, keys[mode - 1])) {
-            port->mode = mode;
-            *bound = weft_json_key(at, keys[mode - 1]);
-        }
+        return weft_fail_at(
+            loader->err, at,
+            "a port has one of the keys \"read\", \"write\", \"update\", \"scatter\" and \"accumulate\"");
+    int key = 0;
+    while (!json_object_get(at->value, keys[key]))
+        key++;
+    port->mode = (weft_mode)WEFT_MIN(key + 1, WEFT_UPDATE);
+    port->sharing = (weft_sharing)(key + 1 - port->mode);
+    port->whole_axes = -1;
+    *bound = weft_json_key(at, keys[key]);
     return footprint.value ? load_footprint(loader, node, &footprint, port) : WEFT_OK;
 }
 

@@ -9,6 +9,11 @@ enum {
     WEFT_MAX_SOURCE_BYTES = 16 << 20,
 };
 
+typedef struct {
+    const weft_node *node;    /* has only its place and its condition */
+    const weft_json *guarded; /* the JSON that holds that condition */
+} weft_composite;
+
 typedef struct weft_loader {
     weft_graph *graph;
     weft_arena *arena;
@@ -21,7 +26,8 @@ typedef struct weft_loader {
     const weft_node *loops[WEFT_MAX_LOOP_DEPTH]; /* around the node that is being read */
     int depth;
     WEFT_LIST(const weft_list *) lists;
-    int64_t proof_steps; /* spent so far, on the whole graph */
+    const weft_composite *composite; /* whose parts are being read, or NULL */
+    int64_t proof_steps;             /* spent so far, on the whole graph */
 } weft_loader;
 
 typedef struct {
@@ -37,6 +43,7 @@ typedef struct {
     bool may_read;
     const char *role; /* "a shape", for messages about what it may not use */
     WEFT_LIST(weft_local) locals;
+    bool takes_complex; /* as the value of a whole expression */
 } weft_scope;
 
 typedef struct {
@@ -52,6 +59,8 @@ weft_status weft_parse_text(weft_scope *scope, const char *text, const char *pla
 /* "u" or "u[i, t]" as something to write. */
 weft_status weft_parse_target(weft_scope *scope, const weft_json *at, weft_target *out);
 weft_status weft_parse_target_text(weft_scope *scope, const char *text, const char *place, weft_target *out);
+/* The same, or with a ":", which leaves an index NULL. */
+weft_status weft_parse_view(weft_scope *scope, const weft_json *at, weft_target *out);
 /* The first buffer that an expression names, or -1. */
 int weft_first_buffer_in(const weft_loader *loader, const char *text);
 size_t weft_name_length(const char *text);
@@ -61,6 +70,9 @@ size_t weft_name_length(const char *text);
 /* Refuses a name that is malformed or already means something. */
 weft_status weft_check_new_name(const weft_scope *scope, const weft_json *at, const char *name);
 weft_status weft_find_buffer(const weft_loader *loader, const weft_json *at, const char *name, int *out);
+/* The same, or the real part of a complex buffer. */
+weft_status weft_find_any_buffer(const weft_loader *loader, const weft_json *at, const char *name, int *out,
+                                 bool *is_complex);
 /* The function with this name, or WEFT_OP_COUNT. */
 weft_op weft_find_function(const char *name);
 /* NULL unless the name is a local, a loop index, a param, pi or an axis of the scope. */
@@ -81,6 +93,24 @@ bool weft_prove(weft_scope *scope, const weft_expr *expr, double least, double g
 weft_status weft_parse_whole(weft_loader *loader, weft_node *node, const weft_json *at, const char *role,
                              double least, double greatest, const weft_expr **out);
 
+/* load.c */
+
+weft_status weft_load_buffers(weft_loader *loader, const weft_json *at);
+
+/* expansion.c */
+
+typedef weft_status weft_expander(const weft_expansion *expansion);
+
+weft_status weft_check_composite_keys(const weft_loader *loader, const weft_json *json,
+                                      const weft_stage *stage);
+weft_status weft_load_expansion(weft_loader *loader, const weft_json *json, const char *name,
+                                weft_expander *expand, weft_nodes *into);
+
+/* complex_nodes.c */
+
+/* NULL if the node can be read as it stands. */
+weft_expander *weft_complex_expander(const weft_loader *loader, json_t *node);
+
 /* load_node.c */
 
 weft_node *weft_node_create(weft_loader *loader, weft_node_kind kind, const weft_json *at);
@@ -99,9 +129,13 @@ weft_status weft_load_box(weft_loader *loader, weft_node *node, const weft_json 
 void weft_add_store(weft_loader *loader, weft_node *node, const weft_target *target, const weft_expr *value);
 /* Refuses the latest store if two cells would race for one place, or two stores. */
 weft_status weft_check_store(const weft_loader *loader, const weft_node *node, const weft_json *at);
+weft_type weft_real_of_accesses(const weft_graph *graph, const weft_node *node);
 /* Derives the node's reads and its real type from its expressions. */
 void weft_finish_grid_node(weft_loader *loader, weft_node *node);
 weft_status weft_load_map(weft_loader *loader, weft_node *node, const weft_json *json);
+/* Reads a reduce's box and "of". */
+weft_status weft_load_reduced_value(weft_loader *loader, weft_node *node, const weft_json *json,
+                                    bool takes_complex, const weft_expr **out);
 weft_status weft_load_reduce(weft_loader *loader, weft_node *node, const weft_json *json);
 weft_status weft_load_assert(weft_loader *loader, weft_node *node, const weft_json *json);
 
@@ -130,10 +164,22 @@ typedef struct {
     const weft_expr *value; /* for a port that reads */
     int store;              /* for one that writes */
     const char *place;
+    int view; /* among those of a line or item body, or -1 */
 } weft_binding;
 
 /* Turns the stage's text into the node's body. The scope's locals are the stage's params. */
 weft_status weft_read_body(weft_scope *params, const weft_stage *stage, const weft_binding *bindings,
                            int binding_count, weft_body *body);
+
+/* body_reader.c, views.c and view_body.c: line and item bodies. */
+
+weft_body_kind weft_body_kind_of(weft_arena *arena, const weft_stage *stage);
+/* The box that a node takes from a view of this buffer. */
+weft_array weft_view_box(const char *text, const weft_array *form);
+weft_status weft_bind_view(weft_scope *scope, const weft_json *at, weft_body *body, weft_binding *binding);
+weft_status weft_read_view_body(weft_scope *params, const weft_stage *stage, const weft_binding *bindings,
+                                int binding_count, weft_body *body);
+/* Once the node has all its accesses. */
+weft_status weft_finish_views(const weft_loader *loader, const weft_node *node, weft_body *body);
 
 #endif

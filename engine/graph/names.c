@@ -71,7 +71,8 @@ static const char *meaning_of(const weft_scope *scope, const char *name)
         return "the constant pi";
     if (weft_names_find(&loader->param_names, name) >= 0)
         return "a param";
-    if (weft_names_find(&loader->buffer_names, name) >= 0)
+    if (weft_names_find(&loader->buffer_names, name) >= 0 ||
+        weft_names_find(&loader->complex_names, name) >= 0)
         return "a buffer";
     if (loop_named(loader, name) >= 0)
         return "the index of an enclosing loop";
@@ -103,6 +104,9 @@ weft_status weft_find_buffer(const weft_loader *loader, const weft_json *at, con
     *out = weft_names_find(&loader->buffer_names, name);
     if (*out >= 0)
         return WEFT_OK;
+    if (weft_names_find(&loader->complex_names, name) >= 0)
+        return weft_fail_at(loader->err, at, "\"%s\" is complex: name one part, %s.re or %s.im", name, name,
+                            name);
     if (weft_names_find(&loader->param_names, name) >= 0)
         return weft_fail_at(loader->err, at,
                             "\"%s\" is a param, which never changes: use a buffer with the shape []", name);
@@ -110,6 +114,14 @@ weft_status weft_find_buffer(const weft_loader *loader, const weft_json *at, con
     offer_buffers(loader, &suggestion);
     return weft_fail_at(loader->err, at, "unknown buffer \"%s\"%s", name,
                         suggestion.hint[0] ? suggestion.hint : "; declare it under \"buffers\"");
+}
+
+weft_status weft_find_any_buffer(const weft_loader *loader, const weft_json *at, const char *name, int *out,
+                                 bool *is_complex)
+{
+    *out = weft_names_find(&loader->complex_names, name);
+    *is_complex = *out >= 0;
+    return *is_complex ? WEFT_OK : weft_find_buffer(loader, at, name, out);
 }
 
 const char *weft_suggest_name(const weft_scope *scope, const char *name, bool is_function)

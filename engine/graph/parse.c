@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "graph/complex.h"
 #include "graph/loader.h"
 
 enum { MAX_NESTING = 200, MAX_DEPTH = 5000, MAX_TERMS = 100000, MAX_LITERAL_LENGTH = 400 };
@@ -19,6 +20,7 @@ typedef struct {
     weft_arena *arena;
     const char *text, *at, *place;
     int nesting;
+    bool takes_colons;
 } parser;
 
 /* Longer spellings come first. */
@@ -103,9 +105,30 @@ size_t weft_name_length(const char *text)
 static const char *take_name(parser *p)
 {
     peek(p);
-    const int length = (int)weft_name_length(p->at);
+    int length = (int)weft_name_length(p->at);
+    /* A part of something, as in z.re */
+    if (length && p->at[length] == '.' && weft_name_length(p->at + length + 1))
+        length += 1 + (int)weft_name_length(p->at + length + 1);
     p->at += length;
     return weft_arena_format(p->arena, "%.*s", length, p->at - length);
+}
+
+static weft_status apply(parser *p, const char *where, weft_op op, int count,
+                         const weft_expr *const *operands, const weft_expr **out)
+{
+    *out = weft_complex_apply(p->pool, op, count, operands);
+    if (!*out)
+        return refuse(p, where, "%s takes no complex value here: use real(), imag() or abs()",
+                      weft_ops[op].spelling);
+    return WEFT_OK;
+}
+
+static const weft_expr *read_of(parser *p, weft_op op, int buffer, bool is_complex,
+                                const weft_expr *const *indices)
+{
+    const weft_array *form = &p->scope->loader->graph->buffers.items[buffer].form;
+    const weft_expr *value = weft_expr_read(p->pool, op, buffer, form->type, form->rank, indices);
+    return is_complex ? weft_complex(p->pool, value, read_of(p, op, buffer + 1, false, indices)) : value;
 }
 
 static weft_status parse_number(parser *p, const weft_expr **out)
@@ -139,6 +162,15 @@ static weft_status parse_number(parser *p, const weft_expr **out)
 }
 
 static weft_status parse_binary(parser *p, int precedence, const weft_expr **out);
+
+static weft_status parse_real(parser *p, const char *role, const weft_expr **out)
+{
+    const char *where = (peek(p), p->at);
+    WEFT_TRY(parse_binary(p, 1, out));
+    if (weft_is_complex(*out))
+        return refuse(p, where, "%s must be real, but this is complex: use real(), imag() or abs()", role);
+    return WEFT_OK;
+}
 
 static const char *shape_text(const parser *p, const weft_array *form)
 {
@@ -204,8 +236,9 @@ static weft_status parse_indices(parser *p, const char *where, const weft_buffer
     int count = 0;
     for (bool more = peek(p) != ']'; more; count++) {
         const char *start = (peek(p), p->at);
-        const weft_expr *index;
-        WEFT_TRY(parse_binary(p, 1, &index));
+        const weft_expr *index = NULL;
+        if (!p->takes_colons || p->nesting || !accept(p, ':'))
+            WEFT_TRY(parse_real(p, "an index", &index));
         if (count < rank) {
             indices[count] = index;
             starts[count] = start;
@@ -222,16 +255,25 @@ static weft_status parse_indices(parser *p, const char *where, const weft_buffer
                       rank == 1 ? 'i' : 'e', count, count == 1 ? "ex" : "ices", buffer->name, 3 * rank - 2,
                       "i, j, k, l");
     for (int axis = 0; axis < rank; axis++)
-        WEFT_TRY(check_index(p, starts[axis], spellings[axis], buffer, axis, &indices[axis]));
+        if (indices[axis])
+            WEFT_TRY(check_index(p, starts[axis], spellings[axis], buffer, axis, &indices[axis]));
     return WEFT_OK;
 }
 
-static weft_status take_buffer(parser *p, int *out)
+/* -1 if there is none. */
+static int buffer_named(const weft_loader *loader, const char *name, bool *is_complex)
+{
+    const int real_part = weft_names_find(&loader->complex_names, name);
+    *is_complex = real_part >= 0;
+    return *is_complex ? real_part : weft_names_find(&loader->buffer_names, name);
+}
+
+static weft_status take_buffer(parser *p, int *out, bool *is_complex)
 {
     const char *where = (peek(p), p->at), *name = take_name(p);
     if (!name[0])
         return unexpected(p, "a buffer's name");
-    *out = weft_names_find(&p->scope->loader->buffer_names, name);
+    *out = buffer_named(p->scope->loader, name, is_complex);
     if (*out < 0)
         return refuse(p, where, "unknown buffer \"%s\"%s", name, weft_suggest_name(p->scope, name, false));
     return WEFT_OK;
@@ -240,8 +282,9 @@ static weft_status take_buffer(parser *p, int *out)
 static weft_status parse_gather(parser *p, const char *where, const weft_expr **out)
 {
     int table;
+    bool is_complex;
     const weft_expr *index;
-    WEFT_TRY(take_buffer(p, &table));
+    WEFT_TRY(take_buffer(p, &table, &is_complex));
     const weft_buffer *buffer = &p->scope->loader->graph->buffers.items[table];
     if (buffer->form.rank != 1 || !buffer->form.shape[0])
         return refuse(p, where,
@@ -249,10 +292,10 @@ static weft_status parse_gather(parser *p, const char *where, const weft_expr **
                       buffer->name, shape_text(p, &buffer->form));
     if (!accept(p, ','))
         return unexpected(p, "\",\" and an index");
-    WEFT_TRY(parse_binary(p, 1, &index));
+    WEFT_TRY(parse_real(p, "an index", &index));
     if (!accept(p, ')'))
         return unexpected(p, "\")\"");
-    *out = weft_expr_read(p->pool, WEFT_OP_GATHER, table, buffer->form.type, 1, &index);
+    *out = read_of(p, WEFT_OP_GATHER, table, is_complex, &index);
     return WEFT_OK;
 }
 
@@ -280,8 +323,6 @@ static void complain_of_function(parser *p, const char *where, const char *name)
             weft_text_add(&known, " %s", weft_ops[op].spelling);
     if (weft_names_find(&p->scope->loader->buffer_names, name) >= 0)
         complain(p, where, "\"%s\" is a buffer: index it with brackets, as in %s[i]", name, name);
-    else if (strstr(" complex real imag conj ", weft_arena_format(p->arena, " %s ", name)))
-        complain(p, where, "%s: complex values are not supported", name);
     else
         complain(p, where, "unknown function \"%s\"%s; the functions are%s%s", name,
                  weft_suggest_name(p->scope, name, true), weft_text_string(&known),
@@ -311,10 +352,9 @@ static weft_status parse_call(parser *p, const char *where, const char *name, co
     if (!count || count != weft_ops[op].arguments)
         return refuse(p, where, "%s takes %d argument%s, not %d", name, weft_ops[op].arguments,
                       weft_ops[op].arguments == 1 ? "" : "s", count);
-    if (is_random)
+    if (is_random && !weft_is_complex(operands[0]))
         return make_random(p, where, op, operands[0], out);
-    *out = weft_expr_apply(p->pool, op, count, operands);
-    return WEFT_OK;
+    return apply(p, where, op, count, operands, out);
 }
 
 static weft_status parse_name(parser *p, const weft_expr **out)
@@ -326,7 +366,8 @@ static weft_status parse_name(parser *p, const weft_expr **out)
     *out = weft_find_value(p->scope, name);
     if (*out)
         return WEFT_OK;
-    const int found = weft_names_find(&loader->buffer_names, name);
+    bool is_complex;
+    const int found = buffer_named(loader, name, &is_complex);
     if (found < 0 && !name[1] && strchr("ijkl", name[0]))
         return p->scope->rank ? refuse(p, where, "there is no axis %s: the node has only %.*s", name,
                                        3 * p->scope->rank - 2, "i, j, k, l")
@@ -342,19 +383,19 @@ static weft_status parse_name(parser *p, const weft_expr **out)
     const weft_buffer *buffer = &loader->graph->buffers.items[found];
     const weft_expr *indices[WEFT_MAX_RANK];
     WEFT_TRY(parse_indices(p, where, buffer, indices));
-    *out = weft_expr_read(p->pool, WEFT_OP_READ, found, buffer->form.type, buffer->form.rank, indices);
+    *out = read_of(p, WEFT_OP_READ, found, is_complex, indices);
     return WEFT_OK;
 }
 
 static weft_status parse_operand(parser *p, const weft_expr **out)
 {
-    const char next = peek(p);
+    const char next = peek(p), *where = p->at;
     if (++p->nesting > MAX_NESTING)
         return refuse(p, p->at, "the expression is nested more than %d deep", MAX_NESTING);
     if (accept(p, '-') || accept(p, '!') || accept(p, '+')) {
         WEFT_TRY(parse_operand(p, out));
         if (next != '+')
-            *out = weft_expr_apply(p->pool, next == '-' ? WEFT_OP_NEGATE : WEFT_OP_NOT, 1, out);
+            WEFT_TRY(apply(p, where, next == '-' ? WEFT_OP_NEGATE : WEFT_OP_NOT, 1, out, out));
     } else if (accept(p, '(')) {
         WEFT_TRY(parse_binary(p, 1, out));
         if (!accept(p, ')'))
@@ -389,22 +430,23 @@ static weft_status parse_binary(parser *p, int precedence, const weft_expr **out
         if (previous == 4 && binary_ops[n].precedence == 4)
             return refuse(p, p->at, "comparisons do not chain: write a < b && b < c");
         previous = binary_ops[n].precedence;
+        const char *where = p->at;
+        const weft_expr *operands[] = {*out, NULL};
         p->at += strlen(weft_ops[binary_ops[n].op].spelling);
-        const weft_expr *right;
-        WEFT_TRY(parse_binary(p, previous + 1, &right));
-        *out = weft_expr_binary(p->pool, binary_ops[n].op, *out, right);
+        WEFT_TRY(parse_binary(p, previous + 1, &operands[1]));
+        WEFT_TRY(apply(p, where, binary_ops[n].op, 2, operands, out));
     }
 }
 
 static parser parser_for(weft_scope *scope, const char *text, const char *place)
 {
-    return (parser){scope, &scope->node->pool, scope->loader->arena, text, text, place, 0};
+    return (parser){scope, &scope->node->pool, scope->loader->arena, text, text, place, 0, false};
 }
 
 weft_status weft_parse_text(weft_scope *scope, const char *text, const char *place, const weft_expr **out)
 {
     parser p = parser_for(scope, text, place);
-    WEFT_TRY(parse_binary(&p, 1, out));
+    WEFT_TRY(scope->takes_complex ? parse_binary(&p, 1, out) : parse_real(&p, "the value", out));
     return peek(&p) ? unexpected(&p, "an operator") : WEFT_OK;
 }
 
@@ -421,12 +463,30 @@ weft_status weft_parse(weft_scope *scope, const weft_json *at, const weft_expr *
     return WEFT_OK;
 }
 
+static weft_status parse_place(parser *p, weft_target *out)
+{
+    bool is_complex;
+    WEFT_TRY(take_buffer(p, &out->buffer, &is_complex));
+    const weft_buffer *buffer = &p->scope->loader->graph->buffers.items[out->buffer];
+    if (is_complex)
+        return refuse(p, p->text, "the buffer is complex: name one part, such as %s", buffer->name);
+    WEFT_TRY(parse_indices(p, p->text, buffer, out->indices));
+    return peek(p) ? unexpected(p, "just a buffer and its indices") : WEFT_OK;
+}
+
 weft_status weft_parse_target_text(weft_scope *scope, const char *text, const char *place, weft_target *out)
 {
     parser p = parser_for(scope, text, place);
-    WEFT_TRY(take_buffer(&p, &out->buffer));
-    WEFT_TRY(parse_indices(&p, text, &scope->loader->graph->buffers.items[out->buffer], out->indices));
-    return peek(&p) ? unexpected(&p, "just a buffer and its indices") : WEFT_OK;
+    return parse_place(&p, out);
+}
+
+weft_status weft_parse_view(weft_scope *scope, const weft_json *at, weft_target *out)
+{
+    const char *text;
+    WEFT_TRY(weft_json_string(at, &text, scope->loader->err));
+    parser p = parser_for(scope, text, weft_place(scope->loader, at));
+    p.takes_colons = true;
+    return parse_place(&p, out);
 }
 
 weft_status weft_parse_target(weft_scope *scope, const weft_json *at, weft_target *out)
@@ -441,7 +501,8 @@ int weft_first_buffer_in(const weft_loader *loader, const char *text)
     while (*text) {
         const size_t length = weft_name_length(text);
         const char *name = weft_arena_format(loader->arena, "%.*s", (int)length, text);
-        const int buffer = length ? weft_names_find(&loader->buffer_names, name) : -1;
+        bool is_complex;
+        const int buffer = length ? buffer_named(loader, name, &is_complex) : -1;
         if (buffer >= 0)
             return buffer;
         /* The exponent of a number is no name. */

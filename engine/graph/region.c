@@ -166,6 +166,8 @@ weft_access weft_access_at(const weft_node *node, int buffer, const weft_array *
 {
     weft_access access = weft_access_whole(buffer, form, mode);
     for (int axis = 0; axis < form->rank; axis++) {
+        if (!indices[axis])
+            continue;
         const weft_footprint footprint = access.axes[axis] = footprint_of(node, indices[axis]);
         double lo = footprint.follows < 0 ? indices[axis]->range.lo : INFINITY;
         double hi = footprint.follows < 0 ? indices[axis]->range.hi + 1 : -INFINITY;
@@ -188,7 +190,8 @@ bool weft_access_is_own_cell(const weft_node *node, const weft_access *access, i
         if (footprint->follows != axis || footprint->runs.count != 1 || footprint->runs.items[0].offset)
             return false;
     }
-    return node->kind == WEFT_NODE_GRID && !node->list && buffer_rank == node->rank;
+    return node->kind == WEFT_NODE_GRID && !node->list && !weft_node_has_views(node) &&
+           buffer_rank == node->rank;
 }
 
 bool weft_access_fills_region(const weft_node *node, const weft_access *access, int buffer_rank)
@@ -197,7 +200,7 @@ bool weft_access_fills_region(const weft_node *node, const weft_access *access, 
         !(access->mode & WEFT_WRITE))
         return false;
     for (int axis = 0; axis < buffer_rank && !access->is_partial; axis++)
-        if (access->axes[axis].index->loops)
+        if (access->axes[axis].index && access->axes[axis].index->loops)
             return false;
     return true;
 }
@@ -228,6 +231,9 @@ bool *weft_node_needed_exprs(weft_arena *arena, const weft_node *node)
     }
     for (int n = 0; node->body && n < node->body->inputs.count; n++)
         need(needed, node->body->inputs.items[n]);
+    for (int n = 0; node->body && n < node->body->views.count; n++)
+        for (int axis = 0; axis < WEFT_MAX_RANK; axis++)
+            need(needed, node->accesses.items[node->body->views.items[n].access].axes[axis].index);
     for (int id = node->pool.exprs.count - 1; id >= 0; id--)
         for (int n = 0; needed[id] && n < node->pool.exprs.items[id]->count; n++)
             need(needed, node->pool.exprs.items[id]->operands[n]);

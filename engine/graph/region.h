@@ -16,7 +16,7 @@ int64_t weft_list_row(const weft_list *list, int64_t i, int64_t j);
 
 /* An access that may touch any part of a buffer. */
 weft_access weft_access_whole(int buffer, const weft_array *form, weft_mode mode);
-/* The indices must have been proved to stay inside the buffer. */
+/* The indices must have been proved to stay inside the buffer. One that is NULL takes its whole axis. */
 weft_access weft_access_at(const weft_node *node, int buffer, const weft_array *form, weft_mode mode,
                            const weft_expr *const *indices);
 

@@ -41,6 +41,8 @@ static const char *refusal(weft_plan *plan, const weft_units *units, int candida
         return kind_refusal(node->kind != WEFT_NODE_GRID ? node : unit->node);
     if (plan->options.no_fuse)
         return "fusion is turned off";
+    if (weft_node_has_views(node) || weft_node_has_views(unit->node))
+        return "a line or an item has a loop of its own";
     WEFT_EACH (n, *edges) {
         const weft_edge *edge = &edges->items[n];
         const weft_node *earlier = nodes->items[edge->from];
@@ -59,7 +61,7 @@ static void add_edges(weft_plan *plan, weft_unit *unit, int own, const weft_edge
         edge.from = unit_of[edge.from];
         weft_edge *last = unit->edges.count ? &unit->edges.items[unit->edges.count - 1] : NULL;
         if (last && last->from == edge.from)
-            *last = edge.nearness > last->nearness ? edge : *last;
+            weft_edge_merge(last, &edge);
         else if (edge.from != own)
             WEFT_PUSH(&plan->arena, unit->edges, edge);
     }
@@ -74,9 +76,10 @@ static weft_units *fuse_nodes(const fuser *fuse, const weft_node *loop)
     weft_apply_fences(plan, loop, edges);
     weft_units *units = WEFT_NEW(&plan->arena, weft_units, 1);
     int *unit_of = WEFT_NEW(&plan->arena, int, nodes->count);
+    int floor = 0; /* nothing passes a line or an item, or its results would all be in memory at once */
     WEFT_EACH (position, *nodes) {
         weft_node *node = nodes->items[position];
-        int chosen = 0;
+        int chosen = floor;
         WEFT_EACH (n, edges[position])
             chosen = WEFT_MAX(chosen, unit_of[edges[position].items[n].from]);
         while (chosen < units->count &&
@@ -96,6 +99,7 @@ static weft_units *fuse_nodes(const fuser *fuse, const weft_node *loop)
                             .node = node,
                             .body = node->kind == WEFT_NODE_LOOP ? fuse_nodes(fuse, node) : NULL});
         unit_of[position] = chosen;
+        floor = weft_node_has_views(node) ? chosen : floor;
         add_edges(plan, &units->items[chosen], chosen, &edges[position], unit_of);
     }
     return units;

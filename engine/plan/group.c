@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "plan/lines.h"
 #include "plan/passes.h"
 
 enum {
@@ -28,6 +29,10 @@ static int weight_of(const weft_node *node)
 
 static double seconds_of(weft_plan *plan, const weft_node *node)
 {
+    /* An item's loops are unknown. */
+    if (weft_node_has_views(node))
+        return node->cells * fmax(weft_cells_in_own_views(plan, node) * 0.3e-9,
+                                  node->body->kind == WEFT_ITEM_BODY ? 1e-6 : 0);
     const bool *needed = weft_node_needed_exprs(&plan->arena, node);
     const double lanes = node->real == WEFT_F32 ? plan->device.f32_lanes : plan->device.f64_lanes;
     double per_vector = 2.0 * node->stores.count + (node->body ? (double)strlen(node->body->text) / 40 : 0);
@@ -45,6 +50,8 @@ static double seconds_of(weft_plan *plan, const weft_node *node)
 static int lanes_of(const weft_plan *plan, const weft_group *group)
 {
     bool is_all_f64 = true;
+    if (weft_node_has_views(group->nodes.items[0]))
+        return weft_line_lanes(plan, group->nodes.items[0]);
     WEFT_EACH (n, group->nodes) {
         const weft_node *node = group->nodes.items[n];
         const int last = node->rank - 1;
@@ -82,7 +89,7 @@ weft_group *weft_group_create(weft_plan *plan, weft_node *node)
     group->rank = node->rank;
     group->box = node->box;
     group->is_serial = node->is_serial;
-    group->grain = node->rank == 1 ? WEFT_ROW_OF_ONE_AXIS : 1;
+    group->grain = node->rank == 1 && !weft_node_has_views(node) ? WEFT_ROW_OF_ONE_AXIS : 1;
     weft_group_add(plan, group, node);
     return group;
 }

@@ -6,9 +6,8 @@
 /* Rows or planes a multiple of this apart fall in the same cache sets. */
 enum { CONFLICT_BYTES = 4096, GPU_ROW_BYTES = 128 };
 
-static void set_strides(const weft_plan *plan, weft_placed *placed)
+void weft_set_strides(const weft_plan *plan, weft_placed *placed, const weft_array *form)
 {
-    const weft_array *form = &placed->buffer.form;
     const bool is_cpu = plan->options.shape == WEFT_SHAPE_CPU;
     const int64_t size = (int64_t)weft_type_size(form->type),
                   row = form->rank ? form->shape[form->rank - 1] : 1;
@@ -66,7 +65,7 @@ weft_status weft_lay_out(weft_plan *plan, weft_error *err)
         placed->is_pooled = placed->buffer.is_internal;
         placed->is_dense |=
             placed->buffer.is_internal || (placed->twin >= 0 && plan->buffers.items[placed->twin].is_dense);
-        set_strides(plan, placed);
+        weft_set_strides(plan, placed, &placed->buffer.form);
     }
     return fit_arguments(plan, &plan->nodes, err);
 }

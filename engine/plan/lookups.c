@@ -32,7 +32,8 @@ static bool is_row_of_indices(const weft_node *node, const weft_access *access)
     const weft_expr *read = access->read;
     const int last = node->rank - 1;
     if (!access->mode || !read || read->op != WEFT_OP_READ || !read->is_integer || read->count < 2 ||
-        last < 1 || node->box_moves || node->list || access->axes[read->count - 1].follows != last)
+        last < 1 || node->box_moves || node->list || weft_node_has_views(node) ||
+        access->axes[read->count - 1].follows != last)
         return false;
     for (int axis = 0; axis < read->count - 1; axis++)
         if (read->operands[axis]->axes >> last & 1)

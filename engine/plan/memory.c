@@ -4,7 +4,7 @@
 
 #include "plan/passes.h"
 
-enum { POOL_ALIGNMENT = 128, SEARCHED_STORAGES = 256 };
+enum { POOL_ALIGNMENT = 128, SEARCHED_STORAGES = 256, LARGE_BYTES = 1 << 20, WORST_FIT = 8 };
 
 /* Among the steps of the block that is the buffer's home. */
 typedef struct {
@@ -31,12 +31,12 @@ static weft_status too_large(weft_plan *plan, const weft_placed *placed, uint64_
                      weft_format_bytes(&plan->arena, (double)plan->device.max_buffer_bytes));
 }
 
-weft_status weft_check_buffer_sizes(weft_plan *plan, weft_error *err)
+weft_status weft_check_buffer_sizes(weft_plan *plan, bool with_temporaries, weft_error *err)
 {
     WEFT_EACH (n, plan->buffers) {
         const weft_placed *placed = &plan->buffers.items[n];
         const bool is_long = placed->buffer.form.rank && placed->buffer.form.shape[0] > WEFT_MAX_EXTENT;
-        if (placed->is_used && !placed->in_registers &&
+        if (placed->is_used && !placed->in_registers && (with_temporaries || !placed->is_temporary) &&
             (placed->bytes > plan->device.max_buffer_bytes || is_long))
             return too_large(plan, placed, placed->bytes, err);
     }
@@ -83,6 +83,9 @@ static bool can_take(const placer *place, int storage, int buffer)
     for (int queue = 0; queue < WEFT_BLOCK_QUEUES; queue++)
         if (before->end[queue] > after->start[queue])
             return false;
+    /* A small buffer would keep a large storage from one that needs it. */
+    if (bytes > LARGE_BYTES && bytes / WORST_FIT > placed->bytes)
+        return false;
     return before->home == after->home && (!placed->is_swapped || bytes <= placed->bytes) &&
            (!place->plan->storages.items[storage].is_swapped || bytes >= placed->bytes);
 }

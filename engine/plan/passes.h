@@ -11,6 +11,7 @@ void weft_hoist_lookups(weft_plan *plan);
 void weft_split_reductions(weft_plan *plan);
 void weft_find_uses(weft_plan *plan);
 weft_status weft_lay_out(weft_plan *plan, weft_error *err);
+void weft_set_strides(const weft_plan *plan, weft_placed *placed, const weft_array *form);
 
 /* A group, or a node that fuses with nothing. */
 typedef struct weft_unit {
@@ -27,9 +28,11 @@ typedef struct weft_units {
 
 weft_units *weft_fuse(weft_plan *plan);
 void weft_keep_in_registers(weft_plan *plan, const weft_units *root);
-/* Refuses a buffer that the device cannot hold, before any time goes into tiling it. */
-weft_status weft_check_buffer_sizes(weft_plan *plan, weft_error *err);
+/* Refuses a buffer that the device cannot hold, before any time goes into tiling it. Temporaries may yet
+ * shrink. */
+weft_status weft_check_buffer_sizes(weft_plan *plan, bool with_temporaries, weft_error *err);
 void weft_make_steps(weft_plan *plan, const weft_units *root);
+void weft_shrink_to_scratch(weft_plan *plan);
 void weft_assign_queues(weft_plan *plan);
 weft_status weft_place_in_memory(weft_plan *plan, weft_error *err);
 

@@ -106,8 +106,10 @@ static weft_status run_passes(weft_plan *plan, weft_error *err)
     WEFT_TRY(weft_lay_out(plan, err));
     const weft_units *units = weft_fuse(plan);
     weft_keep_in_registers(plan, units);
-    WEFT_TRY(weft_check_buffer_sizes(plan, err));
+    WEFT_TRY(weft_check_buffer_sizes(plan, false, err));
     weft_make_steps(plan, units);
+    weft_shrink_to_scratch(plan);
+    WEFT_TRY(weft_check_buffer_sizes(plan, true, err));
     weft_assign_queues(plan);
     if (weft_find_fences(plan)) {
         *plan = (weft_plan){plan->arena, plan->graph, plan->device, plan->options, .fenced = plan->fenced};

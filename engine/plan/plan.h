@@ -34,6 +34,9 @@ typedef struct {
     bool is_pooled; /* it shares one kernel argument with others, at `offset` */
     int storage;    /* -1 if it has none */
     uint64_t offset;
+    /* Scratch: each work-item has `slot_bytes` for one block, else that is 0. */
+    uint64_t slot_bytes;
+    int scratch_axes[WEFT_MAX_RANK]; /* the tasks' axis whose block or strip it holds, or -1 for all of it */
 } weft_placed;
 
 typedef struct {
@@ -45,6 +48,8 @@ typedef struct {
     int64_t items;    /* in the GPU shape */
     bool is_serial;   /* one task covers it */
     bool is_deferred; /* in a tiled block, it runs after the tiles */
+    int turn;         /* in a block, groups with one turn share their strips */
+    int64_t strip;    /* rows along axis 1; 0 for all */
     weft_ints buffers, is_written;
     int weight;     /* code size */
     double seconds; /* a rough cost of one pass on one core */
@@ -78,7 +83,12 @@ typedef struct {
     const weft_node *loop; /* if a launch runs several passes of it */
     weft_tiling tiling;
     WEFT_LIST(weft_phase) phases;
-    int64_t global_size;   /* in the GPU shape */
+    int64_t global_size; /* in the GPU shape, and with blocks */
+    size_t group_size;
+    /* With blocks, work-items take the phase's lists of tasks one after another, by a counter in `tickets`.
+     */
+    int64_t block; /* positions along `block_axis`; 0 for no blocks */
+    int block_axis, tickets;
     double seconds, bytes; /* of one pass */
     int entry;             /* the generated function is weft_kernel_N; equal kernels share one */
     int first_constant;

@@ -32,12 +32,17 @@ static json_t *kernel_json(const weft_kernel *kernel)
         json_t *nodes = json_array();
         WEFT_EACH (at, group->nodes)
             json_array_append_new(nodes, node_json(group->nodes.items[at]));
-        json_array_append_new(groups, json_pack("{si so}", "lanes", group->lanes, "nodes", nodes));
+        json_array_append_new(groups, json_pack("{si so so*}", "lanes", group->lanes, "nodes", nodes, "strip",
+                                                group->strip ? json_integer(group->strip) : NULL));
     }
-    return json_pack("{ss ss so si si si so}", "kind", "kernel", "name", kernel->name, "entry",
+    json_t *blocks = kernel->block
+                         ? json_pack("{si sI}", "axis", kernel->block_axis, "size", (json_int_t)kernel->block)
+                         : NULL;
+    return json_pack("{ss ss so si si si so so*}", "kind", "kernel", "name", kernel->name, "entry",
                      json_sprintf("weft_kernel_%d", kernel->entry), "arguments",
                      WEFT_FIXED_ARGS + kernel->loop_depth + kernel->arguments.count, "launches",
-                     kernel->phases.count, "passes", kernel->tiling.depth, "groups", groups);
+                     kernel->phases.count, "passes", kernel->tiling.depth, "groups", groups, "blocks",
+                     blocks);
 }
 
 static json_t *steps_json(const weft_plan *plan, const weft_block *block);
@@ -79,7 +84,10 @@ static json_t *buffers_json(const weft_plan *plan)
     json_t *buffers = json_array();
     WEFT_EACH (n, plan->buffers) {
         const weft_placed *placed = &plan->buffers.items[n];
-        const char *home = !placed->is_used ? "unused" : placed->in_registers ? "registers" : "memory";
+        const char *home = !placed->is_used       ? "unused"
+                           : placed->in_registers ? "registers"
+                           : placed->slot_bytes   ? "scratch"
+                                                  : "memory";
         const uint64_t bytes = placed->storage < 0 ? 0 : placed->bytes * (uint64_t)placed->copies;
         json_array_append_new(buffers, json_pack("{ss ss ss sI si sb}", "name", placed->buffer.name, "type",
                                                  weft_type_names[placed->buffer.form.type], "kept_in", home,
@@ -113,8 +121,11 @@ static void print_group(FILE *to, const json_t *group, int indent)
 {
     size_t n, axis;
     json_t *node, *pair;
-    fprintf(to, "%*sone loop, %lld lane%s\n", indent, "", number_at(group, "lanes"),
+    fprintf(to, "%*sone loop, %lld lane%s", indent, "", number_at(group, "lanes"),
             number_at(group, "lanes") > 1 ? "s" : "");
+    if (number_at(group, "strip"))
+        fprintf(to, ", in strips of %lld rows", number_at(group, "strip"));
+    fprintf(to, "\n");
     json_array_foreach (json_object_get(group, "nodes"), n, node) {
         fprintf(to, "%*s  %s  (%s", indent, "", text_at(node, "name"), text_at(node, "stage"));
         json_array_foreach (json_object_get(node, "box"), axis, pair)
@@ -139,6 +150,10 @@ static void print_steps(FILE *to, const json_t *steps, int indent)
         if (number_at(step, "passes") > 1)
             fprintf(to, ", %lld launch%s for %lld passes", number_at(step, "launches"),
                     number_at(step, "launches") > 1 ? "es" : "", number_at(step, "passes"));
+        const json_t *blocks = json_object_get(step, "blocks");
+        if (blocks)
+            fprintf(to, ", in blocks of %lld along axis %lld", number_at(blocks, "size"),
+                    number_at(blocks, "axis"));
         json_array_foreach (json_object_get(step, "swaps"), at, item)
             fprintf(to, "%s%s", at ? " " : ", swapping ", json_string_value(item));
         if (text_at(step, "when"))
@@ -175,8 +190,9 @@ static void print_text(weft_arena *arena, const weft_plan *plan, const json_t *j
         if (number_at(buffer, "storage") < 0)
             fprintf(to, "%10s\n", text_at(buffer, "kept_in"));
         else
-            fprintf(to, "%10s in storage %lld\n",
+            fprintf(to, "%10s%s in storage %lld\n",
                     weft_format_bytes(arena, (double)number_at(buffer, "bytes")),
+                    strcmp(text_at(buffer, "kept_in"), "scratch") == 0 ? " of scratch" : "",
                     number_at(buffer, "storage"));
     }
 }

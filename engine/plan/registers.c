@@ -41,7 +41,8 @@ static void count_traffic(weft_plan *plan, weft_group *group)
                 continue;
             double *most =
                 &cells[2 * weft_ints_find(&group->buffers, access->buffer) + (access->mode == WEFT_WRITE)];
-            *most = fmax(*most, fmin(weft_box_cells(&access->region), node->cells));
+            *most = fmax(*most, fmin(weft_box_cells(&access->region),
+                                     weft_node_has_views(node) ? INFINITY : node->cells));
         }
     }
     WEFT_EACH (n, group->buffers) {

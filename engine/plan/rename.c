@@ -139,7 +139,8 @@ static void rename_stores(renamer *rename, level *here, weft_node *node)
 {
     weft_plan *plan = rename->plan;
     weft_node *back = NULL;
-    for (int n = 0; n < node->stores.count && !node->reduction && !node->list; n++) {
+    for (int n = 0; n < node->stores.count && !node->reduction && !node->list && !weft_node_has_views(node);
+         n++) {
         weft_access *store = &node->accesses.items[node->stores.items[n].access];
         if (!reads_across_cells(node, store))
             continue;

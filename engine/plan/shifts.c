@@ -33,7 +33,8 @@ typedef struct {
 
 void weft_group_span(const weft_group *group, int axis, int64_t *lo, int64_t *hi)
 {
-    const bool has_axis = !group->is_serial && (axis == 0 ? group->rank > 0 : group->rank > 2);
+    const bool has_axis = !group->is_serial &&
+                          group->rank > (axis == 0 || weft_node_has_views(group->nodes.items[0]) ? axis : 2);
     const int64_t grain = axis == 0 ? group->grain : 1;
     *lo = has_axis ? weft_floor_divide(group->box.lo[axis], grain) * grain : 0;
     *hi = has_axis ? group->box.hi[axis] : 1;

@@ -2,9 +2,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "plan/blocks.h"
+#include "plan/lines.h"
 #include "plan/tiles.h"
 
-enum { LIGHT_BYTES = 64 << 10 };
+enum { LIGHT_BYTES = 64 << 10, MAX_VIEW_GROUP = 64, MAX_GROUP_VIEW_CELLS = 1 << 17 };
 enum { MAX_KERNEL_GROUPS = 400, MAX_KERNEL_WEIGHT = 40000, WINDOW = 16, SAMPLED_PASSES = 4096 };
 
 /* The units of one step. */
@@ -14,6 +16,7 @@ typedef struct {
     int weight;
     bool is_light;     /* each group costs less than a launch */
     bool is_entangled; /* a group needs other rows of an earlier one, so one core must run them all */
+    const weft_cluster *cluster; /* if it runs block by block */
 } batch;
 
 typedef struct {
@@ -66,7 +69,8 @@ static bool may_share_launch(const builder *build, int index, const weft_unit *u
     const weft_plan *plan = build->plan;
     const batch *into = &build->batches.items[index];
     const weft_unit *first = &build->units->items[into->units.items[0]];
-    if (plan->options.no_fuse || !unit->group || !first->group ||
+    if (plan->options.no_fuse || !unit->group || !first->group || into->cluster ||
+        weft_node_has_views(first->node) || weft_node_has_views(unit->node) ||
         strcmp(first->node->when_key, unit->node->when_key) != 0)
         return false;
     bool is_entangled = into->is_entangled;
@@ -96,6 +100,33 @@ static void place_unit(builder *build, int unit, int floor)
     while (index < build->batches.count && !may_share_launch(build, index, placed))
         index = WEFT_MAX(index + 1, build->batches.count - WINDOW);
     add_to_batch(build, index, unit);
+}
+
+/* Nothing passes a line, an item or a block, so buffers are in memory for no longer than the graph has them.
+ */
+static void place_units(builder *build)
+{
+    weft_plan *plan = build->plan;
+    int floor = 0;
+    if (plan->options.shape == WEFT_SHAPE_GPU) {
+        WEFT_EACH (n, *build->units) {
+            place_unit(build, n, floor);
+            floor = weft_node_has_views(build->units->items[n].node) ? build->batches.count : floor;
+        }
+        return;
+    }
+    const weft_clusters clusters = weft_find_clusters(plan, build->units);
+    for (const weft_cluster *cluster = clusters.items; cluster < clusters.items + clusters.count; cluster++) {
+        if (cluster->axis < 0) {
+            place_unit(build, cluster->units.items[0], floor);
+            continue;
+        }
+        const int own = build->batches.count;
+        WEFT_EACH (n, cluster->units)
+            add_to_batch(build, own, cluster->units.items[n]);
+        build->batches.items[own].cluster = cluster;
+        floor = own + 1;
+    }
 }
 
 static builder builder_for(weft_plan *plan, const weft_units *units, int loop_depth)
@@ -132,13 +163,30 @@ static weft_kernel *kernel_of(const builder *build, const batch *from)
     kernel->arguments = from->arguments;
     kernel->loop_depth = build->loop_depth;
     kernel->tiling.depth = 1;
+    kernel->group_size = plan->group_size;
     return kernel;
 }
 
-static void schedule_launch(weft_plan *plan, weft_kernel *kernel, const batch *from)
+/* A body may keep a few copies of its views in private arrays, and on a CPU a work-group's lie on one stack.
+ */
+static size_t group_size_for(const weft_plan *plan, const weft_node *node)
 {
-    if (plan->options.shape == WEFT_SHAPE_GPU) {
-        const int64_t size = (int64_t)plan->group_size;
+    size_t size = plan->group_size;
+    while (
+        weft_node_has_views(node) && size > 1 &&
+        (size > MAX_VIEW_GROUP || (double)size * weft_cells_in_own_views(plan, node) > MAX_GROUP_VIEW_CELLS))
+        size /= 2;
+    return size;
+}
+
+static void schedule_launch(const builder *build, weft_kernel *kernel, const batch *from)
+{
+    weft_plan *plan = build->plan;
+    if (from->cluster) {
+        weft_schedule_blocks(plan, kernel, build->units, from->cluster);
+    } else if (plan->options.shape == WEFT_SHAPE_GPU) {
+        kernel->group_size = group_size_for(plan, kernel->groups.items[0]->nodes.items[0]);
+        const int64_t size = (int64_t)kernel->group_size;
         WEFT_EACH (n, kernel->groups) {
             weft_group *group = kernel->groups.items[n];
             const weft_node *first = group->nodes.items[0];
@@ -189,7 +237,7 @@ static weft_step step_of(const builder *build, const batch *from, weft_kernel *t
     if (first->group) {
         step.kernel = tiled ? tiled : kernel_of(build, from);
         if (!tiled)
-            schedule_launch(plan, step.kernel, from);
+            schedule_launch(build, step.kernel, from);
         /* A condition on data, or one of several, is tested inside the kernel. */
         step.node = !tiled && first->node->when && !first->node->when->reads ? first->node : NULL;
         step.seconds = step.kernel->seconds / plan->device.compute_units + (tiled ? 0 : WEFT_LAUNCH_SECONDS);
@@ -269,7 +317,7 @@ static const char *batch_for_tiling(builder *build, const weft_node *loop, int *
         *tiled = side == INSIDE ? floor : *tiled;
         WEFT_EACH (n, *build->units) {
             const weft_unit *unit = &build->units->items[n];
-            if (sides[n] == INSIDE && !unit->group)
+            if ((sides[n] == INSIDE && !unit->group) || weft_node_has_views(unit->node))
                 return weft_arena_format(&plan->arena, "\"%s\" (%s) lies inside each pass", unit->node->name,
                                          unit->node->stage);
             if (sides[n] == side && side == INSIDE)
@@ -314,8 +362,7 @@ static weft_block *make_block(weft_plan *plan, const weft_units *units, const we
     weft_block *block = WEFT_NEW(&plan->arena, weft_block, 1);
     builder build = builder_for(plan, units, loop_depth);
     block->tiled_step = -1;
-    WEFT_EACH (n, *units)
-        place_unit(&build, n, 0);
+    place_units(&build);
     weft_kernel *tiled = loop ? try_tiling(&build, loop, block) : NULL;
     int *seen = WEFT_NEW(&plan->arena, int, build.batches.count);
     WEFT_EACH (n, build.batches) {

@@ -204,7 +204,7 @@ void weft_launch_kernel(weft_runner *run, const weft_step *step, int queue, cons
         const size_t global = kernel->global_size ? (size_t)kernel->global_size : (size_t)phase.items;
         code = code ? code : set_int(built->handle, WEFT_ARG_FIRST_ITEM, phase.first_item);
         if (weft_run_check(run, code, kernel->name, "clSetKernelArg"))
-            weft_queue_launch(run, queue, step, 1, &global, &run->plan->group_size);
+            weft_queue_launch(run, queue, step, 1, &global, &kernel->group_size);
     }
     if (run->report->kernels)
         run->report->kernels[step->timer].bytes += kernel->bytes * passes;

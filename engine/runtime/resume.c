@@ -110,7 +110,8 @@ static weft_nodes cut_nodes(cutter *cut, const weft_nodes *nodes, int depth)
         if (state && node->kind == WEFT_NODE_LOOP) {
             cut_loop(cut, node, state, depth, &left);
         } else if (json_object_get(cut->to_run, path)) {
-            cut->found++;
+            /* The parts of a composite stage share its path. */
+            cut->found += !at || nodes->items[at - 1]->place != node->place;
             WEFT_PUSH(&cut->graph->arena, left, node);
         }
     }

@@ -117,7 +117,7 @@ static int holder_of(const snapshot *shot, int buffer)
     const bool is_wanted = placed->is_temporary
                                ? use->is_written_in_pass && use->is_read_in_pass
                                : (use->is_written || (own->source && !own->table)) && use->is_read;
-    return is_wanted && placed->storage >= 0 && own->name[0] ? use->version : -1;
+    return is_wanted && placed->storage >= 0 && !placed->slot_bytes && own->name[0] ? use->version : -1;
 }
 
 json_t *weft_snapshot_take(const weft_plan *plan, const weft_cursor *root, int *holders)

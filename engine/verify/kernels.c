@@ -52,7 +52,8 @@ static weft_status verify_group(weft_verifier *verifier, const weft_step *step, 
         if (strcmp(node->when_key, first->when_key) != 0)
             return weft_refute(verifier, "\"%s\" runs under the condition of \"%s\"", node->name,
                                first->name);
-        if (node->rank != group->rank || ((node->box_moves || node->list) && group->nodes.count > 1) ||
+        if (node->rank != group->rank ||
+            ((node->box_moves || node->list || weft_node_has_views(node)) && group->nodes.count > 1) ||
             (!weft_box_is_empty(&node->box) && !weft_box_contains(&group->box, &node->box)))
             return weft_refute(verifier, "the group of \"%s\" does not walk its box", node->name);
         if (node->reduction && verifier->plan->options.shape == WEFT_SHAPE_GPU && node->items != group->items)
@@ -71,7 +72,7 @@ static weft_status verify_group(weft_verifier *verifier, const weft_step *step, 
 
 static weft_status verify_gpu_launch(weft_verifier *verifier, const weft_kernel *kernel)
 {
-    const int64_t size = (int64_t)verifier->plan->group_size;
+    const int64_t size = (int64_t)kernel->group_size;
     int64_t first = 0;
     if (kernel->phases.count != 1 || kernel->tiling.depth != 1)
         return weft_refute(verifier, "\"%s\" is not launched once a pass", kernel->name);
@@ -99,6 +100,7 @@ weft_status weft_verify_kernel(weft_verifier *verifier, const weft_level_facts *
         return weft_refute(verifier, "\"%s\" and its block disagree on the passes in a launch", kernel->name);
     WEFT_EACH (n, kernel->groups)
         WEFT_TRY(verify_group(verifier, own, kernel->groups.items[n]));
+    WEFT_TRY(weft_verify_scratch(verifier, kernel));
     return plan->options.shape == WEFT_SHAPE_GPU ? verify_gpu_launch(verifier, kernel)
                                                  : weft_verify_tasks(verifier, kernel);
 }

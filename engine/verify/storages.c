@@ -148,7 +148,8 @@ static weft_status find_tenancies(weft_verifier *verifier, const weft_level_fact
         const weft_use *use = &level->uses.items[n];
         const int buffer = use->access->buffer, queue = level->block->steps.items[use->seat.step].queue;
         const weft_placed *placed = &plan->buffers.items[buffer];
-        if (placed->in_registers ? use->node->kind != WEFT_NODE_GRID : placed->storage < 0)
+        if ((!placed->in_registers && placed->storage < 0) ||
+            ((placed->in_registers || placed->slot_bytes) && use->node->kind != WEFT_NODE_GRID))
             return weft_refute(verifier, "\"%s\" %s \"%s\", which has no storage", use->node->name,
                                weft_use_verb(use), placed->buffer.name);
         if (placed->in_registers || placed->is_pooled)

@@ -20,6 +20,8 @@ typedef struct {
 
 int weft_cut_axes(const weft_group *group)
 {
+    if (weft_node_has_views(group->nodes.items[0]))
+        return WEFT_MIN(group->rank, WEFT_TILE_AXES);
     return group->is_serial || !group->rank ? 0 : group->rank < 3 ? 1 : WEFT_TILE_AXES;
 }
 
@@ -34,6 +36,19 @@ weft_box weft_task_positions(const weft_group *group, const weft_task *task, con
     return positions;
 }
 
+static bool suits_views(const weft_group *group, const weft_task *task)
+{
+    const int64_t lo[] = {task->lo0, task->lo1}, hi[] = {task->hi0, task->hi1};
+    for (int axis = 0; axis < WEFT_TILE_AXES; axis++) {
+        const int lanes = axis == group->nodes.items[0]->body->lane_axis ? group->lanes : 1;
+        if (lo[axis] < group->box.lo[axis] || hi[axis] > group->box.hi[axis] ||
+            (lo[axis] - group->box.lo[axis]) % lanes ||
+            (hi[axis] < group->box.hi[axis] && (hi[axis] - lo[axis]) % lanes))
+            return false;
+    }
+    return true;
+}
+
 /* The code clips a range along a grid's only axis, but cannot split a vector or a partial result's row. It
  * takes any other range as it comes. */
 static bool suits_code(const weft_group *group, const weft_task *task)
@@ -42,6 +57,8 @@ static bool suits_code(const weft_group *group, const weft_task *task)
     const int64_t unit = group->items ? WEFT_ROW_OF_ONE_AXIS : group->lanes;
     if (!weft_cut_axes(group))
         return true;
+    if (weft_node_has_views(group->nodes.items[0]))
+        return suits_views(group, task);
     if (group->rank == 1)
         return task->lo0 % unit == 0 && (task->hi0 % unit == 0 || task->hi0 >= box->hi[0]);
     return task->lo0 >= box->lo[0] && task->hi0 <= box->hi[0] &&

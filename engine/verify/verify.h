@@ -90,6 +90,9 @@ weft_status weft_verify_sharing(weft_verifier *verifier, const weft_level_facts 
 /* kernels.c */
 weft_status weft_verify_kernel(weft_verifier *verifier, const weft_level_facts *level, int step);
 
+/* scratch.c */
+weft_status weft_verify_scratch(weft_verifier *verifier, const weft_kernel *kernel);
+
 /* tasks.c and shadow.c: a kernel of the CPU shape. */
 
 /* By group: where its tasks begin and end. */

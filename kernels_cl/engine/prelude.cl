@@ -3,6 +3,10 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
+#ifdef cl_khr_int64_base_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#endif
+
 /* pocl's convert_T and vloadN are library code that does not always fold back into one instruction. */
 #ifdef __clang__
 #define CONVERT(value, type) __builtin_convertvector(value, type)
