@@ -98,12 +98,14 @@ static weft_status load_start(const weft_loader *loader, const weft_json *at, we
     buffer->table = weft_document_table(loader->document, name);
     if (buffer->table) {
         const weft_box given = weft_box_of(buffer->table), wanted = weft_box_of(&buffer->form);
-        if (buffer->table->type != buffer->form.type || memcmp(&given, &wanted, sizeof given) != 0)
+        if (buffer->part || buffer->table->type != buffer->form.type ||
+            memcmp(&given, &wanted, sizeof given) != 0)
             return weft_fail_at(loader->err, at, "the table \"%s\" has another type or shape", name);
         return WEFT_OK;
     }
     buffer->source = weft_arena_adopt(loader->arena, weft_document_locate(loader->document, name));
-    const weft_status status = weft_array_check(buffer->source, &buffer->form, loader->err);
+    const weft_status status =
+        weft_array_check_part(buffer->source, buffer->part, &buffer->form, loader->err);
     if (status != WEFT_OK)
         weft_error_prefix(loader->err, "%s: ", weft_place(loader, at));
     return status;

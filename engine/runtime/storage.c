@@ -108,7 +108,7 @@ static weft_status load_start(weft_runner *run, int buffer, weft_error *err)
     if (from->is_restored)
         return weft_restore_buffer(run, buffer, err);
     weft_array loaded = from->form;
-    weft_status status = from->table ? WEFT_OK : weft_array_load(from->source, &loaded, err);
+    weft_status status = from->table ? WEFT_OK : weft_array_load_part(from->source, from->part, &loaded, err);
     if (status != WEFT_OK)
         weft_error_prefix(err, "%s.from: ", from->place);
     else if (weft_array_count(&loaded))
