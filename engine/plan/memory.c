@@ -7,8 +7,10 @@
 enum { POOL_ALIGNMENT = 128, SEARCHED_STORAGES = 256, LARGE_BYTES = 1 << 20, WORST_FIT = 8 };
 
 /* Among the steps of the block that is the buffer's home. */
-typedef struct {
+typedef struct lifetime {
     const weft_block *home;
+    const struct lifetime *loop; /* of the home itself, among the steps around it; NULL at the root */
+    int depth;
     int first;
     int start[WEFT_BLOCK_QUEUES]; /* by queue: the steps below have finished before any use */
     int end[WEFT_BLOCK_QUEUES];   /* and all uses lie below these */
@@ -74,19 +76,31 @@ static void extend(lifetime *life, const weft_block *block, int at)
             is_first ? step->finished[queue] : WEFT_MIN(life->start[queue], step->finished[queue]);
 }
 
-static bool can_take(const placer *place, int storage, int buffer)
+/* Seen from a block further out, a buffer lives as long as the loop that it is in. */
+static bool ends_before(const lifetime *before, const lifetime *after)
 {
-    const weft_placed *placed = &place->plan->buffers.items[buffer];
-    const lifetime *before = &place->lifetimes[place->tenants.items[storage]],
-                   *after = &place->lifetimes[buffer];
-    const uint64_t bytes = place->plan->storages.items[storage].bytes;
+    while (before->home != after->home) {
+        if (before->depth > after->depth)
+            before = before->loop;
+        else
+            after = after->loop;
+    }
     for (int queue = 0; queue < WEFT_BLOCK_QUEUES; queue++)
         if (before->end[queue] > after->start[queue])
             return false;
+    return true;
+}
+
+static bool can_take(const placer *place, int storage, int buffer)
+{
+    const weft_placed *placed = &place->plan->buffers.items[buffer];
+    const uint64_t bytes = place->plan->storages.items[storage].bytes;
+    if (!ends_before(&place->lifetimes[place->tenants.items[storage]], &place->lifetimes[buffer]))
+        return false;
     /* A small buffer would keep a large storage from one that needs it. */
     if (bytes > LARGE_BYTES && bytes / WORST_FIT > placed->bytes)
         return false;
-    return before->home == after->home && (!placed->is_swapped || bytes <= placed->bytes) &&
+    return (!placed->is_swapped || bytes <= placed->bytes) &&
            (!place->plan->storages.items[storage].is_swapped || bytes >= placed->bytes);
 }
 
@@ -122,8 +136,10 @@ static void give_storage(placer *place, weft_block *block, int buffer)
     plan->storages.items[best].is_swapped |= placed->is_swapped;
 }
 
-static void place_block(placer *place, weft_block *block)
+/* In the order of first use, loops included, so that a storage's latest tenant stands for all before it. */
+static void place_block(placer *place, weft_block *block, const lifetime *loop)
 {
+    const int depth = loop ? loop->depth + 1 : 0;
     weft_ints by_first_use = {0};
     WEFT_EACH (at, block->steps) {
         const weft_step *step = &block->steps.items[at];
@@ -134,14 +150,22 @@ static void place_block(placer *place, weft_block *block)
                 continue;
             if (life->first < 0)
                 WEFT_PUSH(&place->plan->arena, by_first_use, buffer);
+            life->loop = loop;
+            life->depth = depth;
             extend(life, block, at);
         }
     }
-    WEFT_EACH (n, by_first_use)
-        give_storage(place, block, by_first_use.items[n]);
-    WEFT_EACH (at, block->steps)
-        if (block->steps.items[at].body)
-            place_block(place, block->steps.items[at].body);
+    int next = 0;
+    WEFT_EACH (at, block->steps) {
+        while (next < by_first_use.count && place->lifetimes[by_first_use.items[next]].first == at)
+            give_storage(place, block, by_first_use.items[next++]);
+        if (!block->steps.items[at].body)
+            continue;
+        lifetime *inner = WEFT_NEW(&place->plan->arena, lifetime, 1);
+        *inner = (lifetime){.home = block, .loop = loop, .depth = depth, .first = -1};
+        extend(inner, block, at);
+        place_block(place, block->steps.items[at].body, inner);
+    }
 }
 
 static weft_status check_total(weft_plan *plan, weft_error *err)
@@ -195,6 +219,6 @@ weft_status weft_place_in_memory(weft_plan *plan, weft_error *err)
     WEFT_PUSH(&plan->arena, plan->storages, (weft_storage){pooled, false});
     WEFT_PUSH(&plan->arena, place.tenants, -1);
     find_homes(&place, plan->root);
-    place_block(&place, plan->root);
+    place_block(&place, plan->root, NULL);
     return check_total(plan, err);
 }

@@ -149,6 +149,22 @@ static void temporaries_share_storage(void **state)
     trial_release(&self);
 }
 
+static void temporaries_of_different_loops_share_storage(void **state)
+{
+    static const char grid[] = "{'type': 'f32', 'shape': [1000, 1000]}";
+    static const char loop[] = "{'repeat': 3, 'nodes': [{'stage': 'map', 'set': {'%s': 'u[j, i] + 1'}},"
+                               " {'stage': 'map', 'set': {'u': '%s[j, i]'}}]}";
+    (void)state;
+    trial self = trial_planned(
+        formatted(
+            "{'weft': 1, 'buffers': {'u': %s, 'a': %s, 'b': %s, 'c': %s}, 'outputs': ['u'], 'nodes': ["
+            "{'stage': 'map', 'set': {'a': 'i * j'}}, {'stage': 'map', 'set': {'u': 'a[j, i]'}}, %s, %s]}",
+            grid, grid, grid, grid, formatted(loop, "b", "b"), formatted(loop, "c", "c")),
+        (weft_plan_options){0});
+    assert_in_range(self.plan->summary.device_bytes, 8000000, 8100000);
+    trial_release(&self);
+}
+
 static void kernels_respect_the_limit_on_arguments(void **state)
 {
     (void)state;
@@ -214,6 +230,7 @@ int main(void)
         scratch_test(pads_rows_unless_a_users_kernel_sees_them),
         scratch_test(branches_get_queues_and_one_event_to_join),
         scratch_test(temporaries_share_storage),
+        scratch_test(temporaries_of_different_loops_share_storage),
         scratch_test(kernels_respect_the_limit_on_arguments),
         scratch_test(equal_nodes_share_their_code),
         scratch_test(refuses_what_the_device_cannot_do),
