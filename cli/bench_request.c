@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "stages/fft/fft.h"
+
 static const double DEFAULT_BUDGET = 15, DEFAULT_TOLERANCE = 1e-4;
 
 typedef struct {
@@ -31,6 +33,11 @@ static int order_words(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+static const char *fft_name(const weft_cli_options *run)
+{
+    return run->fft < 0 ? NULL : weft_fft_backend_names[run->fft];
+}
+
 static weft_status pass_on_flags(weft_cli_bench_request *request, weft_error *err)
 {
     const weft_cli_options *run = &request->run;
@@ -52,6 +59,7 @@ static weft_status pass_on_flags(weft_cli_bench_request *request, weft_error *er
     WEFT_TRY(add_flag(&request->speed_flags, "--tuning",
                       *request->tuning.text ? request->tuning.text : "depth=0", err));
     WEFT_TRY(add_flag(&request->speed_flags, "--shape", shape_name(run->plan.shape), err));
+    WEFT_TRY(add_flag(&request->speed_flags, "--fft", fft_name(run), err));
     if (run->plan.no_fuse)
         WEFT_TRY(weft_cli_words_add(&request->speed_flags, "--no-fuse", err));
     return request->no_kernel_times ? WEFT_OK
@@ -179,6 +187,8 @@ char *weft_cli_bench_settings(const weft_cli_bench_request *request, int threads
         fprintf(to, "precision=%s ", weft_type_names[run->precision]);
     if (shape_name(run->plan.shape))
         fprintf(to, "shape=%s ", shape_name(run->plan.shape));
+    if (fft_name(run))
+        fprintf(to, "fft=%s ", fft_name(run));
     if (*request->tuning.text)
         fprintf(to, "tuning=%s ", request->tuning.text);
     fprintf(to, "%s%sthreads=%d", run->plan.no_fuse ? "no-fuse " : "",

@@ -20,6 +20,28 @@ static void print_notice(void *listener, const char *message)
     fprintf(stderr, "%s\n", message);
 }
 
+static weft_status make_graph(weft_cli_job *job, weft_fft_choice fft, weft_error *err)
+{
+    const weft_graph_options loading = {weft_builtin_stages_with(fft),
+                                        job->lowered->is_graph_file ? job->options->settings.items : NULL};
+    weft_graph_destroy(job->graph);
+    job->graph = NULL;
+    job->fft = fft;
+    return weft_graph_create(job->lowered->document, &loading, &job->graph, err);
+}
+
+static weft_status make_plan(weft_cli_job *job, weft_error *err)
+{
+    const double start = weft_cli_now();
+    WEFT_TRY(weft_plan_create(job->graph, &job->device, &job->options->plan, &job->plan, err));
+    job->summary = weft_plan_summarise(job->plan);
+    job->tuning = job->options->plan.tuning;
+    if (!job->options->has_tuning)
+        weft_cli_tuning_adopt(job);
+    job->plan_seconds = weft_cli_now() - start;
+    return WEFT_OK;
+}
+
 weft_status weft_cli_job_load(weft_cli_job *job, const char *input, const weft_cli_options *options,
                               weft_error *err)
 {
@@ -31,10 +53,8 @@ weft_status weft_cli_job_load(weft_cli_job *job, const char *input, const weft_c
                                         .settings = settings,
                                         .notify = options->quiet ? NULL : print_notice};
     WEFT_TRY(weft_case_create(input, &lowering, &job->lowered, err));
-    const bool is_graph_file = job->lowered->is_graph_file;
-    const weft_graph_options loading = {weft_builtin_stages, is_graph_file ? settings : no_settings};
-    WEFT_TRY(weft_graph_create(job->lowered->document, &loading, &job->graph, err));
-    if (is_graph_file && options->has_precision && !options->quiet)
+    WEFT_TRY(make_graph(job, WEFT_FFT_NATIVE, err));
+    if (job->lowered->is_graph_file && options->has_precision && !options->quiet)
         fprintf(stderr, "%s: --precision has no effect, since a graph file's own types stand\n", input);
     return WEFT_OK;
 }
@@ -49,14 +69,12 @@ weft_status weft_cli_job_plan(weft_cli_job *job, const char *input, const weft_c
     if (chosen == WEFT_BAD_INPUT)
         weft_error_prefix(err, "%s: ", input);
     WEFT_TRY(chosen);
-    const double start = weft_cli_now();
-    WEFT_TRY(weft_plan_create(job->graph, &job->device, &options->plan, &job->plan, err));
-    job->summary = weft_plan_summarise(job->plan);
-    job->tuning = options->plan.tuning;
-    if (!options->has_tuning)
-        weft_cli_tuning_adopt(job);
-    job->plan_seconds = weft_cli_now() - start;
-    return WEFT_OK;
+    const weft_fft_choice fft = options->fft >= 0    ? (weft_fft_choice)options->fft
+                                : job->device.is_cpu ? WEFT_FFT_NATIVE
+                                                     : WEFT_FFT_VKFFT;
+    if (fft != WEFT_FFT_NATIVE && weft_document_has_stage(job->lowered->document, "fft"))
+        WEFT_TRY(make_graph(job, fft, err));
+    return make_plan(job, err);
 }
 
 static bool has_users_source(const weft_cli_job *job)
@@ -65,7 +83,8 @@ static bool has_users_source(const weft_cli_job *job)
            weft_document_has_stage(job->lowered->document, "body");
 }
 
-/* clang counts a source's errors on stderr, whatever its options. The message has the errors themselves. */
+/* clang counts a source's errors and warnings on stderr, whatever its options. The message has the errors
+ * themselves. */
 static weft_status compile_muted(const weft_plan *plan, weft_context *context, weft_error *err)
 {
     const int saved = dup(STDERR_FILENO), nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
@@ -78,7 +97,7 @@ static weft_status compile_muted(const weft_plan *plan, weft_context *context, w
     return status;
 }
 
-weft_status weft_cli_job_compile(weft_cli_job *job, weft_context **context, weft_error *err)
+static weft_status compile(weft_cli_job *job, weft_context **context, weft_error *err)
 {
     if (*context && weft_context_device(*context)->index != job->device.index) {
         weft_context_destroy(*context);
@@ -87,11 +106,32 @@ weft_status weft_cli_job_compile(weft_cli_job *job, weft_context **context, weft
     if (!*context)
         WEFT_TRY(weft_context_create(&job->device, context, err));
     const double start = weft_cli_now();
-    const weft_status status = has_users_source(job) ? compile_muted(job->plan, *context, err)
-                                                     : weft_plan_compile(job->plan, *context, err);
+    const weft_status status = has_users_source(job) || job->fft != WEFT_FFT_NATIVE
+                                   ? compile_muted(job->plan, *context, err)
+                                   : weft_plan_compile(job->plan, *context, err);
     job->compile_seconds += weft_cli_now() - start;
     weft_cli_signals_install();
     return status;
+}
+
+weft_status weft_cli_job_settle_fft(weft_cli_job *job, weft_context **context, weft_error *err)
+{
+    if (job->fft == WEFT_FFT_NATIVE || job->options->has_fft || job->checkpoint)
+        return WEFT_OK;
+    const weft_status status = compile(job, context, err);
+    if (status != WEFT_FAILED)
+        return status;
+    fprintf(stderr, "%s; the native FFT takes its place\n", err->message);
+    weft_plan_destroy(job->plan);
+    job->plan = NULL;
+    WEFT_TRY(make_graph(job, WEFT_FFT_NATIVE, err));
+    return make_plan(job, err);
+}
+
+weft_status weft_cli_job_compile(weft_cli_job *job, weft_context **context, weft_error *err)
+{
+    WEFT_TRY(weft_cli_job_settle_fft(job, context, err));
+    return compile(job, context, err);
 }
 
 weft_status weft_cli_job_check_source(weft_cli_job *job, weft_context **context, weft_error *err)

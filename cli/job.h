@@ -4,6 +4,7 @@
 
 #include "cli/options.h"
 #include "stages/case.h"
+#include "stages/fft/fft.h"
 
 /* Borrows the input's name and the options. The caller releases a job whatever its functions return. */
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
     const weft_cli_options *options;
     weft_case *lowered;
     weft_graph *graph;
+    weft_fft_choice fft; /* that the graph was made with */
     weft_device device;
     weft_checkpoint *checkpoint; /* that the job resumes, or NULL */
     weft_plan *plan;             /* of what is left to run */
@@ -32,6 +34,9 @@ weft_status weft_cli_job_plan(weft_cli_job *job, const char *input, const weft_c
 /* Builds the plan's programs in *context. That may be NULL or an earlier job's, and the caller destroys it.
  */
 weft_status weft_cli_job_compile(weft_cli_job *job, weft_context **context, weft_error *err);
+/* Tries an FFT library that is only a default, and plans again with the native FFT if it fails. Compiling
+ * does this too. */
+weft_status weft_cli_job_settle_fft(weft_cli_job *job, weft_context **context, weft_error *err);
 /* Compiles if the graph has OpenCL of the user's own, the one kind of bad input that planning cannot find. */
 weft_status weft_cli_job_check_source(weft_cli_job *job, weft_context **context, weft_error *err);
 void weft_cli_job_release(weft_cli_job *job);

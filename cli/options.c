@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "bench/tune/spelling.h"
+#include "stages/fft/fft.h"
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
@@ -9,7 +10,7 @@
 
 /* The values that need more reading, as they were typed. */
 typedef struct {
-    const char *precision, *shape, *tuning, *checkpoint_every;
+    const char *precision, *shape, *fft, *tuning, *checkpoint_every;
     weft_cli_words settings;
 } typed_values;
 
@@ -100,6 +101,10 @@ static weft_status read_values(const typed_values *typed, weft_cli_options *opti
     WEFT_TRY(weft_cli_choice("--shape", typed->shape, (const char *[]){"cpu", "gpu", NULL}, &shape, err));
     if (shape >= 0)
         options->plan.shape = shape ? WEFT_SHAPE_GPU : WEFT_SHAPE_CPU;
+    options->fft = -1;
+    options->has_fft = typed->fft != NULL;
+    WEFT_TRY(weft_cli_choice(typed->fft ? "--fft" : "WEFT_FFT", typed->fft ? typed->fft : getenv("WEFT_FFT"),
+                             weft_fft_backend_names, &options->fft, err));
     WEFT_TRY(weft_cli_tuning_parse(typed->tuning, &options->plan.tuning, err));
     options->has_tuning = typed->tuning != NULL;
     if (typed->checkpoint_every)
@@ -127,6 +132,9 @@ weft_status weft_cli_options_parse(int argc, char **argv, weft_cli_syntax syntax
          .value = &typed.precision},
         {"--no-fuse", NULL, "One launch a node", .is_set = &out->plan.no_fuse},
         {"--shape", "cpu|gpu", "The shape of the kernels (default: the device's)", .value = &typed.shape},
+        {"--fft", "native|vkfft|clfft",
+         "The FFT back end (default: $WEFT_FFT, else native on a CPU and vkfft on a GPU)",
+         .value = &typed.fft},
         {"--tuning", "KEY=VALUE,...",
          "Any of depth=8,tile=32x32,strip=2x8,strip_depth=4,pieces=2,group_size=128", .value = &typed.tuning},
         {"--db", "FILE", "The history and its tunings (default: $WEFT_DB, else in the XDG data folder)",
@@ -138,7 +146,7 @@ weft_status weft_cli_options_parse(int argc, char **argv, weft_cli_syntax syntax
          .value = &typed.checkpoint_every},
         {"--resume", NULL, "Go on from the checkpoint in the folder of the results", .is_set = &out->resume},
         {"--quiet", NULL, "No progress bar, notices or closing line", .is_set = &out->quiet},
-        {.name = "--fft"},
+
         {.name = "--ranks"},
         {0},
     };

@@ -16,6 +16,8 @@ typedef struct {
     const char *db;
     weft_type precision;
     bool has_precision;
+    int fft;      /* a weft_fft_choice, or -1 for the device's default */
+    bool has_fft; /* so nothing may take its place */
     weft_plan_options plan;
     bool has_tuning;           /* so a stored one does not apply */
     double checkpoint_seconds; /* 0 without --checkpoint-every */

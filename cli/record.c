@@ -84,6 +84,7 @@ weft_status weft_cli_record_save(const char *path, const weft_cli_job *job, cons
         {"fused", json_boolean(!job->options->plan.no_fuse)},
         {"shape", json_string(plan->shape == WEFT_SHAPE_GPU ? "gpu" : "cpu")},
         {"precision", json_string(weft_type_names[weft_cli_job_precision(job)])},
+        {"fft", json_string(weft_fft_backend_names[job->fft])},
         {"params", list_params(job)},
         {"nodes", json_integer((json_int_t)plan->nodes)},
         {"kernels", json_integer((json_int_t)plan->kernels)},

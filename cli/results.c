@@ -152,6 +152,7 @@ static weft_status produce(weft_cli_job *job, weft_context **context, const char
                            const char *checkpoint, double *execute_seconds, weft_error *err)
 {
     WEFT_TRY(spare_input_from_trace(job, err));
+    WEFT_TRY(weft_cli_job_settle_fft(job, context, err));
     WEFT_TRY(weft_cli_checkpoint_resume(job, checkpoint, err));
     WEFT_TRY(weft_cli_job_compile(job, context, err));
     if (job->options->resume)

@@ -34,22 +34,29 @@ static void print_port(const weft_port *port)
 {
     static const char *const modes[] = {
         [WEFT_READ] = "read", [WEFT_WRITE] = "write", [WEFT_UPDATE] = "update"};
-    printf("  %-14s %-7s %s", port->name, modes[port->mode], port->summary ? port->summary : "");
+    static const char *const sharings[] = {[WEFT_SCATTER] = "scatter", [WEFT_ACCUMULATE] = "accumulate"};
+    printf("  %-14s %-7s %s", port->name, port->sharing ? sharings[port->sharing] : modes[port->mode],
+           port->summary ? port->summary : "");
     for (int axis = 0; axis < WEFT_MAX_RANK; axis++)
         if (port->reach_below[axis] || port->reach_above[axis])
             printf(" [%c%+d..%c%+d]", 'i' + axis, -port->reach_below[axis], 'i' + axis,
                    port->reach_above[axis]);
-    putchar('\n');
+    if (port->whole_axes > 0)
+        printf(" [a view with %d \":\"]", port->whole_axes);
+    puts(port->is_optional ? " (optional)" : "");
 }
 
 static void print_stage(const weft_stage *stage)
 {
-    printf("%s: %s\nBody: %s in %s\n\nPorts, under \"buffers\":\n", stage->name, stage->summary, stage->entry,
-           stage->source);
-    for (const weft_port *port = stage->ports; port->name; port++)
+    printf("%s: %s\n", stage->name, stage->summary);
+    if (stage->entry)
+        printf("Body: %s in %s\n", stage->entry, stage->source);
+    if (stage->ports)
+        puts("\nPorts, under \"buffers\":");
+    for (const weft_port *port = stage->ports; port && port->name; port++)
         print_port(port);
     if (stage->params && stage->params->name)
-        puts("\nParams, under \"params\":");
+        puts(stage->expand ? "\nKeys:" : "\nParams, under \"params\":");
     for (const weft_param *param = stage->params; param && param->name; param++)
         printf("  %-14s %s (%s%s)\n", param->name, param->summary ? param->summary : "",
                param->fallback ? "default: " : "required", param->fallback ? param->fallback : "");

@@ -112,7 +112,12 @@ typedef struct {
     const weft_expr *global[3];
     int64_t local[3]; /* zeros if the engine chooses */
     WEFT_LIST(weft_argument) arguments;
+    /* A library stage has these in place of a source, and its `text` is the same for equal uses. */
+    const struct weft_library *library;
+    weft_stage_use use;
 } weft_user_kernel;
+
+enum { WEFT_MAX_LIBRARY_PORTS = 16 };
 
 /* Look-ups by an index that does not change during a loop; see plan/lookups.c. */
 typedef struct {

@@ -194,7 +194,8 @@ static weft_status load_condition(weft_loader *loader, weft_node *node, const we
 static weft_status load_content(weft_loader *loader, weft_node *node, const weft_json *json,
                                 const node_form *form, const weft_stage *stage, weft_nodes *into)
 {
-    WEFT_TRY(form->load ? form->load(loader, node, json) : weft_load_stage(loader, node, json, stage));
+    WEFT_TRY(!stage ? form->load(loader, node, json)
+                    : (stage->library ? weft_load_library : weft_load_stage)(loader, node, json, stage));
     if (never_runs(node))
         return WEFT_OK;
     if (node->kind == WEFT_NODE_GRID)
@@ -218,7 +219,7 @@ static weft_status load_node(weft_loader *loader, const weft_json *json, weft_no
     if (loader->graph->node_count > WEFT_MAX_NODES)
         return weft_fail_at(loader->err, json, "a graph has at most %d nodes", WEFT_MAX_NODES);
 
-    weft_node *node = weft_node_create(loader, form->kind, json);
+    weft_node *node = weft_node_create(loader, stage && stage->library ? WEFT_NODE_KERNEL : form->kind, json);
     const weft_json name = weft_json_key(json, "name");
     node->stage = stage ? stage->name : form->stage;
     if (name.value)

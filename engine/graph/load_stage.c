@@ -53,23 +53,23 @@ static weft_status bind_port(weft_scope *scope, const weft_json *at, weft_bindin
     return WEFT_OK;
 }
 
-static weft_status bind_params(weft_scope *params, const stage_use *use)
+weft_status weft_bind_params(weft_scope *params, const weft_stage *stage, const weft_json *given)
 {
     weft_loader *loader = params->loader;
     weft_scope scope = {loader, params->node, .role = "a stage's param"};
     WEFT_LIST(const char *) names = {0};
-    for (const weft_param *param = use->stage->params; param && param->name; param++)
+    for (const weft_param *param = stage->params; param && param->name; param++)
         WEFT_PUSH(loader->arena, names, param->name);
     WEFT_PUSH(loader->arena, names, NULL);
-    if (use->params.value) {
-        WEFT_TRY(weft_json_object(&use->params, loader->err));
-        WEFT_TRY(weft_json_known_keys(&use->params, names.items, loader->err));
+    if (given->value) {
+        WEFT_TRY(weft_json_object(given, loader->err));
+        WEFT_TRY(weft_json_known_keys(given, names.items, loader->err));
     }
-    for (const weft_param *param = use->stage->params; param && param->name; param++) {
-        const weft_json at = weft_json_key(&use->params, param->name);
+    for (const weft_param *param = stage->params; param && param->name; param++) {
+        const weft_json at = weft_json_key(given, param->name);
         weft_local local = {.name = param->name};
         if (!at.value && param->fallback)
-            WEFT_TRY(weft_parse_text(&scope, param->fallback, use->stage->name, &local.value));
+            WEFT_TRY(weft_parse_text(&scope, param->fallback, stage->name, &local.value));
         else
             WEFT_TRY(weft_parse(&scope, &at, &local.value));
         WEFT_PUSH(loader->arena, params->locals, local);
@@ -96,7 +96,7 @@ static weft_status load_use(weft_loader *loader, weft_node *node, const weft_jso
         WEFT_TRY(has_views ? weft_bind_view(&cells, at, body, &bindings[n])
                            : bind_port(&cells, at, &bindings[n]));
     }
-    WEFT_TRY(bind_params(&params, use));
+    WEFT_TRY(weft_bind_params(&params, use->stage, &use->params));
     return (has_views ? weft_read_view_body : weft_read_body)(&params, use->stage, bindings, use->port_count,
                                                               body);
 }

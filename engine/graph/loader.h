@@ -151,7 +151,15 @@ weft_status weft_locate_items(weft_loader *loader);
 
 weft_status weft_load_kernel(weft_loader *loader, weft_node *node, const weft_json *json);
 
+/* load_library.c */
+
+weft_status weft_load_library(weft_loader *loader, weft_node *node, const weft_json *json,
+                              const weft_stage *stage);
+
 /* load_stage.c */
+
+/* Makes the stage's params, as given under "params", the scope's locals. */
+weft_status weft_bind_params(weft_scope *params, const weft_stage *stage, const weft_json *given);
 
 weft_status weft_load_stage(weft_loader *loader, weft_node *node, const weft_json *json,
                             const weft_stage *stage);

@@ -66,7 +66,10 @@ static json_t *steps_json(const weft_plan *plan, const weft_block *block)
         const weft_node *node = step->node;
         json_t *json = step->kernel ? kernel_json(step->kernel)
                        : step->body ? loop_json(plan, step)
-                                    : json_pack("{ss ss ss*}", "kind", node->kernel ? "user kernel" : "write",
+                                    : json_pack("{ss ss ss*}", "kind",
+                                                !node->kernel           ? "write"
+                                                : node->kernel->library ? "library call"
+                                                                        : "user kernel",
                                                 "name", node->name, "why_not_fused",
                                                 node->kernel ? "its footprint is unknown" : NULL);
         if (node && node->when)

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "runtime/libraries.h"
+
 #define NAMED(code) [-(code)] = #code
 
 static const char *const code_names[] = {
@@ -87,6 +89,7 @@ void weft_context_destroy(weft_context *context)
 {
     if (!context)
         return;
+    weft_libraries_release(context);
     for (size_t i = 0; i < WEFT_KEPT_PROGRAMS; i++)
         if (context->programs[i].handle)
             clReleaseProgram(context->programs[i].handle);

@@ -2,10 +2,9 @@
 #ifndef WEFT_RUNTIME_CONTEXT_H
 #define WEFT_RUNTIME_CONTEXT_H
 
-#include <CL/cl.h>
-
 #include "runtime/cache.h"
 #include "weft/device.h"
+#include "weft/library.h"
 
 enum { WEFT_KEPT_PROGRAMS = 64 };
 
@@ -20,10 +19,8 @@ struct weft_context {
     cl_context handle;
     weft_kept_program programs[WEFT_KEPT_PROGRAMS]; /* a ring of the latest that were built */
     size_t programs_built;
+    struct weft_library_state *libraries;
 };
-
-/* WEFT_OK for CL_SUCCESS; else WEFT_FAILED with "what: call failed with CL_OUT_OF_RESOURCES". */
-weft_status weft_cl_check(cl_int code, const char *what, const char *call, weft_error *err);
 
 /* The OpenCL handle of a device from weft_device_list. */
 weft_status weft_device_find(const weft_device *device, cl_device_id *out, weft_error *err);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/libraries.h"
 #include "runtime/program.h"
 #include "runtime/run.h"
 
@@ -102,6 +103,8 @@ static weft_status build_block(weft_runner *run, const weft_block *block, cl_pro
             WEFT_TRY(weft_cl_check(code, step->kernel->name, "clCreateKernel", err));
         } else if (step->body) {
             WEFT_TRY(build_block(run, step->body, program, err));
+        } else if (step->node->kernel && step->node->kernel->library) {
+            WEFT_TRY(weft_library_prepare(run->context, step->node, err));
         } else if (step->node->kernel) {
             WEFT_TRY(build_users_kernel(run, step->node, &run->kernels[step->timer], err));
         }
@@ -240,6 +243,10 @@ void weft_launch_users_kernel(weft_runner *run, const weft_step *step, int queue
     const weft_built_kernel *built = &run->kernels[step->timer];
     size_t global[3] = {1, 1, 1}, local[3] = {1, 1, 1};
     cl_int code = CL_SUCCESS;
+    if (node->kernel->library) {
+        weft_queue_call_library(run, queue, node);
+        return;
+    }
     for (int n = 0; n < node->kernel->dimensions; n++)
         global[n] = (size_t)weft_expr_value(node->kernel->global[n], at).integer;
     if (!global[0] || !global[1] || !global[2])

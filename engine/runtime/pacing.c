@@ -3,7 +3,7 @@
  * answered within a fraction of a second. */
 #include <stdlib.h>
 
-#include "runtime/run.h"
+#include "runtime/libraries.h"
 
 enum { MAX_BATCH = 256, BATCHES_IN_FLIGHT = 3, PHASES = 4 };
 
@@ -76,6 +76,8 @@ static void record_times(weft_runner *run, const weft_batch *batch)
 {
     for (int n = 0; n < batch->launches; n++) {
         cl_event event = batch->timed[n].event;
+        if (!event)
+            continue;
         cl_ulong queued = 0, start = 0, end = 0;
         clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_QUEUED, sizeof queued, &queued, NULL);
         clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
@@ -175,6 +177,16 @@ void weft_queue_launch(weft_runner *run, int queue, const weft_step *step, int d
         batch->timed[batch->launches].timer = step->timer;
         batch->timed[batch->launches].issued_at = issued_at;
     }
+    batch->launches++;
+    run->report->launches++;
+}
+
+void weft_queue_call_library(weft_runner *run, int queue, const weft_node *node)
+{
+    weft_batch *batch = open_batch(run, queue);
+    if (!batch)
+        return;
+    weft_library_launch(run, node, queue);
     batch->launches++;
     run->report->launches++;
 }

@@ -100,6 +100,8 @@ void weft_tickets_collect(weft_runner *run);
 bool weft_queue_has_room(const weft_runner *run, int queue);
 void weft_queue_launch(weft_runner *run, int queue, const weft_step *step, int dimensions,
                        const size_t *global, const size_t *local);
+/* It counts as one launch, and is not timed. */
+void weft_queue_call_library(weft_runner *run, int queue, const weft_node *node);
 /* Counts work that was issued, and closes the queue's batch if that fills it. */
 void weft_queue_account(weft_runner *run, int number, double seconds);
 void weft_queue_close_batch(weft_runner *run, int number);

@@ -79,6 +79,7 @@ typedef struct {
     /* A composite stage has this in place of a body and ports. Its `params` are the keys of its node; one
      * without a fallback is required. */
     weft_status (*expand)(const weft_expansion *expansion);
+    const struct weft_library *library; /* in place of a body; see weft/library.h */
     int line_vectors; /* 2 asks for twice the lanes in f64, to hide the latency of a recurrence */
 } weft_stage;
 
