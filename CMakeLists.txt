@@ -30,6 +30,7 @@ include(CTest)
 
 add_subdirectory(engine)
 add_subdirectory(stages)
+add_subdirectory(parity)
 add_subdirectory(bench)
 add_subdirectory(plot)
 add_subdirectory(cli)

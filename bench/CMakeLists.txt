@@ -6,7 +6,7 @@ list(FILTER sources EXCLUDE REGEX "/bench/baseline/[^/]*$")
 add_library(weft_bench STATIC ${sources})
 target_include_directories(weft_bench PUBLIC "${PROJECT_SOURCE_DIR}" PRIVATE "${PROJECT_SOURCE_DIR}/engine"
                                                                              ${HDF5_INCLUDE_DIRS})
-target_link_libraries(weft_bench PUBLIC weft_engine PkgConfig::sqlite3 PkgConfig::gsl
+target_link_libraries(weft_bench PUBLIC weft_parity PkgConfig::sqlite3 PkgConfig::gsl
                       PRIVATE PkgConfig::libuv PkgConfig::xxhash ${HDF5_C_LIBRARIES})
 
 file(GLOB texts CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/schema/history/*.sql"

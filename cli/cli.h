@@ -12,6 +12,8 @@ int weft_cli_check(int argc, char **argv);
 int weft_cli_devices(int argc, char **argv);
 int weft_cli_stages(int argc, char **argv);
 int weft_cli_plot(int argc, char **argv);
+int weft_cli_diff(int argc, char **argv);
+int weft_cli_verify(int argc, char **argv);
 int weft_cli_tune(int argc, char **argv);
 int weft_cli_bench(int argc, char **argv);
 int weft_cli_history(int argc, char **argv);

@@ -1,6 +1,7 @@
 #include "cli/job.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -63,6 +64,9 @@ weft_status weft_cli_job_plan(weft_cli_job *job, const char *input, const weft_c
                               weft_error *err)
 {
     WEFT_TRY(weft_cli_job_load(job, input, options, err));
+    if (options->device && strchr(options->device, ','))
+        return weft_fail(err, WEFT_BAD_INPUT, "--device %s: several devices are not supported yet; name one",
+                         options->device);
     const weft_status chosen =
         weft_device_choose(options->device, weft_graph_needs_f64(job->graph), &job->device, err);
     weft_cli_signals_install();

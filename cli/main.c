@@ -16,15 +16,14 @@ static const struct {
     {"plan", weft_cli_plan, "Show what would run, fused how, in how much memory"},
     {"check", weft_cli_check, "Check an input without running it"},
     {"plot", weft_cli_plot, "Draw the results of a run"},
+    {"diff", weft_cli_diff, "Compare two results, dataset by dataset"},
+    {"verify", weft_cli_verify, "Find the first node at which two ways of running an input differ"},
     {"devices", weft_cli_devices, "List the OpenCL devices"},
     {"stages", weft_cli_stages, "List the built-in stages, or describe one"},
     {"tune", weft_cli_tune, "Search for faster tiles or work-groups, and store them for `run`"},
     {"bench", weft_cli_bench, "Time benchmarks or any input, and store the samples"},
     {"history", weft_cli_history, "Compare, check, chart and import benchmark results"},
 };
-
-/* Subcommands that are planned, so that asking for one is not taken for a misspelling. */
-static const char *const absent_subcommands[] = {"diff", "verify"};
 
 static void print_help(FILE *to)
 {
@@ -51,12 +50,6 @@ int weft_cli_finish(weft_status status, const weft_error *err)
 
 static int refuse_subcommand(const char *name)
 {
-    for (size_t i = 0; i < WEFT_COUNT(absent_subcommands); i++) {
-        if (strcmp(name, absent_subcommands[i]) == 0) {
-            fprintf(stderr, "weft: the command \"%s\" is not supported yet\n", name);
-            return WEFT_EXIT_BAD_INPUT;
-        }
-    }
     weft_suggestion suggestion = {.misspelt = name};
     for (size_t i = 0; i < WEFT_COUNT(subcommands); i++)
         weft_suggestion_offer(&suggestion, subcommands[i].name);

@@ -111,9 +111,6 @@ static weft_status read_values(const typed_values *typed, weft_cli_options *opti
         WEFT_TRY(read_seconds(typed->checkpoint_every, &options->checkpoint_seconds, err));
     for (size_t i = 0; i < typed->settings.count; i++)
         WEFT_TRY(weft_cli_settings_add(&options->settings, typed->settings.items[i], err));
-    if (options->device && strchr(options->device, ','))
-        return weft_fail(err, WEFT_BAD_INPUT, "--device %s: several devices are not supported yet; name one",
-                         options->device);
     return WEFT_OK;
 }
 

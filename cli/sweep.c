@@ -18,6 +18,8 @@ typedef struct {
     weft_context *context; /* keeps the programs from one point to the next */
     json_t *table;
     size_t failures;
+    weft_cli_point_visitor *visit;
+    void *visitor;
 } sweep_state;
 
 typedef weft_status point_action(sweep_state *sweep, const char *point, weft_cli_options *options,
@@ -131,6 +133,24 @@ static weft_status check_points(sweep_state *sweep, weft_error *err)
     for (size_t i = 0; i < sweep->points.count; i++)
         WEFT_TRY(visit_point(sweep, sweep->points.items[i], i == 0, check_point, err));
     return WEFT_OK;
+}
+
+static weft_status hand_over(sweep_state *sweep, const char *point, weft_cli_options *options,
+                             weft_cli_job *job, weft_error *err)
+{
+    (void)options;
+    return sweep->visit(sweep->visitor, point, job, err);
+}
+
+weft_status weft_cli_sweep_visit(const weft_cli_options *options, weft_cli_point_visitor *visit,
+                                 void *visitor, weft_error *err)
+{
+    sweep_state sweep = {.options = options, .visit = visit, .visitor = visitor};
+    weft_status status = check_points(&sweep, err);
+    for (size_t i = 0; i < sweep.points.count && status == WEFT_OK; i++)
+        status = visit_point(&sweep, sweep.points.items[i], false, hand_over, err);
+    release_sweep(&sweep);
+    return status;
 }
 
 weft_status weft_cli_sweep_check(const weft_cli_options *options, weft_error *err)

@@ -4,8 +4,8 @@
 
 #include "weft/status.h"
 
-/* Every dataset of the HDF5 file `expected` must be in `actual`, and differ nowhere by more than the share
- * `tolerance` of its largest magnitude. Fails with the first difference. */
+/* The two HDF5 files must have the same datasets, which differ nowhere by more than the share `tolerance` of
+ * their largest magnitude. Fails with the first difference. */
 weft_status weft_results_agree(const char *expected, const char *actual, double tolerance, weft_error *err);
 
 #endif

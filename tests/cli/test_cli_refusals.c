@@ -29,7 +29,15 @@ static const struct bad_usage {
     {"unknown tuning", {"run", "g.weft.json", "--tuning", "width=8"}, "got \"width=8\""},
     {"unknown device", {"run", "g.weft.json", "--device", "abacus"}, "no device matches \"abacus\""},
     {"several devices", {"run", "g.weft.json", "--device", "0,1"}, "several devices are not supported"},
-    {"--fft", {"run", "g.weft.json", "--fft", "vkfft"}, "--fft is not supported"},
+    {"three devices", {"verify", "g.weft.json", "--device", "0,0,0"}, "one device, or two as A,B"},
+    {"unknown second device",
+     {"verify", "g.weft.json", "--device", "0,abacus"},
+     "no device matches \"abacus\""},
+    {"negative tolerance", {"verify", "g.weft.json", "--tolerance=-1"}, "expected a number of 0 or more"},
+    {"one result", {"diff", "."}, "weft diff: an argument is missing"},
+    {"folder without a result", {"diff", ".", "."}, "./result.h5: cannot open: No such file"},
+    {"result of another kind", {"diff", "g.weft.json", "g.weft.json"}, "cannot open the file as HDF5"},
+    {"unknown FFT", {"run", "g.weft.json", "--fft", "fftw"}, "--fft"},
     {"--checkpoint-every", {"run", "g.weft.json", "--checkpoint-every=0"}, "a positive number of seconds"},
     {"--ranks", {"plan", "g.weft.json", "--ranks", "2"}, "--ranks is not supported"},
     {"empty point", {"run", "g.weft.json", "--sweep", "n=4,"}, "value 2 is empty"},
@@ -39,7 +47,6 @@ static const struct bad_usage {
     {"unknown stage", {"stages", "redcue"}, "(did you mean \"reduce\"?)"},
     {"missing file", {"run", "h.weft.json"}, "h.weft.json: cannot open: No such file"},
     {"unknown kind of input", {"run", "g.json"}, "expected *.weft.json"},
-    {"absent domain", {"run", "box.cosmo.json"}, "cosmology input (.cosmo.json) is not supported"},
 };
 
 static const struct bad_graph {
@@ -76,7 +83,7 @@ static void refuses_graph(void **state)
 {
     const struct bad_graph *row = *state;
     scratch_write_json("g.weft.json", row->graph);
-    static const char *const commands[] = {"run", "check", "plan"};
+    static const char *const commands[] = {"run", "check", "plan", "verify"};
     for (size_t i = 0; i < WEFT_COUNT(commands); i++) {
         command weft = run_weft(commands[i], "g.weft.json", "--out", "new/folder");
         assert_refused(&weft, 1);
