@@ -21,31 +21,29 @@ static void add_finite_check(fdtd_builder *builder, const char *when)
     const char *moment = when ? "so far" : "at the end";
     json_t *nodes[2];
     nodes[0] =
-        weft_fdtd_add_reduce(builder, FDTD_TEXT("largest field %s", moment), &builder->stored, "max",
+        weft_fdtd_add_reduce(builder, FDTD_TEXT(builder, "largest field %s", moment), &builder->stored, "max",
                              "abs(ex) + abs(ey) + abs(ez) + abs(hx) + abs(hy) + abs(hz)", "largest_field");
-    nodes[1] = weft_fdtd_add_node(builder, FDTD_TEXT("fields are finite %s", moment), "assert", NULL);
-    weft_fdtd_set(builder, nodes[1], "that",
-                  json_sprintf("largest_field <= %.17g", builder->real == WEFT_F32 ? FLT_MAX : DBL_MAX));
-    weft_fdtd_set(builder, nodes[1], "message",
-                  json_string("the fields are no longer finite; a medium faster than vacuum needs a smaller "
-                              "general.timeStep"));
+    nodes[1] = weft_builder_assert(
+        builder->graph, FDTD_TEXT(builder, "fields are finite %s", moment),
+        FDTD_TEXT(builder, "largest_field <= %.17g", builder->real == WEFT_F32 ? FLT_MAX : DBL_MAX),
+        "the fields are no longer finite; a medium faster than vacuum needs a smaller general.timeStep");
     for (int i = 0; i < 2 && when; i++)
-        weft_fdtd_set(builder, nodes[i], "when", json_string(when));
+        weft_builder_set(builder->graph, nodes[i], "when", json_string(when));
 }
 
 static void build_graph(fdtd_builder *builder)
 {
     const fdtd_model *model = builder->model;
-    json_t *params = json_object_get(weft_document_root(builder->document), "params");
-    weft_fdtd_set(builder, params, "steps", json_integer(model->steps));
-    weft_fdtd_set(builder, params, "dt", json_real(model->dt));
+    weft_builder_param(builder->graph, "steps", json_integer(model->steps));
+    weft_builder_param(builder->graph, "dt", json_real(model->dt));
     weft_fdtd_lower_grid(builder);
     weft_fdtd_lower_signals(builder);
     weft_fdtd_lower_wave_tables(builder);
     weft_fdtd_lower_far_tables(builder);
-    weft_fdtd_add_buffer(builder, "largest_field", (weft_array){.type = builder->real});
+    weft_builder_buffer(builder->graph, "largest_field", (weft_array){.type = builder->real});
 
-    json_t *after_loop = weft_fdtd_begin_loop(builder, "time steps", "steps", "n");
+    json_t *after_loop = builder->graph->nodes;
+    weft_builder_loop(builder->graph, "time steps", "steps", "n");
     weft_fdtd_lower_updates(builder, FDTD_E);
     weft_fdtd_lower_wires(builder);
     weft_fdtd_lower_layer_lines(builder);
@@ -61,14 +59,15 @@ static void build_graph(fdtd_builder *builder)
     weft_fdtd_lower_far_sums(builder);
     weft_fdtd_lower_movies(builder);
     if (model->steps > 2 * STEPS_BETWEEN_CHECKS)
-        add_finite_check(builder, FDTD_TEXT("n %% %d == %d", STEPS_BETWEEN_CHECKS, STEPS_BETWEEN_CHECKS - 1));
-    builder->nodes = after_loop;
+        add_finite_check(builder,
+                         FDTD_TEXT(builder, "n %% %d == %d", STEPS_BETWEEN_CHECKS, STEPS_BETWEEN_CHECKS - 1));
+    builder->graph->nodes = after_loop;
 
     add_finite_check(builder, NULL);
-    weft_fdtd_add_buffer(builder, "time",
-                         (weft_array){.type = builder->real, .rank = 1, .shape = {model->steps}});
-    weft_fdtd_add_output(builder, "time");
-    weft_fdtd_add_map(builder, "time", NULL, "time", "i * dt");
+    weft_builder_buffer(builder->graph, "time",
+                        (weft_array){.type = builder->real, .rank = 1, .shape = {model->steps}});
+    weft_builder_output(builder->graph, "time");
+    weft_builder_map(builder->graph, "time", "time", "i * dt");
     weft_fdtd_lower_incident_fields(builder);
     weft_fdtd_lower_spectra(builder);
     weft_fdtd_lower_far_fields(builder);
@@ -123,16 +122,11 @@ static weft_status lower(const char *path, const weft_case_options *options, wef
     lowered->work_unit = "cell-steps";
     lowered->write_files = write_files;
 
-    fdtd_builder builder = {
-        .model = &state->model,
-        .real = options->real,
-        .document = lowered->document,
-        .nodes = json_object_get(root, "nodes"),
-        .stored = weft_fdtd_samples_stored(&state->model.grid),
-        .err = err,
-    };
-    build_graph(&builder);
-    return builder.status;
+    weft_builder graph = weft_builder_on(root, err);
+    graph.document = lowered->document;
+    build_graph(
+        &(fdtd_builder){&graph, &state->model, options->real, weft_fdtd_samples_stored(&state->model.grid)});
+    return weft_builder_finish(&graph);
 }
 
 const weft_front_end weft_front_end_fdtd = {.suffix = ".fdtd.json", .lower = lower};

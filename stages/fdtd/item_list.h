@@ -6,7 +6,7 @@
 #include "stages/fdtd/builder.h"
 
 typedef struct {
-    fdtd_text name;
+    const char *name;
     int64_t count;
     weft_array cells, links, factors;
 } fdtd_item_list;
@@ -26,8 +26,8 @@ void weft_fdtd_put_factor(const fdtd_item_list *list, int row, size_t item, doub
 void weft_fdtd_add_item_state(fdtd_builder *builder, const fdtd_item_list *list, const char *name, int rows);
 json_t *weft_fdtd_add_list_map(fdtd_builder *builder, const fdtd_item_list *list, const char *name);
 /* Expressions for the item's own entries. */
-fdtd_text weft_fdtd_link(const fdtd_item_list *list, int row);
-fdtd_text weft_fdtd_factor(const fdtd_item_list *list, int row);
+const char *weft_fdtd_link(const fdtd_builder *builder, const fdtd_item_list *list, int row);
+const char *weft_fdtd_factor(const fdtd_builder *builder, const fdtd_item_list *list, int row);
 
 /* One list serves all three axes, which keeps the step's buffers few. These need a `let` value `axis`. */
 #define FDTD_EDGE_E "where(axis == 0, ex, where(axis == 1, ey, ez))"

@@ -7,7 +7,7 @@
 /* The fields' buffers, and tables of the steps of graded axes. */
 void weft_fdtd_lower_grid(fdtd_builder *builder);
 /* 1 / step along an axis at the node's own index, between the samples that `field`'s update reads. */
-fdtd_text weft_fdtd_inverse_step(const fdtd_builder *builder, fdtd_field field, int axis);
+const char *weft_fdtd_inverse_step(const fdtd_builder *builder, fdtd_field field, int axis);
 /* The three updates of a field, and their CPML terms. */
 void weft_fdtd_lower_updates(fdtd_builder *builder, fdtd_field field);
 /* The H outside PMC, periodic and Mur walls. */

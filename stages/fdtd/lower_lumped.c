@@ -39,26 +39,28 @@ static void add_update(fdtd_builder *builder, const fdtd_item_list *list)
 {
     weft_fdtd_add_item_state(builder, list, "lumped_state", 2);
     json_t *map = weft_fdtd_add_list_map(builder, list, "lumped elements");
-    weft_fdtd_define(builder, map, "let", "axis", weft_fdtd_link(list, AXIS).text);
+    weft_builder_define(builder->graph, map, "let", "axis", weft_fdtd_link(builder, list, AXIS));
     weft_fdtd_let_h_round_edge(builder, map);
-    weft_fdtd_define(builder, map, "let", "e", FDTD_EDGE_E);
-    weft_fdtd_define(builder, map, "let", "curl",
-                     FDTD_TEXT("(h_b - h_b_below) * %s - (h_a - h_a_below) * %s",
-                               weft_fdtd_factor(list, INVERSE_A).text,
-                               weft_fdtd_factor(list, INVERSE_B).text));
-    weft_fdtd_define(builder, map, "let", "keep", weft_fdtd_factor(list, J_DECAY).text);
-    weft_fdtd_define(builder, map, "let", "density",
-                     FDTD_TEXT("keep * lumped_state[0, item] + %s * (e + lumped_state[1, item])",
-                               weft_fdtd_factor(list, J_GAIN).text));
-    weft_fdtd_define(builder, map, "let", "closed",
-                     FDTD_TEXT("%s * e + %s * (curl - (1 + keep) * density / 2)",
-                               weft_fdtd_factor(list, DECAY).text, weft_fdtd_factor(list, GAIN).text));
-    weft_fdtd_define(builder, map, "let", "updated",
-                     FDTD_TEXT("where(n >= %s && n <= %s, closed, e + %s * curl)",
-                               weft_fdtd_link(list, FIRST_STEP).text, weft_fdtd_link(list, LAST_STEP).text,
-                               weft_fdtd_number(builder->model->dt / FDTD_EPS0).text));
-    weft_fdtd_define(builder, map, "set", "lumped_state[0, item]", "density");
-    weft_fdtd_define(builder, map, "set", "lumped_state[1, item]", "e");
+    weft_builder_define(builder->graph, map, "let", "e", FDTD_EDGE_E);
+    weft_builder_define(builder->graph, map, "let", "curl",
+                        FDTD_TEXT(builder, "(h_b - h_b_below) * %s - (h_a - h_a_below) * %s",
+                                  weft_fdtd_factor(builder, list, INVERSE_A),
+                                  weft_fdtd_factor(builder, list, INVERSE_B)));
+    weft_builder_define(builder->graph, map, "let", "keep", weft_fdtd_factor(builder, list, J_DECAY));
+    weft_builder_define(builder->graph, map, "let", "density",
+                        FDTD_TEXT(builder, "keep * lumped_state[0, item] + %s * (e + lumped_state[1, item])",
+                                  weft_fdtd_factor(builder, list, J_GAIN)));
+    weft_builder_define(builder->graph, map, "let", "closed",
+                        FDTD_TEXT(builder, "%s * e + %s * (curl - (1 + keep) * density / 2)",
+                                  weft_fdtd_factor(builder, list, DECAY),
+                                  weft_fdtd_factor(builder, list, GAIN)));
+    weft_builder_define(builder->graph, map, "let", "updated",
+                        FDTD_TEXT(builder, "where(n >= %s && n <= %s, closed, e + %s * curl)",
+                                  weft_fdtd_link(builder, list, FIRST_STEP),
+                                  weft_fdtd_link(builder, list, LAST_STEP),
+                                  weft_builder_number(builder->graph, builder->model->dt / FDTD_EPS0)));
+    weft_builder_define(builder->graph, map, "set", "lumped_state[0, item]", "density");
+    weft_builder_define(builder->graph, map, "set", "lumped_state[1, item]", "e");
     weft_fdtd_set_along_axis(builder, map, FDTD_E, "updated");
 }
 

@@ -13,11 +13,11 @@ void weft_fdtd_lower_signals(fdtd_builder *builder)
         return;
     const weft_array form = {
         .type = builder->real, .rank = 2, .shape = {(int64_t)model->magnitude_count, model->steps}};
-    const weft_array signals = weft_fdtd_add_table(builder, "signals", form);
+    const weft_array signals = weft_builder_table(builder->graph, "signals", form);
     for (int64_t m = 0; m < form.shape[0]; m++)
         for (int64_t n = 0; n < model->steps; n++)
-            weft_fdtd_put(&signals, m * model->steps + n,
-                          weft_fdtd_magnitude_at(&model->magnitudes[m], (double)n * model->dt));
+            weft_table_put(&signals, m * model->steps + n,
+                           weft_fdtd_magnitude_at(&model->magnitudes[m], (double)n * model->dt));
 }
 
 static void add_line(fdtd_builder *builder, const fdtd_interval *line, bool is_hard, fdtd_patches *patches)
@@ -28,7 +28,7 @@ static void add_line(fdtd_builder *builder, const fdtd_interval *line, bool is_h
     const fdtd_box box = weft_fdtd_box_overlap(
         weft_fdtd_samples_in(line, e),
         weft_fdtd_box_overlap(weft_fdtd_samples_inside(grid, e), weft_fdtd_samples_updated(grid, e)));
-    int *media = weft_fdtd_need(builder, weft_fdtd_paint(model, e, box));
+    int *media = weft_builder_need(builder->graph, weft_fdtd_paint(model, e, box));
 
     const int a = (e.axis + 1) % 3, b = (e.axis + 2) % 3;
     const double area =
@@ -64,16 +64,17 @@ static void add_source(fdtd_builder *builder, const fdtd_nodal_source *source, i
                 add_line(builder, &other->lines[i], source->is_hard, &patches);
 
     const char *field = weft_fdtd_field_name((fdtd_component){FDTD_E, axis});
-    weft_fdtd_patches_finish(builder, &patches, FDTD_TEXT("source%zu_%s_weight", source->index, field));
+    weft_fdtd_patches_finish(builder, &patches,
+                             FDTD_TEXT(builder, "source%zu_%s_weight", source->index, field));
     for (size_t i = 0; i < patches.count; i++) {
-        const fdtd_text weight = weft_fdtd_patch_weight(&patches, i);
-        fdtd_text value = weft_fdtd_text("%s * signals[%zu, n]", weight.text, source->magnitude);
+        const char *weight = weft_fdtd_patch_weight(builder, &patches, i);
+        const char *value = FDTD_TEXT(builder, "%s * signals[%zu, n]", weight, source->magnitude);
         if (!source->is_hard)
-            value = weft_fdtd_text("%s + %s", field, value.text);
-        else if (patches.table.text[0])
-            value = weft_fdtd_text("where(%s != 0, %s, %s)", weight.text, value.text, field);
-        weft_fdtd_add_map(builder, FDTD_TEXT("source%zu %s %zu", source->index, field, i),
-                          &patches.items[i].box, field, value.text);
+            value = FDTD_TEXT(builder, "%s + %s", field, value);
+        else if (patches.table)
+            value = FDTD_TEXT(builder, "where(%s != 0, %s, %s)", weight, value, field);
+        weft_fdtd_add_map(builder, FDTD_TEXT(builder, "source%zu %s %zu", source->index, field, i),
+                          &patches.items[i].box, field, value);
     }
     free(patches.items);
 }

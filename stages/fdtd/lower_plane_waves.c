@@ -31,23 +31,23 @@ static void add_waveforms(fdtd_builder *builder)
     const size_t waves = model->plane_wave_count;
     const weft_array by_row = {.type = builder->real, .rank = 1, .shape = {first_row(model, waves)}};
     const weft_array by_step = {.type = builder->real, .rank = 2, .shape = {(int64_t)waves, model->steps}};
-    const weft_array values = weft_fdtd_add_table(builder, "wave_value", by_row);
-    const weft_array slopes = weft_fdtd_add_table(builder, "wave_slope", by_row);
-    const weft_array rows = weft_fdtd_add_table(builder, "wave_row", by_step);
-    const weft_array phases = weft_fdtd_add_table(builder, "wave_phase", by_step);
+    const weft_array values = weft_builder_table(builder->graph, "wave_value", by_row);
+    const weft_array slopes = weft_builder_table(builder->graph, "wave_slope", by_row);
+    const weft_array rows = weft_builder_table(builder->graph, "wave_row", by_step);
+    const weft_array phases = weft_builder_table(builder->graph, "wave_phase", by_step);
 
     for (size_t w = 0; w < waves; w++) {
         const fdtd_magnitude *magnitude = waveform(model, w);
         const int64_t first = first_row(model, w);
         /* The first and last rows stay 0: the wave is absent before the second row and from the last on. */
         for (int64_t row = 1; row + 1 < (int64_t)magnitude->count; row++) {
-            weft_fdtd_put(&values, first + row, magnitude->rows[row].value);
-            weft_fdtd_put(&slopes, first + row, magnitude->rows[row + 1].value - magnitude->rows[row].value);
+            weft_table_put(&values, first + row, magnitude->rows[row].value);
+            weft_table_put(&slopes, first + row, magnitude->rows[row + 1].value - magnitude->rows[row].value);
         }
         for (int64_t n = 0; n < model->steps; n++) {
             const double position = (double)n * model->dt / magnitude->spacing;
-            weft_fdtd_put(&rows, (int64_t)w * model->steps + n, (double)first + floor(position));
-            weft_fdtd_put(&phases, (int64_t)w * model->steps + n, position - floor(position));
+            weft_table_put(&rows, (int64_t)w * model->steps + n, (double)first + floor(position));
+            weft_table_put(&phases, (int64_t)w * model->steps + n, position - floor(position));
         }
     }
 }
@@ -59,11 +59,12 @@ static void add_delays(fdtd_builder *builder, int axis)
     const int origin = builder->stored.lo[axis], count = builder->stored.hi[axis] - origin;
     const weft_array form = {
         .type = builder->real, .rank = 2, .shape = {2 * (int64_t)model->plane_wave_count, count}};
-    const weft_array delays = weft_fdtd_add_table(builder, FDTD_TEXT("wave_delay_%c", 'x' + axis), form);
+    const weft_array delays =
+        weft_builder_table(builder->graph, FDTD_TEXT(builder, "wave_delay_%c", 'x' + axis), form);
     for (int64_t row = 0; row < form.shape[0]; row++) {
         const size_t w = (size_t)row / 2;
         for (int i = 0; i < count; i++)
-            weft_fdtd_put(
+            weft_table_put(
                 &delays, row * count + i,
                 weft_fdtd_wave_delay(&model->grid, &model->plane_waves[w], axis, origin + i, row % 2) /
                     waveform(model, w)->spacing);
@@ -84,14 +85,16 @@ static void add_delayed_wave(fdtd_builder *builder, json_t *map, const char *tar
                              const char *step, const char *delay, const char *scale)
 {
     const int64_t first = first_row(builder->model, wave), last = first_row(builder->model, wave + 1) - 1;
-    weft_fdtd_define(builder, map, "let", "phase",
-                     FDTD_TEXT("wave_phase[%zu, %s] - (%s)", wave, step, delay));
-    weft_fdtd_define(builder, map, "let", "row",
-                     FDTD_TEXT("min(max(wave_row[%zu, %s] + floor(phase), %" PRId64 "), %" PRId64 ")", wave,
-                               step, first, last));
-    weft_fdtd_define(builder, map, "let", "wave",
-                     "gather(wave_value, row) + (phase - floor(phase)) * gather(wave_slope, row)");
-    weft_fdtd_define(builder, map, "set", target, FDTD_TEXT("%s + %s * wave", target, scale));
+    weft_builder_define(builder->graph, map, "let", "phase",
+                        FDTD_TEXT(builder, "wave_phase[%zu, %s] - (%s)", wave, step, delay));
+    weft_builder_define(builder->graph, map, "let", "row",
+                        FDTD_TEXT(builder,
+                                  "min(max(wave_row[%zu, %s] + floor(phase), %" PRId64 "), %" PRId64 ")",
+                                  wave, step, first, last));
+    weft_builder_define(builder->graph, map, "let", "wave",
+                        "gather(wave_value, row) + (phase - floor(phase)) * gather(wave_slope, row)");
+    weft_builder_define(builder->graph, map, "set", target,
+                        FDTD_TEXT(builder, "%s + %s * wave", target, scale));
 }
 
 /* A face corrects its own E by the incident H just outside it, and that H by the incident E. */
@@ -99,12 +102,13 @@ typedef struct {
     fdtd_component target;
     fdtd_box box;
     double scale;
-    fdtd_text delay;
+    const char *delay;
 } face_term;
 
-static bool find_term(const fdtd_model *model, size_t w, const fdtd_wave_face *face, fdtd_field field,
+static bool find_term(const fdtd_builder *builder, size_t w, const fdtd_wave_face *face, fdtd_field field,
                       face_term *term)
 {
+    const fdtd_model *model = builder->model;
     const fdtd_plane_wave *wave = &model->plane_waves[w];
     const bool is_e = field == FDTD_E;
     const double amplitude =
@@ -123,11 +127,11 @@ static bool find_term(const fdtd_model *model, size_t w, const fdtd_wave_face *f
 
     const double delay = is_e ? weft_fdtd_wave_delay(&model->grid, wave, normal, outside, true)
                               : weft_fdtd_wave_delay(&model->grid, wave, normal, node, false) - model->dt / 2;
-    term->delay = weft_fdtd_number(delay / waveform(model, w)->spacing);
+    term->delay = weft_builder_number(builder->graph, delay / waveform(model, w)->spacing);
     for (int axis = 0; axis < 3; axis++)
         if (axis != normal && fabs(wave->direction[axis]) >= negligible)
-            term->delay = weft_fdtd_text("%s + wave_delay_%c[%zu, %c]", term->delay.text, 'x' + axis,
-                                         2 * w + (axis == face->e_axis), 'i' + axis);
+            term->delay = FDTD_TEXT(builder, "%s + wave_delay_%c[%zu, %c]", term->delay, 'x' + axis,
+                                    2 * w + (axis == face->e_axis), 'i' + axis);
     return true;
 }
 
@@ -140,7 +144,8 @@ static void clear_walls(fdtd_builder *builder, const face_term *term, const char
             const int wall = side == FDTD_LOWER ? term->box.lo[axis] : term->box.hi[axis] - 1;
             const fdtd_box strip = weft_fdtd_box_plane(term->box, axis, wall);
             if (side == FDTD_LOWER ? wall < updated.lo[axis] : wall >= updated.hi[axis])
-                weft_fdtd_add_map(builder, FDTD_TEXT("%s on pec %s", name, weft_fdtd_wall_name(axis, side)),
+                weft_fdtd_add_map(builder,
+                                  FDTD_TEXT(builder, "%s on pec %s", name, weft_fdtd_wall_name(axis, side)),
                                   &strip, weft_fdtd_field_name(term->target), "0");
         }
 }
@@ -152,16 +157,16 @@ static void add_faces(fdtd_builder *builder, size_t w, fdtd_field field, bool cl
     const int count = weft_fdtd_wave_faces(&model->grid, &model->plane_waves[w], faces);
     for (const fdtd_wave_face *face = faces; face < faces + count; face++) {
         face_term term;
-        if (!find_term(model, w, face, field, &term))
+        if (!find_term(builder, w, face, field, &term))
             continue;
         const char *target = weft_fdtd_field_name(term.target);
-        const fdtd_text name = weft_fdtd_text("source%zu %s %s", model->plane_waves[w].index, target,
-                                              weft_fdtd_wall_name(face->normal, face->side));
+        const char *name = FDTD_TEXT(builder, "source%zu %s %s", model->plane_waves[w].index, target,
+                                     weft_fdtd_wall_name(face->normal, face->side));
         if (clears)
-            clear_walls(builder, &term, name.text);
+            clear_walls(builder, &term, name);
         else
-            add_delayed_wave(builder, weft_fdtd_add_node(builder, name.text, "map", &term.box), target, w,
-                             "n", term.delay.text, weft_fdtd_number(term.scale).text);
+            add_delayed_wave(builder, weft_fdtd_add_node(builder, name, "map", &term.box), target, w, "n",
+                             term.delay, weft_builder_number(builder->graph, term.scale));
     }
 }
 
@@ -190,10 +195,10 @@ static void add_incident_rows(fdtd_builder *builder, int64_t traces)
     const fdtd_model *model = builder->model;
     const weft_array form = {
         .type = builder->real, .rank = 2, .shape = {(int64_t)model->plane_wave_count, traces}};
-    const weft_array amplitudes = weft_fdtd_add_table(builder, "incident_amplitude", form);
-    const weft_array delays = weft_fdtd_add_table(builder, "incident_delay", form);
-    weft_fdtd_add_buffer(builder, "incident",
-                         (weft_array){.type = builder->real, .rank = 2, .shape = {traces, model->steps}});
+    const weft_array amplitudes = weft_builder_table(builder->graph, "incident_amplitude", form);
+    const weft_array delays = weft_builder_table(builder->graph, "incident_delay", form);
+    weft_builder_buffer(builder->graph, "incident",
+                        (weft_array){.type = builder->real, .rank = 2, .shape = {traces, model->steps}});
 
     int64_t entry = 0;
     for (size_t w = 0; w < model->plane_wave_count; w++) {
@@ -201,13 +206,14 @@ static void add_incident_rows(fdtd_builder *builder, int64_t traces)
         for (const fdtd_probe *probe = model->probes; probe < model->probes + model->probe_count; probe++)
             for (size_t t = 0; t < probe->trace_count && probe->has_incident; t++) {
                 const fdtd_component component = {probe->field, probe->traces[t].axis};
-                weft_fdtd_put(&amplitudes, entry, wave->amplitude[component.field][component.axis]);
-                weft_fdtd_put(&delays, entry++,
-                              delay_to_probe(model, wave, probe, component) / waveform(model, w)->spacing);
+                weft_table_put(&amplitudes, entry, wave->amplitude[component.field][component.axis]);
+                weft_table_put(&delays, entry++,
+                               delay_to_probe(model, wave, probe, component) / waveform(model, w)->spacing);
             }
-        json_t *map = weft_fdtd_add_node(builder, FDTD_TEXT("source%zu incident", wave->index), "map", NULL);
-        add_delayed_wave(builder, map, "incident", w, "j", FDTD_TEXT("incident_delay[%zu, i]", w),
-                         FDTD_TEXT("incident_amplitude[%zu, i]", w));
+        json_t *map =
+            weft_builder_node(builder->graph, FDTD_TEXT(builder, "source%zu incident", wave->index), "map");
+        add_delayed_wave(builder, map, "incident", w, "j", FDTD_TEXT(builder, "incident_delay[%zu, i]", w),
+                         FDTD_TEXT(builder, "incident_amplitude[%zu, i]", w));
     }
 }
 
@@ -225,13 +231,13 @@ void weft_fdtd_lower_incident_fields(fdtd_builder *builder)
     for (const fdtd_probe *probe = model->probes; probe < model->probes + model->probe_count; probe++) {
         if (!probe->has_incident)
             continue;
-        const fdtd_text name = weft_fdtd_text("%s_incident", probe->dataset);
+        const char *name = FDTD_TEXT(builder, "%s_incident", probe->dataset);
         const weft_array form = {
             .type = builder->real, .rank = 2, .shape = {(int64_t)probe->trace_count, model->steps}};
-        weft_fdtd_add_buffer(builder, name.text, form);
-        weft_fdtd_add_output(builder, name.text);
-        weft_fdtd_add_map(builder, name.text, NULL, name.text,
-                          FDTD_TEXT("incident[%s, j]", weft_fdtd_index(0, first).text));
+        weft_builder_buffer(builder->graph, name, form);
+        weft_builder_output(builder->graph, name);
+        weft_builder_map(builder->graph, name, name,
+                         FDTD_TEXT(builder, "incident[%s, j]", weft_fdtd_index(builder, 0, first)));
         first += (int)probe->trace_count;
     }
 }

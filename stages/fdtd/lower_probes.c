@@ -19,8 +19,9 @@ typedef struct {
 static void add_sum(const sample_rows *rows, int sum, int trace, fdtd_box box, const char *of)
 {
     const int row = rows->first + sum * (int)rows->probe->trace_count + trace;
-    weft_fdtd_add_reduce(rows->builder, FDTD_TEXT("%s %d", rows->probe->dataset, row - rows->first), &box,
-                         "sum", of, FDTD_TEXT("samples[%d, n]", row));
+    weft_fdtd_add_reduce(rows->builder,
+                         FDTD_TEXT(rows->builder, "%s %d", rows->probe->dataset, row - rows->first), &box,
+                         "sum", of, FDTD_TEXT(rows->builder, "samples[%d, n]", row));
 }
 
 /* These three return the number of sums in a trace. */
@@ -48,11 +49,12 @@ static int sample_line(const sample_rows *rows)
              leg++)
             if (leg->axis == axis)
                 weft_fdtd_patches_add(rows->builder, &legs, weft_fdtd_samples_in(leg, e), leg->sign);
-        weft_fdtd_patches_finish(rows->builder, &legs, FDTD_TEXT("%s_%s_weight", probe->dataset, field));
+        weft_fdtd_patches_finish(rows->builder, &legs,
+                                 FDTD_TEXT(rows->builder, "%s_%s_weight", probe->dataset, field));
         for (size_t i = 0; i < legs.count; i++)
             add_sum(rows, sums++, 0, legs.items[i].box,
-                    FDTD_TEXT("%s * %s / %s", weft_fdtd_patch_weight(&legs, i).text, field,
-                              weft_fdtd_inverse_step(rows->builder, FDTD_H, axis).text));
+                    FDTD_TEXT(rows->builder, "%s * %s / %s", weft_fdtd_patch_weight(rows->builder, &legs, i),
+                              field, weft_fdtd_inverse_step(rows->builder, FDTD_H, axis)));
         free(legs.items);
     }
     return sums;
@@ -61,7 +63,7 @@ static int sample_line(const sample_rows *rows)
 /* One or more sides of the loop of H around a bulk current, in its first plane. */
 typedef struct {
     fdtd_box box;
-    fdtd_text sum;
+    const char *sum;
 } loop_part;
 
 typedef struct {
@@ -70,15 +72,16 @@ typedef struct {
     bool is_shifted; /* by the index `plane` of a loop over the planes */
 } current_loop;
 
-static void add_side(current_loop *loop, fdtd_box box, int sign, const char *term)
+static void add_side(const fdtd_builder *builder, current_loop *loop, fdtd_box box, int sign,
+                     const char *term)
 {
     loop_part *part = loop->parts;
     while (part < loop->parts + loop->count && memcmp(&part->box, &box, sizeof box) != 0)
         part++;
     if (part == loop->parts + loop->count)
-        loop->parts[loop->count++] = (loop_part){box, weft_fdtd_text("%s%s", sign < 0 ? "-" : "", term)};
+        loop->parts[loop->count++] = (loop_part){box, FDTD_TEXT(builder, "%s%s", sign < 0 ? "-" : "", term)};
     else
-        part->sum = weft_fdtd_text("%s %c %s", part->sum.text, sign < 0 ? '-' : '+', term);
+        part->sum = FDTD_TEXT(builder, "%s %c %s", part->sum, sign < 0 ? '-' : '+', term);
 }
 
 /* The two sides that face each other along the axis `across`. */
@@ -94,15 +97,15 @@ static void add_sides(const sample_rows *rows, current_loop *loop, fdtd_box edge
         const int index = side ? lower : upper, home = share_a_sum ? upper : index;
         if (index < stored.lo[across] || index >= stored.hi[across])
             continue;
-        fdtd_text indices[3];
+        const char *indices[3];
         for (int axis = 0; axis < 3; axis++)
-            indices[axis] = weft_fdtd_index(axis, axis == across ? index - home : 0);
+            indices[axis] = weft_fdtd_index(rows->builder, axis, axis == across ? index - home : 0);
         if (loop->is_shifted)
-            indices[normal] = weft_fdtd_text("%s + plane", indices[normal].text);
-        add_side(loop, weft_fdtd_box_overlap(weft_fdtd_box_plane(edges, across, home), stored),
+            indices[normal] = FDTD_TEXT(rows->builder, "%s + plane", indices[normal]);
+        add_side(rows->builder, loop, weft_fdtd_box_overlap(weft_fdtd_box_plane(edges, across, home), stored),
                  (side ? -1 : 1) * (across == (normal + 1) % 3 ? 1 : -1),
-                 FDTD_TEXT("h%c[%s, %s, %s] / %s", 'x' + along, indices[0].text, indices[1].text,
-                           indices[2].text, weft_fdtd_inverse_step(rows->builder, FDTD_E, along).text));
+                 FDTD_TEXT(rows->builder, "h%c[%s, %s, %s] / %s", 'x' + along, indices[0], indices[1],
+                           indices[2], weft_fdtd_inverse_step(rows->builder, FDTD_E, along)));
     }
 }
 
@@ -136,18 +139,19 @@ static int sample_bulk_current(const sample_rows *rows)
             for (int p = 0; p < loop.count; p++)
                 add_sum(rows, p, t,
                         weft_fdtd_box_plane(loop.parts[p].box, probe->traces->axis, probe->traces[t].plane),
-                        loop.parts[p].sum.text);
+                        loop.parts[p].sum);
         return loop.count;
     }
 
     loop = find_loop(rows, true);
-    json_t *outer = weft_fdtd_begin_loop(builder, FDTD_TEXT("%s planes", probe->dataset),
-                                         FDTD_TEXT("%d", planes), "plane");
+    json_t *outer = builder->graph->nodes;
+    weft_builder_loop(builder->graph, FDTD_TEXT(builder, "%s planes", probe->dataset),
+                      FDTD_TEXT(builder, "%d", planes), "plane");
     for (int p = 0; p < loop.count; p++)
-        weft_fdtd_add_reduce(builder, FDTD_TEXT("%s %d", probe->dataset, p), &loop.parts[p].box, "sum",
-                             loop.parts[p].sum.text,
-                             FDTD_TEXT("samples[%d + plane, n]", rows->first + p * planes));
-    builder->nodes = outer;
+        weft_fdtd_add_reduce(builder, FDTD_TEXT(builder, "%s %d", probe->dataset, p), &loop.parts[p].box,
+                             "sum", loop.parts[p].sum,
+                             FDTD_TEXT(builder, "samples[%d + plane, n]", rows->first + p * planes));
+    builder->graph->nodes = outer;
     return loop.count;
 }
 
@@ -156,26 +160,26 @@ static void add_table(const sample_rows *rows, int sums)
     fdtd_builder *builder = rows->builder;
     const char *name = rows->probe->dataset;
     const int traces = (int)rows->probe->trace_count;
-    weft_fdtd_add_buffer(
-        builder, name,
+    weft_builder_buffer(
+        builder->graph, name,
         (weft_array){.type = builder->real, .rank = 2, .shape = {traces, builder->model->steps}});
-    weft_fdtd_add_output(builder, name);
+    weft_builder_output(builder->graph, name);
 
     json_t *total = json_string("");
     for (int sum = 0; sum < sums && total; sum++) {
         json_t *longer = json_sprintf("%s%ssamples[%s, j]", json_string_value(total), sum ? " + " : "",
-                                      weft_fdtd_index(0, rows->first + sum * traces).text);
+                                      weft_fdtd_index(builder, 0, rows->first + sum * traces));
         json_decref(total);
         total = longer;
     }
-    weft_fdtd_add_map(builder, name, NULL, name, json_string_value(total));
+    weft_builder_map(builder->graph, name, name, json_string_value(total));
     json_decref(total);
 }
 
 void weft_fdtd_lower_probes(fdtd_builder *builder, json_t *after_loop)
 {
     const fdtd_model *model = builder->model;
-    json_t *in_loop = builder->nodes;
+    json_t *in_loop = builder->graph->nodes;
     sample_rows rows = {.builder = builder};
     for (rows.probe = model->probes; rows.probe < model->probes + model->probe_count; rows.probe++) {
         if (rows.probe->type == FDTD_WIRE_PROBE)
@@ -183,13 +187,13 @@ void weft_fdtd_lower_probes(fdtd_builder *builder, json_t *after_loop)
         const int sums = rows.probe->type == FDTD_POINT  ? sample_point(&rows)
                          : rows.probe->type == FDTD_LINE ? sample_line(&rows)
                                                          : sample_bulk_current(&rows);
-        builder->nodes = after_loop;
+        builder->graph->nodes = after_loop;
         add_table(&rows, sums);
-        builder->nodes = in_loop;
+        builder->graph->nodes = in_loop;
         rows.first += sums * (int)rows.probe->trace_count;
     }
     if (rows.first > 0)
-        weft_fdtd_add_buffer(
-            builder, "samples",
+        weft_builder_buffer(
+            builder->graph, "samples",
             (weft_array){.type = builder->real, .rank = 2, .shape = {rows.first, model->steps}});
 }

@@ -2,9 +2,9 @@
 #include "stages/fdtd/lower.h"
 #include "stages/fdtd/media_lookup.h"
 
-static fdtd_text inverse_step_table(fdtd_field field, int axis)
+static const char *inverse_step_table(const fdtd_builder *builder, fdtd_field field, int axis)
 {
-    return weft_fdtd_text("inverse_%sd%c", field == FDTD_E ? "dual_" : "", 'x' + axis);
+    return FDTD_TEXT(builder, "inverse_%sd%c", field == FDTD_E ? "dual_" : "", 'x' + axis);
 }
 
 static weft_array axis_form(const fdtd_builder *builder, int axis)
@@ -18,28 +18,28 @@ void weft_fdtd_lower_grid(fdtd_builder *builder)
     const fdtd_box stored = builder->stored;
     for (fdtd_field field = FDTD_E; field <= FDTD_H; field++)
         for (int axis = 0; axis < 3; axis++)
-            weft_fdtd_add_buffer(builder, weft_fdtd_field_name((fdtd_component){field, axis}),
-                                 weft_fdtd_box_form(builder->real, stored));
+            weft_builder_buffer(builder->graph, weft_fdtd_field_name((fdtd_component){field, axis}),
+                                weft_fdtd_box_form(builder->real, stored));
 
     for (int axis = 0; axis < 3; axis++) {
         const fdtd_axis *along = &builder->model->grid.axes[axis];
         for (fdtd_field field = FDTD_E; field <= FDTD_H && !along->is_uniform; field++) {
-            const weft_array table =
-                weft_fdtd_add_table(builder, inverse_step_table(field, axis).text, axis_form(builder, axis));
+            const weft_array table = weft_builder_table(
+                builder->graph, inverse_step_table(builder, field, axis), axis_form(builder, axis));
             for (int i = stored.lo[axis]; i < stored.hi[axis]; i++)
-                weft_fdtd_put(
+                weft_table_put(
                     &table, i - stored.lo[axis],
                     1 / (field == FDTD_E ? weft_fdtd_dual_step(along, i) : weft_fdtd_step(along, i)));
         }
     }
 }
 
-fdtd_text weft_fdtd_inverse_step(const fdtd_builder *builder, fdtd_field field, int axis)
+const char *weft_fdtd_inverse_step(const fdtd_builder *builder, fdtd_field field, int axis)
 {
     const fdtd_axis *along = &builder->model->grid.axes[axis];
     if (along->is_uniform)
-        return weft_fdtd_number(1 / along->steps[0]);
-    return weft_fdtd_text("%s[%c]", inverse_step_table(field, axis).text, 'i' + axis);
+        return weft_builder_number(builder->graph, 1 / along->steps[0]);
+    return FDTD_TEXT(builder, "%s[%c]", inverse_step_table(builder, field, axis), 'i' + axis);
 }
 
 static void add_update(fdtd_builder *builder, const fdtd_lookup *lookup)
@@ -49,19 +49,21 @@ static void add_update(fdtd_builder *builder, const fdtd_lookup *lookup)
     if (weft_fdtd_box_count(box) == 0)
         return;
     const char own = "eh"[component.field], other = "he"[component.field];
-    json_t *node = weft_fdtd_add_node(builder, FDTD_TEXT("update %s", weft_fdtd_field_name(component)),
-                                      FDTD_TEXT("fdtd.update_%c", own), &box);
-    weft_fdtd_define(builder, node, "params", "axis", FDTD_TEXT("%d", component.axis));
-    weft_fdtd_define(builder, node, "buffers", FDTD_TEXT("%c", own), weft_fdtd_field_name(component));
+    json_t *node =
+        weft_fdtd_add_node(builder, FDTD_TEXT(builder, "update %s", weft_fdtd_field_name(component)),
+                           FDTD_TEXT(builder, "fdtd.update_%c", own), &box);
+    weft_builder_define(builder->graph, node, "params", "axis", FDTD_TEXT(builder, "%d", component.axis));
+    weft_builder_define(builder->graph, node, "buffers", FDTD_TEXT(builder, "%c", own),
+                        weft_fdtd_field_name(component));
     for (int turn = 0; turn < 2; turn++) {
         const int axis = (component.axis + 1 + turn) % 3;
-        weft_fdtd_define(builder, node, "buffers", FDTD_TEXT("%c_%c", other, 'a' + turn),
-                         FDTD_TEXT("%c%c", other, 'x' + axis));
-        weft_fdtd_define(builder, node, "buffers", FDTD_TEXT("inverse_%c", 'a' + turn),
-                         weft_fdtd_inverse_step(builder, component.field, axis).text);
+        weft_builder_define(builder->graph, node, "buffers", FDTD_TEXT(builder, "%c_%c", other, 'a' + turn),
+                            FDTD_TEXT(builder, "%c%c", other, 'x' + axis));
+        weft_builder_define(builder->graph, node, "buffers", FDTD_TEXT(builder, "inverse_%c", 'a' + turn),
+                            weft_fdtd_inverse_step(builder, component.field, axis));
     }
-    weft_fdtd_define(builder, node, "buffers", "decay", weft_fdtd_decay_in(builder, lookup, box).text);
-    weft_fdtd_define(builder, node, "buffers", "gain", weft_fdtd_gain_in(builder, lookup, box).text);
+    weft_builder_define(builder->graph, node, "buffers", "decay", weft_fdtd_decay_in(builder, lookup, box));
+    weft_builder_define(builder->graph, node, "buffers", "gain", weft_fdtd_gain_in(builder, lookup, box));
 }
 
 /* In S/m, at a depth in cells. */
@@ -84,25 +86,25 @@ static fdtd_box in_layer(fdtd_box box, const fdtd_grid *grid, fdtd_field field, 
     return box;
 }
 
-static fdtd_text layer_decay_table(fdtd_field field, int normal)
+static const char *layer_decay_table(const fdtd_builder *builder, fdtd_field field, int normal)
 {
-    return weft_fdtd_text("cpml_%c_decay_%c", "eh"[field], 'x' + normal);
+    return FDTD_TEXT(builder, "cpml_%c_decay_%c", "eh"[field], 'x' + normal);
 }
 
 static void add_layer_decays(fdtd_builder *builder, fdtd_field field, int normal)
 {
     const fdtd_grid *grid = &builder->model->grid;
     const fdtd_axis *axis = &grid->axes[normal];
-    const weft_array table =
-        weft_fdtd_add_table(builder, layer_decay_table(field, normal).text, axis_form(builder, normal));
+    const weft_array table = weft_builder_table(builder->graph, layer_decay_table(builder, field, normal),
+                                                axis_form(builder, normal));
     for (fdtd_side side = FDTD_LOWER; side <= FDTD_UPPER; side++) {
         const fdtd_box slab = in_layer(builder->stored, grid, field, normal, side);
         for (int i = slab.lo[normal]; i < slab.hi[normal]; i++) {
             const double position = i + (field == FDTD_H ? 0.5 : 0);
             const double depth = side == FDTD_LOWER ? -position : position - axis->cells;
             const double sigma = layer_conductivity(&axis->borders[side], weft_fdtd_step(axis, i), depth);
-            weft_fdtd_put(&table, i - builder->stored.lo[normal],
-                          exp(-sigma * builder->model->dt / FDTD_EPS0));
+            weft_table_put(&table, i - builder->stored.lo[normal],
+                           exp(-sigma * builder->model->dt / FDTD_EPS0));
         }
     }
 }
@@ -117,24 +119,26 @@ static void add_layer(fdtd_builder *builder, const fdtd_lookup *lookup, int norm
         return;
 
     const char *name = weft_fdtd_field_name(component), *wall = weft_fdtd_wall_name(normal, side);
-    const fdtd_text psi = weft_fdtd_text("psi_%s_%s", name, wall);
+    const char *psi = FDTD_TEXT(builder, "psi_%s_%s", name, wall);
     const fdtd_box slab = in_layer(builder->stored, grid, field, normal, side);
-    weft_fdtd_add_buffer(builder, psi.text, weft_fdtd_box_form(builder->real, slab));
+    weft_builder_buffer(builder->graph, psi, weft_fdtd_box_form(builder->real, slab));
 
     const char own = "eh"[field], other = "he"[field];
-    json_t *node = weft_fdtd_add_node(builder, FDTD_TEXT("cpml %s %s", name, wall),
-                                      FDTD_TEXT("fdtd.cpml_%c", own), &box);
-    weft_fdtd_define(builder, node, "params", "axis", FDTD_TEXT("%d", normal));
-    weft_fdtd_define(builder, node, "params", "sign", normal == (component.axis + 1) % 3 ? "1" : "-1");
-    weft_fdtd_define(builder, node, "buffers", FDTD_TEXT("%c", own), name);
-    weft_fdtd_define(builder, node, "buffers", "psi", weft_fdtd_box_view(builder, psi.text, slab).text);
-    weft_fdtd_define(builder, node, "buffers", FDTD_TEXT("%c", other),
-                     FDTD_TEXT("%c%c", other, 'x' + 3 - normal - component.axis));
-    weft_fdtd_define(builder, node, "buffers", "decay",
-                     FDTD_TEXT("%s[%c]", layer_decay_table(field, normal).text, 'i' + normal));
-    weft_fdtd_define(builder, node, "buffers", "gain", weft_fdtd_gain_in(builder, lookup, box).text);
-    weft_fdtd_define(builder, node, "buffers", "inverse_step",
-                     weft_fdtd_inverse_step(builder, field, normal).text);
+    json_t *node = weft_fdtd_add_node(builder, FDTD_TEXT(builder, "cpml %s %s", name, wall),
+                                      FDTD_TEXT(builder, "fdtd.cpml_%c", own), &box);
+    weft_builder_define(builder->graph, node, "params", "axis", FDTD_TEXT(builder, "%d", normal));
+    weft_builder_define(builder->graph, node, "params", "sign",
+                        normal == (component.axis + 1) % 3 ? "1" : "-1");
+    weft_builder_define(builder->graph, node, "buffers", FDTD_TEXT(builder, "%c", own), name);
+    weft_builder_define(builder->graph, node, "buffers", "psi", weft_fdtd_box_view(builder, psi, slab));
+    weft_builder_define(builder->graph, node, "buffers", FDTD_TEXT(builder, "%c", other),
+                        FDTD_TEXT(builder, "%c%c", other, 'x' + 3 - normal - component.axis));
+    weft_builder_define(
+        builder->graph, node, "buffers", "decay",
+        FDTD_TEXT(builder, "%s[%c]", layer_decay_table(builder, field, normal), 'i' + normal));
+    weft_builder_define(builder->graph, node, "buffers", "gain", weft_fdtd_gain_in(builder, lookup, box));
+    weft_builder_define(builder->graph, node, "buffers", "inverse_step",
+                        weft_fdtd_inverse_step(builder, field, normal));
 }
 
 void weft_fdtd_lower_updates(fdtd_builder *builder, fdtd_field field)

@@ -27,7 +27,7 @@ typedef struct {
 static node_sums *sum_at_nodes(fdtd_builder *builder)
 {
     const fdtd_wires *wires = &builder->model->wires;
-    node_sums *sums = weft_fdtd_need(builder, calloc(wires->node_count, sizeof *sums));
+    node_sums *sums = weft_builder_need(builder->graph, calloc(wires->node_count, sizeof *sums));
     for (size_t s = 0; sums && s < wires->segment_count; s++)
         for (fdtd_side side = FDTD_LOWER; side <= FDTD_UPPER; side++) {
             const fdtd_wire_segment *segment = &wires->segments[s];
@@ -99,7 +99,7 @@ static node_list add_nodes(fdtd_builder *builder, const node_sums *sums)
     for (size_t i = 0; i < wires->node_count; i++)
         weft_fdtd_put_home(builder, &nodes.list, i, wires->nodes[i].position);
 
-    int *rows_used = weft_fdtd_need(builder, calloc(wires->node_count + 1, sizeof *rows_used));
+    int *rows_used = weft_builder_need(builder->graph, calloc(wires->node_count + 1, sizeof *rows_used));
     for (size_t s = 0; rows_used && s < wires->segment_count; s++)
         for (fdtd_side side = FDTD_LOWER; side <= FDTD_UPPER; side++)
             link_node(builder->model, &nodes, sums, s, side, rows_used[wires->segments[s].nodes[side]]++);
@@ -111,16 +111,20 @@ static node_list add_nodes(fdtd_builder *builder, const node_sums *sums)
 static void absorb_at_walls(fdtd_builder *builder, const node_list *nodes)
 {
     const fdtd_item_list *list = &nodes->list;
-    const fdtd_text next = weft_fdtd_link(list, nodes->degree + NEXT_NODE);
+    const char *next = weft_fdtd_link(builder, list, nodes->degree + NEXT_NODE);
     json_t *map = weft_fdtd_add_list_map(builder, list, "wire absorbing ends");
-    weft_fdtd_define(builder, map, "let", "mur",
-                     weft_fdtd_factor(list, nodes->degree + MUR_COEFFICIENT).text);
-    weft_fdtd_define(builder, map, "let", "ratio", weft_fdtd_factor(list, nodes->degree + NEXT_RATIO).text);
-    weft_fdtd_define(builder, map, "let", "next_old", FDTD_TEXT("gather(wire_old_voltage, %s)", next.text));
-    weft_fdtd_define(builder, map, "let", "next_new", FDTD_TEXT("gather(wire_new_voltage, %s)", next.text));
-    weft_fdtd_define(builder, map, "set", "wire_voltage[item]",
-                     "where(ratio > 0, ratio * next_old + mur * (ratio * next_new - wire_old_voltage[item]), "
-                     "wire_new_voltage[item])");
+    weft_builder_define(builder->graph, map, "let", "mur",
+                        weft_fdtd_factor(builder, list, nodes->degree + MUR_COEFFICIENT));
+    weft_builder_define(builder->graph, map, "let", "ratio",
+                        weft_fdtd_factor(builder, list, nodes->degree + NEXT_RATIO));
+    weft_builder_define(builder->graph, map, "let", "next_old",
+                        FDTD_TEXT(builder, "gather(wire_old_voltage, %s)", next));
+    weft_builder_define(builder->graph, map, "let", "next_new",
+                        FDTD_TEXT(builder, "gather(wire_new_voltage, %s)", next));
+    weft_builder_define(
+        builder->graph, map, "set", "wire_voltage[item]",
+        "where(ratio > 0, ratio * next_old + mur * (ratio * next_new - wire_old_voltage[item]), "
+        "wire_new_voltage[item])");
 }
 
 static void step_voltages(fdtd_builder *builder, const node_list *nodes)
@@ -129,16 +133,18 @@ static void step_voltages(fdtd_builder *builder, const node_list *nodes)
     weft_fdtd_add_item_state(builder, list, "wire_voltage", 0);
     json_t *map = weft_fdtd_add_list_map(builder, list, "wire voltage");
     for (int row = 0; row < nodes->degree; row++)
-        weft_fdtd_define(builder, map, "let", FDTD_TEXT("rise%d", row),
-                         FDTD_TEXT("%s%s * gather(wire_current, %s)",
-                                   row ? FDTD_TEXT("rise%d + ", row - 1) : "",
-                                   weft_fdtd_factor(list, row).text, weft_fdtd_link(list, row).text));
-    weft_fdtd_define(builder, map, "set", nodes->absorbs ? "wire_new_voltage[item]" : "wire_voltage[item]",
-                     FDTD_TEXT("wire_voltage[item] + rise%d", nodes->degree - 1));
+        weft_builder_define(builder->graph, map, "let", FDTD_TEXT(builder, "rise%d", row),
+                            FDTD_TEXT(builder, "%s%s * gather(wire_current, %s)",
+                                      row ? FDTD_TEXT(builder, "rise%d + ", row - 1) : "",
+                                      weft_fdtd_factor(builder, list, row),
+                                      weft_fdtd_link(builder, list, row)));
+    weft_builder_define(builder->graph, map, "set",
+                        nodes->absorbs ? "wire_new_voltage[item]" : "wire_voltage[item]",
+                        FDTD_TEXT(builder, "wire_voltage[item] + rise%d", nodes->degree - 1));
     if (nodes->absorbs) {
         weft_fdtd_add_item_state(builder, list, "wire_old_voltage", 0);
         weft_fdtd_add_item_state(builder, list, "wire_new_voltage", 0);
-        weft_fdtd_define(builder, map, "set", "wire_old_voltage[item]", "wire_voltage[item]");
+        weft_builder_define(builder->graph, map, "set", "wire_old_voltage[item]", "wire_voltage[item]");
         absorb_at_walls(builder, nodes);
     }
 }
@@ -188,39 +194,41 @@ static void step_currents(fdtd_builder *builder, const fdtd_item_list *list, con
     weft_fdtd_add_item_state(builder, list, "wire_current", 0);
     /* A node of its own, because wires that share an edge must all drive it before any reads it. */
     json_t *map = weft_fdtd_add_list_map(builder, list, "wire field");
-    weft_fdtd_define(builder, map, "let", "axis", weft_fdtd_link(list, AXIS).text);
-    weft_fdtd_define(
-        builder, map, "let", "driven",
-        FDTD_TEXT(FDTD_EDGE_E " - %s * wire_current[item]", weft_fdtd_factor(list, FIELD_PER_AMPERE).text));
+    weft_builder_define(builder->graph, map, "let", "axis", weft_fdtd_link(builder, list, AXIS));
+    weft_builder_define(builder->graph, map, "let", "driven",
+                        FDTD_TEXT(builder, FDTD_EDGE_E " - %s * wire_current[item]",
+                                  weft_fdtd_factor(builder, list, FIELD_PER_AMPERE)));
     weft_fdtd_set_along_axis(builder, map, FDTD_E, "driven");
 
     map = weft_fdtd_add_list_map(builder, list, "wire current");
-    weft_fdtd_define(builder, map, "let", "axis", weft_fdtd_link(list, AXIS).text);
-    weft_fdtd_define(builder, map, "let", "rise",
-                     FDTD_TEXT("gather(wire_voltage, %s) - gather(wire_voltage, %s)",
-                               weft_fdtd_link(list, UPPER_NODE).text, weft_fdtd_link(list, LOWER_NODE).text));
-    fdtd_text push = weft_fdtd_text("push");
-    weft_fdtd_define(builder, map, "let", push.text,
-                     FDTD_TEXT("%s * " FDTD_EDGE_E " - %s * rise", weft_fdtd_factor(list, FIELD_GAIN).text,
-                               weft_fdtd_factor(list, VOLTAGE_GAIN).text));
+    weft_builder_define(builder->graph, map, "let", "axis", weft_fdtd_link(builder, list, AXIS));
+    weft_builder_define(builder->graph, map, "let", "rise",
+                        FDTD_TEXT(builder, "gather(wire_voltage, %s) - gather(wire_voltage, %s)",
+                                  weft_fdtd_link(builder, list, UPPER_NODE),
+                                  weft_fdtd_link(builder, list, LOWER_NODE)));
+    const char *push = FDTD_TEXT(builder, "push");
+    weft_builder_define(builder->graph, map, "let", push,
+                        FDTD_TEXT(builder, "%s * " FDTD_EDGE_E " - %s * rise",
+                                  weft_fdtd_factor(builder, list, FIELD_GAIN),
+                                  weft_fdtd_factor(builder, list, VOLTAGE_GAIN)));
     for (size_t m = 0; m < builder->model->magnitude_count; m++) {
         if (!rows[m])
             continue;
-        const fdtd_text sum =
-            weft_fdtd_text("%s + %s * signals[%zu, n]", push.text, weft_fdtd_factor(list, rows[m]).text, m);
-        push = weft_fdtd_text("push%zu", m);
-        weft_fdtd_define(builder, map, "let", push.text, sum.text);
+        const char *sum = FDTD_TEXT(builder, "%s + %s * signals[%zu, n]", push,
+                                    weft_fdtd_factor(builder, list, rows[m]), m);
+        push = FDTD_TEXT(builder, "push%zu", m);
+        weft_builder_define(builder->graph, map, "let", push, sum);
     }
-    weft_fdtd_define(
-        builder, map, "set", "wire_current[item]",
-        FDTD_TEXT("%s * wire_current[item] + %s", weft_fdtd_factor(list, DECAY).text, push.text));
+    weft_builder_define(
+        builder->graph, map, "set", "wire_current[item]",
+        FDTD_TEXT(builder, "%s * wire_current[item] + %s", weft_fdtd_factor(builder, list, DECAY), push));
 }
 
 static void add_segments(fdtd_builder *builder)
 {
     const fdtd_model *model = builder->model;
     const fdtd_wires *wires = &model->wires;
-    int *rows = weft_fdtd_need(builder, calloc(model->magnitude_count + 1, sizeof *rows));
+    int *rows = weft_builder_need(builder->graph, calloc(model->magnitude_count + 1, sizeof *rows));
     if (!rows)
         return;
     int row_count = FIRST_WAVEFORM;
@@ -253,23 +261,27 @@ static void sample_segments(fdtd_builder *builder, const fdtd_item_list *list)
 {
     const weft_array form = {
         .type = builder->real, .rank = 3, .shape = {builder->model->steps, SAMPLED_COUNT, list->count}};
-    weft_fdtd_add_buffer(builder, "wire_samples", form);
-    const fdtd_text values[SAMPLED_COUNT] = {
-        [LOWER_NODE] = weft_fdtd_text("gather(wire_voltage, %s)", weft_fdtd_link(list, LOWER_NODE).text),
-        [UPPER_NODE] = weft_fdtd_text("gather(wire_voltage, %s)", weft_fdtd_link(list, UPPER_NODE).text),
-        [SAMPLED_CURRENT] = weft_fdtd_text("gather(wire_current, %s)", weft_fdtd_link(list, SEGMENT).text),
-        [SAMPLED_FIELD] = weft_fdtd_text(FDTD_EDGE_E),
+    weft_builder_buffer(builder->graph, "wire_samples", form);
+    const char *values[SAMPLED_COUNT] = {
+        [LOWER_NODE] =
+            FDTD_TEXT(builder, "gather(wire_voltage, %s)", weft_fdtd_link(builder, list, LOWER_NODE)),
+        [UPPER_NODE] =
+            FDTD_TEXT(builder, "gather(wire_voltage, %s)", weft_fdtd_link(builder, list, UPPER_NODE)),
+        [SAMPLED_CURRENT] =
+            FDTD_TEXT(builder, "gather(wire_current, %s)", weft_fdtd_link(builder, list, SEGMENT)),
+        [SAMPLED_FIELD] = FDTD_TEXT(builder, FDTD_EDGE_E),
     };
     json_t *map = weft_fdtd_add_list_map(builder, list, "wire probes");
-    weft_fdtd_define(builder, map, "let", "axis", weft_fdtd_link(list, AXIS).text);
+    weft_builder_define(builder->graph, map, "let", "axis", weft_fdtd_link(builder, list, AXIS));
     for (int row = 0; row < SAMPLED_COUNT; row++)
-        weft_fdtd_define(builder, map, "set", FDTD_TEXT("wire_samples[n, %d, item]", row), values[row].text);
+        weft_builder_define(builder->graph, map, "set", FDTD_TEXT(builder, "wire_samples[n, %d, item]", row),
+                            values[row]);
 }
 
 /* In a probe's table, what was sampled a step earlier. */
-static fdtd_text previous_sample(int row, size_t item)
+static const char *previous_sample(const fdtd_builder *builder, int row, size_t item)
 {
-    return weft_fdtd_text("where(j > 0, wire_samples[max(j - 1, 0), %d, %zu], 0)", row, item);
+    return FDTD_TEXT(builder, "where(j > 0, wire_samples[max(j - 1, 0), %d, %zu], 0)", row, item);
 }
 
 static void add_probe_tables(fdtd_builder *builder, const fdtd_probe *probe, size_t item,
@@ -277,31 +289,32 @@ static void add_probe_tables(fdtd_builder *builder, const fdtd_probe *probe, siz
 {
     const fdtd_model *model = builder->model;
     const fdtd_wire_segment *segment = &model->wires.segments[probe->segment];
-    json_t *map = weft_fdtd_add_node(builder, probe->dataset, "map", NULL);
+    json_t *map = weft_builder_node(builder->graph, probe->dataset, "map");
     for (fdtd_side side = FDTD_LOWER; side <= FDTD_UPPER; side++) {
         /* The node's charge, as a voltage on this segment's own capacitance. */
         const double scale = segment->probe_sign * segment->inductance *
                              capacitance(model, &sums[segment->nodes[side]]) / slowness_squared(model);
-        weft_fdtd_define(builder, map, "let", side == FDTD_UPPER ? "plus" : "minus",
-                         FDTD_TEXT("%s * (wire_samples[j, %d, %zu] + %s)", weft_fdtd_number(scale / 2).text,
-                                   (int)side, item, previous_sample((int)side, item).text));
+        weft_builder_define(builder->graph, map, "let", side == FDTD_UPPER ? "plus" : "minus",
+                            FDTD_TEXT(builder, "%s * (wire_samples[j, %d, %zu] + %s)",
+                                      weft_builder_number(builder->graph, scale / 2), (int)side, item,
+                                      previous_sample(builder, (int)side, item)));
     }
-    const fdtd_text values[] = {
-        weft_fdtd_text("%d * %s", segment->probe_sign, previous_sample(SAMPLED_CURRENT, item).text),
-        weft_fdtd_text("%s * wire_samples[j, %d, %zu]",
-                       weft_fdtd_number(segment->is_shielded ? 0 : -segment->length).text, SAMPLED_FIELD,
-                       item),
-        weft_fdtd_text("plus"),
-        weft_fdtd_text("minus"),
-        weft_fdtd_text("plus - minus"),
+    const char *values[] = {
+        FDTD_TEXT(builder, "%d * %s", segment->probe_sign, previous_sample(builder, SAMPLED_CURRENT, item)),
+        FDTD_TEXT(builder, "%s * wire_samples[j, %d, %zu]",
+                  weft_builder_number(builder->graph, segment->is_shielded ? 0 : -segment->length),
+                  SAMPLED_FIELD, item),
+        FDTD_TEXT(builder, "plus"),
+        FDTD_TEXT(builder, "minus"),
+        FDTD_TEXT(builder, "plus - minus"),
     };
     const fdtd_columns columns = weft_fdtd_probe_columns(probe);
     for (size_t column = 0; column < WEFT_COUNT(values); column++) {
-        const fdtd_text name = weft_fdtd_text("%s%s", probe->dataset, columns.suffixes[column]);
-        weft_fdtd_add_buffer(builder, name.text,
-                             (weft_array){.type = builder->real, .rank = 2, .shape = {1, model->steps}});
-        weft_fdtd_add_output(builder, name.text);
-        weft_fdtd_define(builder, map, "set", name.text, values[column].text);
+        const char *name = FDTD_TEXT(builder, "%s%s", probe->dataset, columns.suffixes[column]);
+        weft_builder_buffer(builder->graph, name,
+                            (weft_array){.type = builder->real, .rank = 2, .shape = {1, model->steps}});
+        weft_builder_output(builder->graph, name);
+        weft_builder_define(builder->graph, map, "set", name, values[column]);
     }
 }
 
@@ -317,8 +330,8 @@ void weft_fdtd_lower_wire_probes(fdtd_builder *builder, json_t *after_loop)
     const fdtd_item_list list = weft_fdtd_add_list(builder, "wire_probe", count, SEGMENT + 1, 0);
     sample_segments(builder, &list);
 
-    json_t *in_loop = builder->nodes;
-    builder->nodes = after_loop;
+    json_t *in_loop = builder->graph->nodes;
+    builder->graph->nodes = after_loop;
     size_t item = 0;
     for (const fdtd_probe *probe = model->probes; probe < model->probes + model->probe_count; probe++) {
         if (probe->type != FDTD_WIRE_PROBE)
@@ -327,6 +340,6 @@ void weft_fdtd_lower_wire_probes(fdtd_builder *builder, json_t *after_loop)
         weft_fdtd_put_link(&list, SEGMENT, item, (int64_t)probe->segment);
         add_probe_tables(builder, probe, item++, sums);
     }
-    builder->nodes = in_loop;
+    builder->graph->nodes = in_loop;
     free(sums);
 }

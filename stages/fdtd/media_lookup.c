@@ -52,13 +52,13 @@ static void add_tables(fdtd_builder *builder, fdtd_lookup *lookup, const fdtd_co
     const char *name = weft_fdtd_field_name(lookup->component);
     const weft_array form = {.type = builder->real, .rank = 1, .shape = {(int64_t)count}};
     const weft_type index_type = count <= UINT8_MAX + 1 ? WEFT_U8 : WEFT_I32;
-    lookup->grid = weft_fdtd_add_table(builder, FDTD_TEXT("%s_medium", name),
-                                       weft_fdtd_box_form(index_type, builder->stored));
-    lookup->decays = weft_fdtd_add_table(builder, FDTD_TEXT("%s_decay", name), form);
-    lookup->gains = weft_fdtd_add_table(builder, FDTD_TEXT("%s_gain", name), form);
+    lookup->grid = weft_builder_table(builder->graph, FDTD_TEXT(builder, "%s_medium", name),
+                                      weft_fdtd_box_form(index_type, builder->stored));
+    lookup->decays = weft_builder_table(builder->graph, FDTD_TEXT(builder, "%s_decay", name), form);
+    lookup->gains = weft_builder_table(builder->graph, FDTD_TEXT(builder, "%s_gain", name), form);
     for (size_t i = 0; i < count; i++) {
-        weft_fdtd_put(&lookup->decays, (int64_t)i, list[i].decay);
-        weft_fdtd_put(&lookup->gains, (int64_t)i, list[i].gain);
+        weft_table_put(&lookup->decays, (int64_t)i, list[i].decay);
+        weft_table_put(&lookup->gains, (int64_t)i, list[i].gain);
     }
 }
 
@@ -69,7 +69,7 @@ static void fill_grid(const fdtd_builder *builder, const weft_array *grid, fdtd_
         for (int j = box.lo[1]; j < box.hi[1]; j++) {
             const int64_t row = weft_fdtd_box_offset(&builder->stored, i, j, 0);
             for (int k = box.lo[2]; k < box.hi[2]; k++)
-                weft_fdtd_put(grid, row + k, entries[*media++]);
+                weft_table_put(grid, row + k, entries[*media++]);
         }
 }
 
@@ -85,9 +85,9 @@ fdtd_lookup weft_fdtd_add_lookup(fdtd_builder *builder, fdtd_component component
     if (samples == 0 || is_all_background(model, component))
         return lookup;
 
-    int *media = weft_fdtd_need(builder, weft_fdtd_paint(model, component, box));
-    int *entries = weft_fdtd_need(builder, calloc(model->medium_count, sizeof *entries));
-    fdtd_coefficients *list = weft_fdtd_need(builder, calloc(model->medium_count, sizeof *list));
+    int *media = weft_builder_need(builder->graph, weft_fdtd_paint(model, component, box));
+    int *entries = weft_builder_need(builder->graph, calloc(model->medium_count, sizeof *entries));
+    fdtd_coefficients *list = weft_builder_need(builder->graph, calloc(model->medium_count, sizeof *list));
     if (media && entries && list) {
         for (int64_t i = 0; i < samples; i++)
             entries[media[i]] = 1;
@@ -112,8 +112,8 @@ static double look_up(const weft_array *grid, const weft_array *table, int64_t o
                                    : ((const double *)table->data)[entry];
 }
 
-static fdtd_text bind(const fdtd_builder *builder, const fdtd_lookup *lookup, const weft_array *table,
-                      const char *quantity, fdtd_box box)
+static const char *bind(const fdtd_builder *builder, const fdtd_lookup *lookup, const weft_array *table,
+                        const char *quantity, fdtd_box box)
 {
     const char *name = weft_fdtd_field_name(lookup->component);
     const double first = look_up(&lookup->grid, table,
@@ -123,19 +123,19 @@ static fdtd_text bind(const fdtd_builder *builder, const fdtd_lookup *lookup, co
             const int64_t row = weft_fdtd_box_offset(&builder->stored, i, j, 0);
             for (int k = box.lo[2]; k < box.hi[2]; k++)
                 if (look_up(&lookup->grid, table, row + k) != first)
-                    return weft_fdtd_text("gather(%s_%s, %s_medium)", name, quantity, name);
+                    return FDTD_TEXT(builder, "gather(%s_%s, %s_medium)", name, quantity, name);
         }
-    return weft_fdtd_number(first);
+    return weft_builder_number(builder->graph, first);
 }
 
-fdtd_text weft_fdtd_decay_in(const fdtd_builder *builder, const fdtd_lookup *lookup, fdtd_box box)
+const char *weft_fdtd_decay_in(const fdtd_builder *builder, const fdtd_lookup *lookup, fdtd_box box)
 {
     return lookup->decays.data ? bind(builder, lookup, &lookup->decays, "decay", box)
-                               : weft_fdtd_number(lookup->everywhere.decay);
+                               : weft_builder_number(builder->graph, lookup->everywhere.decay);
 }
 
-fdtd_text weft_fdtd_gain_in(const fdtd_builder *builder, const fdtd_lookup *lookup, fdtd_box box)
+const char *weft_fdtd_gain_in(const fdtd_builder *builder, const fdtd_lookup *lookup, fdtd_box box)
 {
     return lookup->gains.data ? bind(builder, lookup, &lookup->gains, "gain", box)
-                              : weft_fdtd_number(lookup->everywhere.gain);
+                              : weft_builder_number(builder->graph, lookup->everywhere.gain);
 }

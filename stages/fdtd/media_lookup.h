@@ -15,7 +15,7 @@ typedef struct {
 /* Adds the component's grid and tables, unless all of its samples behave alike. */
 fdtd_lookup weft_fdtd_add_lookup(fdtd_builder *builder, fdtd_component component);
 /* Bindings for a node over a box: a number if it is the same throughout. */
-fdtd_text weft_fdtd_decay_in(const fdtd_builder *builder, const fdtd_lookup *lookup, fdtd_box box);
-fdtd_text weft_fdtd_gain_in(const fdtd_builder *builder, const fdtd_lookup *lookup, fdtd_box box);
+const char *weft_fdtd_decay_in(const fdtd_builder *builder, const fdtd_lookup *lookup, fdtd_box box);
+const char *weft_fdtd_gain_in(const fdtd_builder *builder, const fdtd_lookup *lookup, fdtd_box box);
 
 #endif

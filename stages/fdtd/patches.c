@@ -40,7 +40,8 @@ void weft_fdtd_patches_add(fdtd_builder *builder, fdtd_patches *patches, fdtd_bo
 {
     if (patches->count == patches->capacity) {
         const size_t capacity = 2 * patches->capacity + 16;
-        fdtd_patch *grown = weft_fdtd_need(builder, reallocarray(patches->items, capacity, sizeof *grown));
+        fdtd_patch *grown =
+            weft_builder_need(builder->graph, reallocarray(patches->items, capacity, sizeof *grown));
         if (!grown)
             return;
         patches->items = grown;
@@ -67,7 +68,7 @@ void weft_fdtd_patches_finish(fdtd_builder *builder, fdtd_patches *patches, cons
     for (size_t p = 1; p < patches->count; p++)
         all = enclose(all, patches->items[p].box);
     const int64_t count = weft_fdtd_box_count(all);
-    double *weights = weft_fdtd_need(builder, calloc((size_t)count, sizeof *weights));
+    double *weights = weft_builder_need(builder->graph, calloc((size_t)count, sizeof *weights));
     if (!weights)
         return;
 
@@ -78,9 +79,10 @@ void weft_fdtd_patches_finish(fdtd_builder *builder, fdtd_patches *patches, cons
                     double *weight = &weights[weft_fdtd_box_offset(&all, i, j, k)];
                     *weight = patch->weight + (patches->later_replaces ? 0 : *weight);
                 }
-    const weft_array table = weft_fdtd_add_table(builder, table_name, weft_fdtd_box_form(builder->real, all));
+    const weft_array table =
+        weft_builder_table(builder->graph, table_name, weft_fdtd_box_form(builder->real, all));
     for (int64_t i = 0; i < count; i++)
-        weft_fdtd_put(&table, i, weights[i]);
+        weft_table_put(&table, i, weights[i]);
     free(weights);
 
     patches->items[0].box = all;
@@ -88,7 +90,8 @@ void weft_fdtd_patches_finish(fdtd_builder *builder, fdtd_patches *patches, cons
     patches->table = weft_fdtd_box_view(builder, table_name, all);
 }
 
-fdtd_text weft_fdtd_patch_weight(const fdtd_patches *patches, size_t index)
+const char *weft_fdtd_patch_weight(const fdtd_builder *builder, const fdtd_patches *patches, size_t index)
 {
-    return patches->table.text[0] ? patches->table : weft_fdtd_number(patches->items[index].weight);
+    return patches->table ? patches->table
+                          : weft_builder_number(builder->graph, patches->items[index].weight);
 }
