@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "stages/fdtd/layer_core.h"
 #include "stages/fdtd/paint.h"
 
 double weft_fdtd_layer_cell_count(const fdtd_layer_cell *layer)
@@ -30,6 +31,33 @@ static fdtd_coefficients node_update(const fdtd_stack *stack, int node, double d
     *span = (dual_step + cell->size) / 2;
     return weft_fdtd_lossy_update((1 - share) * FDTD_EPS0 + share * cell->permittivity,
                                   share * cell->conductivity[FDTD_E], dt);
+}
+
+/* What a cell adds to the system: `shared` couples its two nodes, and `own` loads each. */
+typedef struct {
+    double own, shared;
+} cell_load;
+
+/* Lengthens the cell of a row if it is a core. */
+static cell_load load_of_cell(const fdtd_stack *stack, int cell, double dt, double *row)
+{
+    cell_load load = {0};
+    for (size_t c = 0; c < stack->core_count; c++) {
+        const fdtd_layer_core *core = &stack->cores[c];
+        if (core->cell != cell)
+            continue;
+        row[FDTD_LINE_GAIN] /= core->span;
+        for (int n = 0; n < core->branch_count; n++) {
+            const double even =
+                weft_fdtd_branch_step(&stack->cells[cell], dt, core->branches[FDTD_EVEN][n]).h_gain;
+            const double odd =
+                weft_fdtd_branch_step(&stack->cells[cell], dt, core->branches[FDTD_ODD][n]).h_gain;
+            load.own += even;
+            load.shared += (odd - even) / 2;
+        }
+    }
+    load.shared += row[FDTD_LINE_GAIN] / 2;
+    return load;
 }
 
 static void pad_line(int from, int to, fdtd_line_row *rows)
@@ -62,11 +90,12 @@ void weft_fdtd_factor_line(const fdtd_stack *stack, double dt, double dual_step,
     for (int i = 0; i <= last; i++) {
         double span;
         const fdtd_coefficients e = node_update(stack, i, dt, dual_step, is_rim, &span);
-        const double own = span / e.gain + left_by_lower_rows, shared = rows[i][FDTD_LINE_GAIN] / 2;
+        const cell_load above = load_of_cell(stack, i, dt, rows[i]);
+        const double own = span / e.gain + left_by_lower_rows + above.own, shared = above.shared;
         rows[i][FDTD_LINE_MASS] = (1 + e.decay) * span / e.gain;
         rows[i][FDTD_LINE_INVERSE_PIVOT] = 1 / (own + shared);
         rows[i][FDTD_LINE_COUPLING] = shared / (own + shared);
-        left_by_lower_rows = own * rows[i][FDTD_LINE_COUPLING];
+        left_by_lower_rows = own * rows[i][FDTD_LINE_COUPLING] + above.own;
     }
     pad_line(last, cells, rows);
 }

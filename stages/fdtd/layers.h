@@ -5,8 +5,11 @@
 
 #include "stages/fdtd/model.h"
 
-/* Each cell adds its own terms to the node that solves a line. */
-enum { FDTD_MOST_LAYER_CELLS = 1024 };
+enum {
+    FDTD_MOST_LAYER_CELLS = 10000000,
+    FDTD_MOST_LINE_PARTS =
+        1024, /* cells and branches, each of which adds terms to the node that solves a line */
+};
 
 struct fdtd_layer_cell {
     double size;

@@ -7,6 +7,7 @@
 #include "stages/fdtd/layered_edges.h"
 #include "stages/fdtd/layers.h"
 #include "stages/fdtd/lower.h"
+#include "stages/fdtd/lower_layer_cores.h"
 #include "stages/fdtd/paint.h"
 
 /* Lines up to this long always share a group. */
@@ -22,30 +23,55 @@ enum { LOWER_ACROSS, UPPER_ACROSS, H_GAIN, FACTORS };
 typedef struct {
     const char *name;
     int longer_than, cells;
-    int factor_count; /* of a row */
+    const fdtd_stack *thick; /* unless NULL, the group has this stack's lines instead */
+    int factor_count;        /* of a row */
     fdtd_item_list edges;
 } line_group;
 
-/* Finds the group of the next shorter lines. Start from one that is longer than any. */
+static bool have_one_line(const fdtd_stack *a, const fdtd_stack *b)
+{
+    return a->material_id == b->material_id && (a->sign == b->sign || a->has_one_layer);
+}
+
+/* The next stack with cores that is not like an earlier one, or NULL. */
+static const fdtd_stack *next_thick_stack(const fdtd_model *model, const fdtd_stack *after)
+{
+    for (size_t s = after ? (size_t)(after - model->stacks) + 1 : 0; s < model->stack_count; s++) {
+        const fdtd_stack *first = model->stacks;
+        while (!have_one_line(first, &model->stacks[s]))
+            first++;
+        if (first->core_count && first == &model->stacks[s])
+            return first;
+    }
+    return NULL;
+}
+
+/* Finds the group of the next shorter lines, and after those that of each thick stack. Start from one that is
+ * longer than any. */
 static bool next_group(const fdtd_builder *builder, line_group *group)
 {
     const fdtd_model *model = builder->model;
     int cells = 0;
     for (size_t s = 0; s < model->stack_count; s++)
-        if (model->stacks[s].cell_count <= group->longer_than)
+        if (!model->stacks[s].core_count && model->stacks[s].cell_count <= group->longer_than)
             cells = MAX(cells, model->stacks[s].cell_count);
+    const fdtd_stack *thick = cells ? NULL : next_thick_stack(model, group->thick);
     *group = (line_group){
-        .name = FDTD_TEXT(builder, "layers%d", cells),
+        .name = thick ? FDTD_TEXT(builder, "thick%td", thick - model->stacks)
+                      : FDTD_TEXT(builder, "layers%d", cells),
         .longer_than = cells > SHORT_LINE ? cells / 2 : 0,
-        .cells = cells,
+        .cells = thick ? thick->cell_count : cells,
+        .thick = thick,
         .factor_count = FDTD_LINE_ABOVE,
     };
     group->edges.name = group->name;
-    return cells > 0;
+    return group->cells > 0;
 }
 
 static bool is_in_group(const line_group *group, const fdtd_layered_edge *edge)
 {
+    if (group->thick || edge->stack->core_count)
+        return group->thick && have_one_line(group->thick, edge->stack);
     return edge->stack->cell_count > group->longer_than && edge->stack->cell_count <= group->cells;
 }
 
@@ -189,6 +215,8 @@ static void solve_lines(fdtd_builder *builder, const line_group *group)
     weft_builder_define(builder->graph, map, "let", "axis", weft_fdtd_link(builder, &group->edges, AXIS));
     weft_builder_define(builder->graph, map, "let", "line", weft_fdtd_link(builder, &group->edges, LINE));
     let_drives(builder, group, map);
+    if (group->thick)
+        weft_fdtd_let_branch_currents(builder, &group->edges, group->thick, map);
 
     for (int i = 0; i <= last; i++) {
         const char *above = i == last ? FDTD_TEXT(builder, "upper_drive")
@@ -200,10 +228,11 @@ static void solve_lines(fdtd_builder *builder, const line_group *group)
                          builder, "- %s + %s",
                          times(builder, group, i, FDTD_LINE_BELOW, state_h(builder, group, i - 1)),
                          times(builder, group, i - 1, FDTD_LINE_COUPLING, FDTD_TEXT(builder, "y%d", i - 1)));
-        weft_builder_define(builder->graph, map, "let", FDTD_TEXT(builder, "y%d", i),
-                            FDTD_TEXT(builder, "%s + %s %s",
-                                      times(builder, group, i, FDTD_LINE_MASS, state_e(builder, group, i)),
-                                      above, below));
+        weft_builder_define(
+            builder->graph, map, "let", FDTD_TEXT(builder, "y%d", i),
+            FDTD_TEXT(builder, "%s + %s%s %s",
+                      times(builder, group, i, FDTD_LINE_MASS, state_e(builder, group, i)), above,
+                      group->thick ? weft_fdtd_branch_terms(builder, group->thick, i) : "", below));
     }
     for (int i = last; i >= 0; i--) {
         const char *sum = times(builder, group, i, FDTD_LINE_INVERSE_PIVOT, FDTD_TEXT(builder, "y%d", i));
@@ -224,6 +253,8 @@ static void solve_lines(fdtd_builder *builder, const line_group *group)
                         FDTD_TEXT(builder, "((s0 - %s) + (s%d - %s)) / 2", state_e(builder, group, 0), last,
                                   state_e(builder, group, last)));
     weft_fdtd_set_along_axis(builder, map, FDTD_E, "mean");
+    if (group->thick)
+        weft_fdtd_step_branches(builder, &group->edges, group->thick, map);
 }
 
 void weft_fdtd_lower_layer_lines(fdtd_builder *builder)

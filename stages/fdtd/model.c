@@ -168,8 +168,10 @@ void weft_fdtd_model_release(fdtd_model *model)
     free(model->solids);
     for (size_t i = 0; i < model->lumped_count; i++)
         free(model->lumped[i].lines);
-    for (size_t i = 0; i < model->stack_count; i++)
+    for (size_t i = 0; i < model->stack_count; i++) {
         free(model->stacks[i].cells);
+        free(model->stacks[i].cores);
+    }
     free(model->lumped);
     free(model->stacks);
     free(model->wires.nodes);

@@ -52,6 +52,7 @@ typedef struct {
 } fdtd_lumped;
 
 typedef struct fdtd_layer_cell fdtd_layer_cell;
+typedef struct fdtd_layer_core fdtd_layer_core;
 
 /* A layered material as it lies on surfaces of one normal and sign. */
 typedef struct {
@@ -59,6 +60,9 @@ typedef struct {
     int normal, sign, medium;
     fdtd_layer_cell *cells; /* towards higher indices */
     int cell_count;
+    fdtd_layer_core *cores; /* of its thick layers */
+    size_t core_count;
+    bool has_one_layer; /* so its sign does not matter */
     bool has_magnetic_loss;
 } fdtd_stack;
 

@@ -2,11 +2,13 @@
  * direction in which it is used. */
 #include <stdlib.h>
 
-#include "stages/fdtd/layers.h"
+#include "stages/fdtd/layer_core.h"
 #include "stages/fdtd/reader.h"
 
 /* In ohms per metre. Unless the first layer has more, semba-fdtd drops the magnetic loss of all of them. */
 #define LEAST_MAGNETIC_LOSS 0.01
+
+enum { MOST_PLAIN_CELLS = 32 };
 
 static weft_status read_layer(fdtd_reader *reader, const weft_json *at, fdtd_layer_cell *layer)
 {
@@ -25,20 +27,54 @@ static weft_status read_layer(fdtd_reader *reader, const weft_json *at, fdtd_lay
                                  &layer->conductivity[FDTD_H]);
 }
 
+/* The cells that resolve the layers so far, and the parts that stand for them in the line. */
+typedef struct {
+    int cells, parts;
+} line_size;
+
+/* A core keeps one plain cell on either side. Gives 0 branches if the layer stays as it is. */
+static weft_status add_core(fdtd_reader *reader, const fdtd_layer_cell *cell, int count, fdtd_stack *stack,
+                            int *branches)
+{
+    *branches = 0;
+    if (count <= MOST_PLAIN_CELLS || reader->options->first_lowering)
+        return WEFT_OK;
+    WEFT_TRY(FDTD_MAKE_ROOM(reader, stack->cores, stack->core_count));
+    fdtd_layer_core *core = &stack->cores[stack->core_count];
+    *core = (fdtd_layer_core){.cell = stack->cell_count + 1, .span = count - 2};
+    if (!weft_fdtd_fit_core(cell, reader->model->dt, reader->options->real == WEFT_F32 ? 1e-7 : 1e-11, core))
+        return weft_fail(reader->err, WEFT_NO_MEMORY, "%s: out of memory",
+                         weft_document_path(reader->document));
+    *branches = 2 * core->branch_count;
+    stack->core_count += *branches > 0;
+    return WEFT_OK;
+}
+
 /* Appends the cells of one layer. The last layer makes the total even. */
 static weft_status divide_layer(fdtd_reader *reader, const weft_json *list, fdtd_layer_cell layer,
-                                bool is_last, fdtd_stack *stack)
+                                bool is_last, fdtd_stack *stack, line_size *size)
 {
     const double needed = weft_fdtd_layer_cell_count(&layer);
-    if (stack->cell_count + needed > FDTD_MOST_LAYER_CELLS)
+    if (!(size->cells + needed <= FDTD_MOST_LAYER_CELLS))
         return weft_fail_at(
             reader->err, list,
-            "layers that need more than %d cells to resolve their skin depth at 1 GHz are not "
-            "supported, and these need %.0f or more; use \"pec\" for so opaque a sheet",
-            FDTD_MOST_LAYER_CELLS, stack->cell_count + needed);
-    const int count = (int)needed + (is_last && (stack->cell_count + (int)needed) % 2);
+            "at most %d cells may resolve the layers' skin depth at 1 GHz, and these need %.3g or more; "
+            "is the thickness in metres?",
+            FDTD_MOST_LAYER_CELLS, size->cells + needed);
+    const int count = (int)needed + (is_last && (size->cells + (int)needed) % 2);
     layer.size /= count;
-    for (int i = 0; i < count; i++) {
+    int branches;
+    WEFT_TRY(add_core(reader, &layer, count, stack, &branches));
+    const int kept = branches ? 3 : count;
+    size->cells += count;
+    size->parts += kept + branches;
+    if (size->parts > FDTD_MOST_LINE_PARTS)
+        return weft_fail_at(
+            reader->err, list,
+            "a surface may have %d cells and modes, and these layers need %d or more; use fewer layers, or "
+            "an \"isotropic\" volume for one that is many wavelengths thick",
+            FDTD_MOST_LINE_PARTS, size->parts);
+    for (int i = 0; i < kept; i++) {
         WEFT_TRY(FDTD_MAKE_ROOM(reader, stack->cells, (size_t)stack->cell_count));
         stack->cells[stack->cell_count++] = layer;
     }
@@ -56,7 +92,9 @@ static weft_status read_stack(fdtd_reader *reader, const weft_json *material, fd
     fdtd_layer_cell first;
     WEFT_TRY(read_layer(reader, &first_listed, &first));
     stack->has_magnetic_loss = first.conductivity[FDTD_H] > LEAST_MAGNETIC_LOSS;
+    stack->has_one_layer = count == 1;
 
+    line_size size = {0};
     for (size_t i = 0; i < count; i++) {
         const weft_json at = weft_json_item(&list, stack->sign > 0 ? i : count - 1 - i);
         fdtd_layer_cell layer;
@@ -68,7 +106,7 @@ static weft_status read_stack(fdtd_reader *reader, const weft_json *material, fd
                 "not above %g",
                 LEAST_MAGNETIC_LOSS);
         layer.conductivity[FDTD_H] *= stack->has_magnetic_loss;
-        WEFT_TRY(divide_layer(reader, &list, layer, i + 1 == count, stack));
+        WEFT_TRY(divide_layer(reader, &list, layer, i + 1 == count, stack, &size));
     }
     const fdtd_medium medium = {
         .permittivity = first.permittivity,

@@ -1,7 +1,8 @@
-/* Layered surfaces against transfer matrices. */
+/* Layered surfaces against transfer matrices and the diffusion equation. */
 #include <complex.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "fdtd_testing.h"
 
@@ -72,17 +73,69 @@ static void two_sheets_pass_what_their_transfer_matrices_do(void **state)
     free(spectrum.at);
 }
 
-static void the_longest_line_that_is_accepted_fits_in_a_node(void **state)
+/* To the metal, a pulse of this area is an impulse of H = 2 area / Z0 at its front, and H is 0 at its back.
+ * The diffusion equation then gives E at the back as a sum over images. */
+static double field_behind_plate(double area, double thickness, double sigma, double time)
+{
+    double sum = 0;
+    for (int image = -21; image <= 21; image += 2) {
+        const double delay = MU0 * sigma * pow(image * thickness, 2) / (4 * time);
+        sum += (delay - 0.5) * exp(-delay);
+    }
+    return 2 * area / (MU0 * LIGHT_SPEED) * sqrt(MU0 / (M_PI * sigma * time)) / time * sum;
+}
+
+/* Two millimetres of aluminium are 1,052 cells. The grid is coarse, so that the run lasts until the pulse has
+ * soaked through. */
+static void a_pulse_diffuses_through_a_thick_plate(void **state)
 {
     (void)state;
+    const double dt = 1e-9, width = 20 * dt, middle = 100 * dt;
+    FILE *slow = fopen("slow.exc", "w");
+    for (int n = 0; n < 200; n++)
+        fprintf(slow, "%.9e %.9e\n", n * dt, exp(-pow((n * dt - middle) / width, 2)));
+    fclose(slow);
     fdtd_write_case(
-        "{'mesh': {'elements': [{'id': 1, 'type': 'cell', 'intervals': [[[2, 2, 5], [8, 8, 5]]]}]},"
+        "{'general': {'numberOfSteps': 30000, 'timeStep': 1e-9},"
+        " 'boundary': {'all': null, 'xLower': {'type': 'mur'}, 'xUpper': {'type': 'mur'},"
+        "  'yLower': {'type': 'pec'}, 'yUpper': {'type': 'pec'}, 'zLower': {'type': 'pmc'}, 'zUpper': "
+        "{'type': 'pmc'}},"
+        " 'mesh': {'grid': {'numberOfCells': [12, 2, 2], 'steps': {'x': [0.7], 'y': [0.7], 'z': [0.7]}},"
+        "  'coordinates': [{'id': 1, 'relativePosition': [8, 1, 1]}],"
+        "  'elements': [{'id': 1, 'type': 'cell', 'intervals': [[[3, 0, 0], [13, 3, 3]]]},"
+        "   {'id': 2, 'type': 'node', 'coordinateIds': [1]},"
+        "   {'id': 3, 'type': 'cell', 'intervals': [[[6, -1, -1], [6, 3, 3]]]}]},"
         " 'materials': [{'id': 1, 'type': 'multilayeredSurface', 'layers': ["
-        "  {'thickness': 1.947e-3, 'electricConductivity': 3.5e7, 'magneticConductivity': 1}]}],"
-        " 'materialAssociations': [{'materialId': 1, 'elementIds': [1]}]}");
-    command plan = run_weft("plan", "case.fdtd.json");
+        "  {'thickness': 2e-3, 'electricConductivity': 3.5e7}]}],"
+        " 'materialAssociations': [{'materialId': 1, 'elementIds': [3]}],"
+        " 'sources': [{'type': 'planewave', 'magnitudeFile': 'slow.exc', 'elementIds': [1],"
+        "  'direction': {'theta': 1.57079633, 'phi': 0}, 'polarization': {'theta': 1.57079633, 'phi': "
+        "1.57079633}}],"
+        " 'probes': [{'name': 'behind', 'type': 'point', 'elementIds': [2], 'directions': ['y']}]}");
+    fdtd_run();
+    const fdtd_dat behind = fdtd_read_dat("behind_Ey_8_1_1");
+    const double area = sqrt(M_PI) * width, peak = field_behind_plate(area, 2e-3, 3.5e7, 16e-6);
+    assert_int_equal(behind.rows, 30001);
+    for (int row = 1000; row < behind.rows; row += 1000)
+        assert_near(behind.at[row][1], field_behind_plate(area, 2e-3, 3.5e7, behind.at[row][0] - middle),
+                    0.005 * peak);
+    free(behind.at);
+}
+
+static void thick_walls_of_one_metal_share_a_node_in_a_tiled_loop(void **state)
+{
+    (void)state;
+    fdtd_write_case("{'general': {'numberOfSteps': 100}, 'mesh': {'grid': {'numberOfCells': [200, 200, 200]},"
+                    "  'elements': [{'id': 1, 'type': 'cell', 'intervals': [[[2, 2, 5], [8, 8, 5]], [[2, 7, "
+                    "4], [2, 3, 1]]]}]},"
+                    " 'materials': [{'id': 1, 'type': 'multilayeredSurface', 'layers': ["
+                    "  {'thickness': 1, 'electricConductivity': 6e7, 'magneticConductivity': 1}]}],"
+                    " 'materialAssociations': [{'materialId': 1, 'elementIds': [1]}]}");
+    command plan = run_weft("plan", "case.fdtd.json", "--shape", "cpu", "--tuning", "depth=4");
     assert_exit(&plan, 0);
-    assert_contains(plan.out, "layers1024 e");
+    assert_contains(plan.out, "thick0 e");
+    assert_null(strstr(plan.out, "thick1"));
+    assert_contains(plan.out, "tiled over 4 passes");
     command_release(&plan);
 }
 
@@ -90,7 +143,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(two_sheets_pass_what_their_transfer_matrices_do),
-        scratch_test(the_longest_line_that_is_accepted_fits_in_a_node),
+        scratch_test(a_pulse_diffuses_through_a_thick_plate),
+        scratch_test(thick_walls_of_one_metal_share_a_node_in_a_tiled_loop),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

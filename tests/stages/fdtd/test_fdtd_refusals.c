@@ -88,8 +88,10 @@ static const struct refusal {
     {"layered volume", USING("'type': 'multilayeredSurface'"), "elementIds", "lies on surfaces"},
     {"no layers", SHEET(""), "materials[0].layers", "at least one"},
     {"layer without a thickness", SHEET("{}"), "layers[0].thickness", "missing"},
-    {"opaque layer", SHEET("{'thickness': 1, 'electricConductivity': 6e7}"), "materials[0].layers",
-     "\"pec\""},
+    {"a kilometre of copper", SHEET("{'thickness': 1e3, 'electricConductivity': 6e7}"), "materials[0].layers",
+     "is the thickness in metres?"},
+    {"a dielectric of many wavelengths", SHEET("{'thickness': 100, 'relativePermittivity': 4}"),
+     "materials[0].layers", "1024 cells and modes"},
 
     {"no general", "{'general': null}", "general", "missing"},
     {"no mesh", "{'mesh': null}", "mesh", "missing"},
