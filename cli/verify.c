@@ -98,6 +98,7 @@ static weft_status verify_job(void *context, const char *point, weft_cli_job *jo
     } else {
         options.plan = (weft_plan_options){.no_fuse = true};
         options.has_tuning = true;
+        options.fft = WEFT_FFT_NATIVE;
     }
     weft_cli_job second;
     weft_status status = weft_cli_job_plan(&second, job->input, &options, err);

@@ -54,8 +54,11 @@ static weft_status judge(const weft_cli_runs *runs, const char *const failures[2
 weft_status weft_cli_runs_try_whole(weft_cli_runs *runs, weft_trial *out, weft_error *err)
 {
     const char *failures[2] = {0};
-    for (int side = 0; side < 2; side++)
-        WEFT_TRY(execute(runs, &runs->ways[side], runs->ways[side].job, &failures[side], err));
+    for (int side = 0; side < 2; side++) {
+        way *own = &runs->ways[side];
+        WEFT_TRY(weft_cli_job_settle_fft(own->job, &own->context, err));
+        WEFT_TRY(execute(runs, own, own->job, &failures[side], err));
+    }
     return judge(runs, failures, out, err);
 }
 
@@ -67,7 +70,7 @@ static weft_status execute_afresh(const weft_cli_runs *runs, way *side, const ch
     part.plan = NULL;
     weft_plan_options planning = part.options->plan;
     planning.tuning = part.tuning;
-    const weft_graph_options loading = {.stages = weft_builtin_stages,
+    const weft_graph_options loading = {.stages = weft_builtin_stages_with(part.fft),
                                         .settings = part.lowered->is_graph_file ? part.options->settings.items
                                                                                 : NULL};
     weft_status status = weft_graph_create(part.lowered->document, &loading, &part.graph, err);

@@ -6,43 +6,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engine/base/file.h"
+#include "base/file.h"
+#include "base/number.h"
 
-enum { LARGEST_FILE = 1 << 30, LONGEST_NUMBER = 100 };
+enum { LARGEST_FILE = 1 << 30 };
 
 static const char blanks[] = " \t";
 
-/* Reads a number as C or Fortran prints it: 1.0e-3, 1.0D-3, or 1.0-103 when the exponent has three digits. */
-static bool take_number(const char **text, double *out)
-{
-    const char *from = *text;
-    const size_t length = strspn(from, "0123456789+-.eEdD");
-    if (length == 0 || length > LONGEST_NUMBER)
-        return false;
-
-    char number[2 * LONGEST_NUMBER + 1];
-    char *to = number;
-    for (size_t i = 0; i < length; i++) {
-        if (i > 0 && i + 4 == length && strchr("+-", from[i]) && !strchr("eEdD", from[i - 1]))
-            *to++ = 'e';
-        *to++ = (char)(strchr("dD", from[i]) ? 'e' : from[i]);
-    }
-    *to = '\0';
-
-    char *end;
-    *out = strtod(number, &end);
-    *text += length;
-    return end == to;
-}
-
 static bool parse_row(const char *line, fdtd_magnitude_row *row)
 {
-    if (!take_number(&line, &row->time))
+    if (!weft_read_number(&line, &row->time))
         return false;
     line += strspn(line, blanks);
     line += *line == ',';
     line += strspn(line, blanks);
-    return take_number(&line, &row->value) && line[strspn(line, blanks)] == '\0';
+    return weft_read_number(&line, &row->value) && line[strspn(line, blanks)] == '\0';
 }
 
 static weft_status add_row(fdtd_magnitude *magnitude, const char *line, size_t line_number, weft_error *err)

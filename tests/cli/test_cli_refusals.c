@@ -37,7 +37,7 @@ static const struct bad_usage {
     {"one result", {"diff", "."}, "weft diff: an argument is missing"},
     {"folder without a result", {"diff", ".", "."}, "./result.h5: cannot open: No such file"},
     {"result of another kind", {"diff", "g.weft.json", "g.weft.json"}, "cannot open the file as HDF5"},
-    {"unknown FFT", {"run", "g.weft.json", "--fft", "fftw"}, "--fft"},
+    {"unknown FFT", {"run", "g.weft.json", "--fft", "fftw"}, "--fft: expected native, vkfft or clfft"},
     {"--checkpoint-every", {"run", "g.weft.json", "--checkpoint-every=0"}, "a positive number of seconds"},
     {"--ranks", {"plan", "g.weft.json", "--ranks", "2"}, "--ranks is not supported"},
     {"empty point", {"run", "g.weft.json", "--sweep", "n=4,"}, "value 2 is empty"},
