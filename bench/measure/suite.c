@@ -13,7 +13,7 @@ extern const char weft_bench_suite_quick_weft_json[], weft_bench_suite_stream_we
     weft_bench_suite_wave2d_weft_json[], weft_bench_suite_lattice_boltzmann_weft_json[],
     weft_bench_suite_many_steps_weft_json[], weft_bench_suite_fdtd_small_fdtd_json[],
     weft_bench_suite_fdtd_vacuum_fdtd_json[], weft_bench_suite_fdtd_vacuum_384_fdtd_json[],
-    weft_bench_suite_branches_weft_json[], weft_bench_suite_serial_cl[];
+    weft_bench_suite_branches_weft_json[], weft_bench_suite_fft3d_weft_json[], weft_bench_suite_serial_cl[];
 
 static weft_status write_serial_kernel(const char *folder, weft_error *err)
 {
@@ -57,6 +57,7 @@ const weft_benchmark weft_suite[] = {
     {GRAPH(stream), .summary = "Two triads over 2^24 cells, 6 steps"},
     {GRAPH(chain), .summary = "Seven pointwise nodes and a sum over 2^25 cells"},
     {GRAPH(heat3d), .summary = "3-D heat, 320^3 cells, 100 steps"},
+    {GRAPH(fft3d), .summary = "A real FFT of 256^3 points and its inverse, 10 times"},
     {GRAPH(wave2d), .summary = "2-D wave, 4096^2 cells, 128 steps"},
     {GRAPH(lattice_boltzmann), .summary = "Periodic D2Q9 flow, 2048^2 cells, 64 steps"},
     {GRAPH(many_steps), .summary = "A stencil and a reduction on 32^2 cells, 20,000 steps"},

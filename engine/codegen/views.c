@@ -18,6 +18,7 @@ typedef struct {
     int rank; /* its whole axes */
     int64_t extents[WEFT_MAX_RANK], strides[WEFT_MAX_RANK], cells;
     int64_t lane_stride;
+    bool is_prefetched;
 } view_code;
 
 static view_code view_code_of(const weft_emitter *emit, const weft_node *node, int number)
@@ -41,6 +42,7 @@ static view_code view_code_of(const weft_emitter *emit, const weft_node *node, i
         view.strides[view.rank++] = placed->strides[axis];
         view.cells *= form->shape[axis];
     }
+    view.is_prefetched = emit->group->lanes > 1 && view.route != WEFT_VIEW_SCALAR && !placed->slot_bytes;
     return view;
 }
 
@@ -50,6 +52,19 @@ static void define_access(const weft_emitter *emit, weft_text *to, const char *m
     const int length = WEFT_MAX(3 * view->rank - 2, 0);
     weft_text_add(to, "#define weft_%s_%d(%.*s%s) (%s)\n", macro, view->number, length, "a, b, c, d",
                   !takes_value ? "" : weft_code(emit, "%svalue", length ? ", " : ""), meaning);
+}
+
+/* No processor foresees a line's strides, so each access asks for its counterpart in a later vector of lines.
+ * A staged view's next lines are one stretch of memory. */
+static const char *prefetch_for(const weft_emitter *emit, const view_code *view, const char *offset)
+{
+    const int lanes = emit->group->lanes;
+    if (!view->is_prefetched)
+        return "";
+    if (view->route == WEFT_VIEW_STAGED)
+        return weft_code(emit, "PREFETCH(weft_base%d + (%s + %" PRId64 ") * %d), ", view->number, offset,
+                         view->lane_stride, lanes);
+    return weft_code(emit, "PREFETCH(weft_view%d + %s + %d), ", view->number, offset, 2 * lanes);
 }
 
 static void define_view(const weft_emitter *emit, const weft_node *node, const view_code *view, weft_text *to)
@@ -73,8 +88,9 @@ static void define_view(const weft_emitter *emit, const weft_node *node, const v
         value = node->body->kind == WEFT_ITEM_BODY ? "(value)"
                                                    : weft_convert(emit, value, node->real, view->type, 1);
     }
-    define_access(emit, to, "GET", view, false, got);
-    define_access(emit, to, "PUT", view, true, weft_code(emit, "%s = %s", place, value));
+    const char *prefetch = prefetch_for(emit, view, offset);
+    define_access(emit, to, "GET", view, false, weft_code(emit, "%s%s", prefetch, got));
+    define_access(emit, to, "PUT", view, true, weft_code(emit, "%s%s = %s", prefetch, place, value));
     if (node->body->kind == WEFT_ITEM_BODY) {
         define_access(emit, to, "AT", view, false, place);
         define_access(emit, to, "ADD", view, true,
@@ -105,6 +121,8 @@ int weft_view_body_function(weft_emitter *emit, const weft_node *node)
     WEFT_EACH (n, body->views) {
         const view_code view = view_code_of(emit, node, n);
         const bool is_staged = view.route == WEFT_VIEW_STAGED;
+        if (is_staged)
+            weft_text_add(&parameters, "global const %s *weft_base%d, ", view.cell, n);
         weft_text_add(&parameters, "%s%s%s *weft_view%d%s", is_staged ? "" : "global ", constness(&view),
                       is_staged ? "lanes" : view.cell, n, n + 1 < body->views.count ? ", " : "");
         define_view(emit, node, &view, &macros);
@@ -159,10 +177,8 @@ static void emit_transposed_copy(weft_emitter *emit, const view_code *view, bool
     const int lanes = emit->group->lanes, quad = QUAD_BYTES / (int)weft_type_size(view->type);
     weft_line(emit, "#pragma unroll 1");
     weft_open(emit, "for (long next = 0; next < %" PRId64 "; next += %d) ", view->cells, quad);
-    weft_line(emit,
-              view->cells % quad ? "const long at = min(next, %" PRId64 "L);"
-                                 : "const long at = next; /* to %" PRId64 " */",
-              view->cells - quad);
+    weft_line(emit, "const long at = %s;",
+              view->cells % quad ? weft_code(emit, "min(next, %" PRId64 "L)", view->cells - quad) : "next");
     for (int n = 0; n < quad; n++) {
         weft_text rows = {.arena = emit->arena};
         for (int lane = n; lane < lanes; lane += quad)
@@ -260,7 +276,7 @@ void weft_emit_view_call(weft_node_code *code)
             weft_line(emit, "%s staged%d[%" PRId64 "];", weft_c_type(emit->arena, node->real, lanes), n,
                       WEFT_MAX(views[n].cells, 1));
         emit_copy(code, &views[n], WEFT_READ);
-        weft_text_add(&arguments, "%s%d%s", is_staged ? "staged" : "base", n,
+        weft_text_add(&arguments, "base%d%s%s", n, is_staged ? weft_code(emit, ", staged%d", n) : "",
                       n + 1 < body->views.count ? ", " : "");
     }
     weft_line(emit, "weft_body_%d(%s);", code->body, weft_text_string(&arguments));

@@ -21,6 +21,13 @@
 #define FLOOR(value) floor(value)
 #endif
 
+/* OpenCL's own prefetch does nothing on pocl. */
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define PREFETCH(address) __builtin_prefetch((const void *)(ulong)(address))
+#else
+#define PREFETCH(address) (void)0
+#endif
+
 #define WEFT_UNALIGNED(type, lanes) typedef type##lanes type##lanes##_anywhere __attribute__((aligned(sizeof(type))));
 #define WEFT_VECTORS_OF(type) WEFT_UNALIGNED(type, 2) WEFT_UNALIGNED(type, 4) WEFT_UNALIGNED(type, 8) WEFT_UNALIGNED(type, 16)
 WEFT_VECTORS_OF(float)
