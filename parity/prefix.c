@@ -79,3 +79,15 @@ json_t *weft_prefix_nodes(const weft_moment *moment, const weft_document *docume
     json_decref(all);
     return NULL;
 }
+
+json_t *weft_prefix_outputs(const weft_graph *graph, const bool *is_saved)
+{
+    json_t *outputs = json_array();
+    WEFT_EACH (n, graph->buffers) {
+        if (is_saved[n] && json_array_append_new(outputs, json_string(graph->buffers.items[n].name)) != 0) {
+            json_decref(outputs);
+            return NULL;
+        }
+    }
+    return outputs;
+}

@@ -20,6 +20,9 @@ json_t *weft_moment_nodes(const weft_moment *moment, const weft_document *docume
 /* The document's "nodes", changed to end at the moment. NULL when out of memory. */
 json_t *weft_prefix_nodes(const weft_moment *moment, const weft_document *document, weft_arena *arena);
 
+/* Its "outputs", from a flag for each buffer. NULL when out of memory. */
+json_t *weft_prefix_outputs(const weft_graph *graph, const bool *is_saved);
+
 /* No fewer than the passes of the loop that the moment's last level is in. */
 int64_t weft_prefix_most_passes(const weft_moment *moment, const weft_graph *graph);
 /* By buffer of the graph: whether a node before the moment may have written what one after it may read. */

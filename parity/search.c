@@ -59,17 +59,12 @@ static weft_status run_prefix(bisection *state, const bool *is_saved, weft_trial
     const weft_search *search = state->search;
     const char *label = weft_arena_format(
         search->arena, "up to %s%s", name_node(state, *done_at_last_level(state) - 1), name_passes(state));
-    json_t *nodes = weft_prefix_nodes(&state->moment, search->graph->document, search->arena),
-           *outputs = json_array();
-    bool has_memory = nodes && outputs;
-    WEFT_EACH (n, search->graph->buffers)
-        if (is_saved[n])
-            has_memory &=
-                json_array_append_new(outputs, json_string(search->graph->buffers.items[n].name)) == 0;
+    json_t *nodes = weft_prefix_nodes(&state->moment, search->graph->document, search->arena);
+    json_t *outputs = weft_prefix_outputs(search->graph, is_saved);
     const weft_status status =
-        has_memory ? search->run_both(search->runner, nodes, outputs, label, out, state->err)
-                   : weft_fail(state->err, WEFT_NO_MEMORY, "%s: cannot allocate a copy of the graph",
-                               search->graph->path);
+        nodes && outputs ? search->run_both(search->runner, nodes, outputs, label, out, state->err)
+                         : weft_fail(state->err, WEFT_NO_MEMORY, "%s: cannot allocate a copy of the graph",
+                                     search->graph->path);
     json_decref(nodes);
     json_decref(outputs);
     if (status != WEFT_OK)
