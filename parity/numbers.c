@@ -135,20 +135,26 @@ static weft_status describe_excess(const measures *found, long double allowed, w
 {
     weft_slabs *slabs = found->slabs;
     int64_t count = 0;
-    const char *first = "";
+    const char *place = "", *values = "";
     for (slabs->first = slabs->count = 0; weft_slabs_are_left(slabs);) {
         WEFT_TRY(weft_slabs_next(slabs, err));
-        for (int64_t cell = 0; cell < slabs->count; cell++)
-            if (error_between(value_at(found, 0, cell), value_at(found, 1, cell)) > allowed && count++ == 0)
-                first = weft_arena_format(
-                    arena, "%s: %s against %s", weft_slabs_place(slabs, slabs->first + cell, arena),
-                    format_value(found, 0, cell, arena), format_value(found, 1, cell, arena));
+        for (int64_t cell = 0; cell < slabs->count; cell++) {
+            if (error_between(value_at(found, 0, cell), value_at(found, 1, cell)) > allowed && count++ == 0) {
+                place = weft_slabs_place(slabs, slabs->first + cell, arena);
+                values = weft_arena_format(arena, "%s against %s", format_value(found, 0, cell, arena),
+                                           format_value(found, 1, cell, arena));
+            }
+        }
+    }
+    if (slabs->sides[0].rank == 0) {
+        out->remark = values;
+        return WEFT_OK;
     }
     const char *unmatched =
         found->unmatched ? weft_arena_format(arena, ", %" PRId64 " by a NaN or an infinity", found->unmatched)
                          : "";
-    out->remark = weft_arena_format(arena, "%" PRId64 " of %" PRId64 " values differ%s; the first is %s",
-                                    count, weft_slabs_cells(slabs), unmatched, first);
+    out->remark = weft_arena_format(arena, "%" PRId64 " of %" PRId64 " values differ%s; the first is %s: %s",
+                                    count, weft_slabs_cells(slabs), unmatched, place, values);
     return WEFT_OK;
 }
 
@@ -180,7 +186,7 @@ weft_status weft_compare_numbers(weft_arena *arena, weft_slabs *slabs, const wef
             measure_cell(&found, cell);
     }
     summarise(&found, out);
-    if (found.largest > 0)
+    if (found.largest > 0 && slabs->sides[0].rank > 0)
         out->largest_at = weft_slabs_place(slabs, found.largest_cell, arena);
     const long double allowed = square(rules->absolute + relative * sqrtl(found.peak));
     out->verdict = found.unmatched || found.largest > allowed ? WEFT_DIFFERENT

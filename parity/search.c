@@ -195,20 +195,30 @@ static weft_status find_culprit(bisection *state, int *culprit, const char **cur
     return WEFT_OK;
 }
 
-static void print_earlier_error(const weft_comparison *before, FILE *to)
+/* Among the datasets of this verdict; NULL if none has an error. */
+static const weft_difference *find_worst(const weft_comparison *comparison, weft_verdict verdict)
 {
     const weft_difference *worst = NULL;
-    WEFT_EACH (n, before->datasets) {
-        const weft_difference *dataset = &before->datasets.items[n];
-        if (dataset->verdict == WEFT_CLOSE && (!worst || dataset->relative_error > worst->relative_error))
+    WEFT_EACH (n, comparison->datasets) {
+        const weft_difference *dataset = &comparison->datasets.items[n];
+        if (dataset->verdict == verdict && dataset->relative_error > (worst ? worst->relative_error : 0))
             worst = dataset;
     }
-    if (worst)
-        fprintf(
-            to,
-            "Just before it, \"%s\" differs by %.3g of its peak, so this may be rounding that has grown.\n",
-            worst->name, worst->relative_error);
-    else if (before->datasets.count)
+    return worst;
+}
+
+static void print_earlier_error(const bisection *state, FILE *to)
+{
+    const double sudden_growth = 30;
+    const weft_difference *before = find_worst(&state->before.comparison, WEFT_CLOSE);
+    const weft_difference *after = find_worst(&state->after.comparison, WEFT_DIFFERENT);
+    if (before)
+        fprintf(to, "Just before it, \"%s\" differs by %.3g of its peak%s.\n", before->name,
+                before->relative_error,
+                after && after->relative_error < sudden_growth * before->relative_error
+                    ? ", so this may be rounding that has grown"
+                    : "");
+    else if (state->before.comparison.datasets.count)
         fputs("Just before it, all that is saved is identical.\n", to);
 }
 
@@ -234,6 +244,6 @@ weft_status weft_search_first_difference(const weft_search *search, const weft_t
         fprintf(to, "It agrees unless the nodes up to %s are planned with it.\n", name_node(&state, last));
     if (cure)
         fprintf(to, "It agrees if these inputs are saved, which changes what is fused: %s.\n", cure);
-    print_earlier_error(&state.before.comparison, to);
+    print_earlier_error(&state, to);
     return WEFT_OK;
 }
