@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/program.h"
+
 typedef struct weft_library_state {
     struct weft_library_state *next;
     const weft_library *library;
@@ -47,8 +49,8 @@ weft_status weft_library_prepare(weft_context *context, const weft_node *node, w
     weft_status status = weft_cl_check(code, call->source, "clCreateCommandQueue", err);
     if (status == WEFT_OK)
         status = call->library->create(
-            &(weft_library_site){context->handle, context->device_id, kept->queue, call->use}, &kept->state,
-            err);
+            &(weft_library_site){context->handle, context->device_id, kept->queue, call->use, context},
+            &kept->state, err);
     if (status != WEFT_OK) {
         weft_error_prefix(err, "%s: ", node->place);
         release(kept);
@@ -57,6 +59,12 @@ weft_status weft_library_prepare(weft_context *context, const weft_node *node, w
     kept->next = context->libraries;
     context->libraries = kept;
     return WEFT_OK;
+}
+
+weft_status weft_library_build(const weft_library_site *site, const char *source, cl_program *out,
+                               weft_error *err)
+{
+    return weft_program_build(site->owner, source, "", out, err);
 }
 
 void weft_library_launch(weft_runner *run, const weft_node *node, int queue)

@@ -1,10 +1,27 @@
 /* VkFFT's OpenCL back end. It is one large header, so only this file includes it. */
-#define VKFFT_BACKEND 3
 #include <stdlib.h>
-#include <vkFFT.h>
 
 #include "stages/fft/fft.h"
 #include "stages/fft/libraries.h"
+
+/* Of the plan that this thread is making. */
+static _Thread_local const weft_library_site *planning_site;
+
+static cl_program build_program(const char *source, cl_int *code)
+{
+    cl_program program = NULL;
+    weft_error err;
+    *code = weft_library_build(planning_site, source, &program, &err) == WEFT_OK ? CL_SUCCESS
+                                                                                 : CL_BUILD_PROGRAM_FAILURE;
+    return program;
+}
+
+/* Its programs take seconds each to build, so they go through weft's cache. */
+#define clCreateProgramWithSource(context, count, sources, lengths, code) \
+    ((void)(lengths), build_program(*(sources), (code)))
+#define clBuildProgram(...) CL_SUCCESS
+#define VKFFT_BACKEND 3
+#include <vkFFT.h>
 
 /* VkFFT keeps pointers to the handles and the size. */
 typedef struct {
@@ -44,6 +61,7 @@ static weft_status create(const weft_library_site *site, void **state, weft_erro
     };
     for (int axis = 0; axis < WEFT_FFT_LIBRARY_AXES; axis++)
         configuration.size[axis] = (uint64_t)problem.lengths[axis];
+    planning_site = site;
     const VkFFTResult result = initializeVkFFT(&plan->application, configuration);
     if (result != VKFFT_SUCCESS)
         return weft_fail(err, WEFT_FAILED, "VkFFT cannot plan this transform (its error %d)", (int)result);

@@ -5,6 +5,7 @@
 
 #include <CL/cl.h>
 
+#include "weft/device.h"
 #include "weft/stage.h"
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     cl_device_id device;
     cl_command_queue queue; /* in order, and for the library's own use as long as the state lives */
     weft_stage_use use;     /* its views are the buffers' forms */
+    weft_context *owner;
 } weft_library_site;
 
 typedef struct weft_library {
@@ -21,6 +23,10 @@ typedef struct weft_library {
     weft_status (*enqueue)(void *state, cl_command_queue queue, cl_mem *buffers, weft_error *err);
     void (*destroy)(void *state);
 } weft_library;
+
+/* Builds a library's source through weft's cache of programs. The caller releases *out. */
+weft_status weft_library_build(const weft_library_site *site, const char *source, cl_program *out,
+                               weft_error *err);
 
 /* WEFT_OK for CL_SUCCESS; else WEFT_FAILED with "what: call failed with CL_OUT_OF_RESOURCES". */
 weft_status weft_cl_check(cl_int code, const char *what, const char *call, weft_error *err);
