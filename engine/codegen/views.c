@@ -67,6 +67,15 @@ static const char *prefetch_for(const weft_emitter *emit, const view_code *view,
     return weft_code(emit, "PREFETCH(weft_view%d + %s + %d), ", view->number, offset, 2 * lanes);
 }
 
+/* Past the end of a line comes the start of the next vector of lines. */
+static const char *look_ahead(const weft_emitter *emit, const view_code *view, const char *offset)
+{
+    if (!view->is_prefetched || view->route != WEFT_VIEW_IN_PLACE)
+        return "(void)0";
+    return weft_code(emit, "PREFETCH(weft_view%d + %s + ((a) < %" PRId64 " ? 0 : %" PRId64 "))", view->number,
+                     offset, view->extents[0], emit->group->lanes - view->extents[0] * view->strides[0]);
+}
+
 static void define_view(const weft_emitter *emit, const weft_node *node, const view_code *view, weft_text *to)
 {
     const int lanes = emit->group->lanes;
@@ -88,7 +97,9 @@ static void define_view(const weft_emitter *emit, const weft_node *node, const v
         value = node->body->kind == WEFT_ITEM_BODY ? "(value)"
                                                    : weft_convert(emit, value, node->real, view->type, 1);
     }
-    const char *prefetch = prefetch_for(emit, view, offset);
+    const char *prefetch = node->body->looks_ahead ? "" : prefetch_for(emit, view, offset);
+    if (node->body->looks_ahead)
+        define_access(emit, to, "AHEAD", view, false, look_ahead(emit, view, offset));
     define_access(emit, to, "GET", view, false, weft_code(emit, "%s%s", prefetch, got));
     define_access(emit, to, "PUT", view, true, weft_code(emit, "%s%s = %s", prefetch, place, value));
     if (node->body->kind == WEFT_ITEM_BODY) {

@@ -96,6 +96,7 @@ typedef struct {
     WEFT_LIST(weft_bound_view) views;
     int lane_axis; /* across which a line body takes its vector of lines; -1 if it has none */
     int line_vectors;
+    bool looks_ahead;        /* it has AHEAD, in place of the prefetches that each access would get */
     const char *definitions; /* that the stage generated; may be NULL */
 } weft_body;
 

@@ -53,7 +53,8 @@ static weft_status read_access(weft_body_reader *r, const char *macro, weft_mode
         return weft_reader_refuse(
             r, "ADD, and nothing else, goes with an \"accumulate\" port, but \"%s\" has %s", taken.items[0],
             macro);
-    if (binding->port->mode & WEFT_WRITE && mode != WEFT_READ && is_bound(binding))
+    if (binding->port->mode & WEFT_WRITE && mode != WEFT_READ && strcmp(macro, "AHEAD") != 0 &&
+        is_bound(binding))
         r->is_stored[binding->store] = true;
     weft_text_add(&r->out, "weft_%s_%s%d(%s", macro, is_bound(binding) ? "" : "unbound", abs(binding->view),
                   count == 1 ? ")" : "");
@@ -73,6 +74,12 @@ static weft_status read_put(weft_body_reader *r)
 static weft_status read_add(weft_body_reader *r)
 {
     return read_access(r, "ADD", WEFT_WRITE, 1);
+}
+
+static weft_status read_ahead(weft_body_reader *r)
+{
+    r->body->looks_ahead = true;
+    return read_access(r, "AHEAD", 0, 0);
 }
 
 static weft_status read_at(weft_body_reader *r)
@@ -191,6 +198,7 @@ weft_status weft_read_view_body(weft_scope *params, const weft_stage *stage, con
                                              {"PUT", read_put},
                                              {"AT", read_at},
                                              {"ADD", read_add},
+                                             {"AHEAD", read_ahead},
                                              {"EXTENT", read_extent},
                                              {"STRIDE", read_stride},
                                              {"BOUND", read_bound},
