@@ -19,12 +19,16 @@ weft_status weft_cli_checkpoint_resume(weft_cli_job *job, const char *path, weft
         fprintf(stderr, "%s: no checkpoint to resume; starting afresh\n", path);
         return WEFT_OK;
     }
-    WEFT_TRY(weft_checkpoint_open(path, job->graph, &job->checkpoint, err));
+    weft_plan_destroy(job->plan);
+    job->plan = NULL;
+    if (!job->lowered->is_graph_file && weft_checkpoint_format(path) == 1)
+        WEFT_TRY(weft_cli_job_lower(job, true, err));
+    const weft_origin origin = weft_case_origin(job->lowered);
+    WEFT_TRY(weft_checkpoint_open_case(path, job->graph, job->lowered->is_graph_file ? NULL : &origin,
+                                       weft_builtin_stages_with(job->fft), &job->checkpoint, err));
     const double start = weft_cli_now();
     weft_plan_options options = job->options->plan;
     options.tuning = job->tuning;
-    weft_plan_destroy(job->plan);
-    job->plan = NULL;
     WEFT_TRY(weft_plan_create(weft_checkpoint_remainder(job->checkpoint), &job->device, &options, &job->plan,
                               err));
     job->plan_seconds += weft_cli_now() - start;

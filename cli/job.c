@@ -43,18 +43,31 @@ static weft_status make_plan(weft_cli_job *job, weft_error *err)
     return WEFT_OK;
 }
 
-weft_status weft_cli_job_load(weft_cli_job *job, const char *input, const weft_cli_options *options,
-                              weft_error *err)
+weft_status weft_cli_job_lower(weft_cli_job *job, bool first_lowering, weft_error *err)
 {
-    *job = (weft_cli_job){.input = input, .options = options, .started = weft_cli_now()};
     static const char *const no_settings[] = {NULL};
+    const weft_cli_options *options = job->options;
     const char *const *settings = options->settings.items ? options->settings.items : no_settings;
     const weft_case_options lowering = {.real = options->precision,
                                         .uses_default_real = !options->has_precision,
                                         .settings = settings,
-                                        .notify = options->quiet ? NULL : print_notice};
-    WEFT_TRY(weft_case_create(input, &lowering, &job->lowered, err));
-    WEFT_TRY(make_graph(job, WEFT_FFT_NATIVE, err));
+                                        .notify = options->quiet || job->lowered ? NULL : print_notice,
+                                        .first_lowering = first_lowering,
+                                        .folder = options->out};
+    weft_graph_destroy(job->graph);
+    weft_case_destroy(job->lowered);
+    job->graph = NULL;
+    job->lowered = NULL;
+    WEFT_TRY(weft_case_create(job->input, &lowering, &job->lowered, err));
+    return make_graph(job, job->fft, err);
+}
+
+weft_status weft_cli_job_load(weft_cli_job *job, const char *input, const weft_cli_options *options,
+                              weft_error *err)
+{
+    *job =
+        (weft_cli_job){.input = input, .options = options, .fft = WEFT_FFT_NATIVE, .started = weft_cli_now()};
+    WEFT_TRY(weft_cli_job_lower(job, false, err));
     if (job->lowered->is_graph_file && options->has_precision && !options->quiet)
         fprintf(stderr, "%s: --precision has no effect, since a graph file's own types stand\n", input);
     return WEFT_OK;

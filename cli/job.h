@@ -28,6 +28,8 @@ double weft_cli_now(void);
 /* As far as the graph, which needs no device. */
 weft_status weft_cli_job_load(weft_cli_job *job, const char *input, const weft_cli_options *options,
                               weft_error *err);
+/* Makes the case and the graph again, for a job that has no plan. */
+weft_status weft_cli_job_lower(weft_cli_job *job, bool first_lowering, weft_error *err);
 /* As far as the plan, with a stored tuning unless the options have their own. */
 weft_status weft_cli_job_plan(weft_cli_job *job, const char *input, const weft_cli_options *options,
                               weft_error *err);

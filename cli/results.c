@@ -1,6 +1,7 @@
 #include "cli/results.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -27,26 +28,73 @@ static weft_status spare_input_from_trace(const weft_cli_job *job, weft_error *e
     return WEFT_OK;
 }
 
-static weft_status execute(const weft_cli_job *job, weft_context *context, const char *result_path,
-                           const char *checkpoint, weft_run_report *report, weft_error *err)
+static weft_status run_with_sink(const weft_cli_job *job, weft_context *context, const char *folder,
+                                 weft_run_options *options, weft_run_report *report, weft_error *err)
 {
-    weft_cli_progress progress = {.work = weft_cli_job_work(job) * weft_cli_job_share_left(job),
-                                  .work_unit = job->lowered->work_unit};
-    const weft_run_options options = {
+    const weft_case *lowered = job->lowered;
+    weft_error later;
+    if (lowered->open_sink)
+        WEFT_TRY(lowered->open_sink(lowered, folder, &options->sink, err));
+    const weft_status status = weft_run(job->plan, context, options, report, err);
+    const weft_status closed =
+        lowered->close_sink ? lowered->close_sink(options->sink.state, status == WEFT_OK ? err : &later)
+                            : WEFT_OK;
+    return status == WEFT_OK ? closed : status;
+}
+
+static weft_status execute(const weft_cli_job *job, weft_context *context, const char *folder,
+                           const char *result_path, const char *checkpoint, weft_run_report *report,
+                           weft_error *err)
+{
+    const weft_origin origin = weft_case_origin(job->lowered);
+    weft_cli_progress progress = {weft_cli_job_work(job), 1 - weft_cli_job_share_left(job),
+                                  job->lowered->work_unit, .is_resumed = job->checkpoint != NULL};
+    weft_run_options options = {
         .result_path = result_path,
         .trace_path = job->options->trace,
         .time_kernels = job->options->time_kernels,
         .stop_on_signals = true,
-        .on_progress = !job->options->quiet && isatty(STDERR_FILENO) ? weft_cli_progress_draw : NULL,
+        .on_state = !job->options->quiet && isatty(STDERR_FILENO) ? weft_cli_progress_draw_state : NULL,
+        .on_print = job->options->quiet ? NULL : weft_cli_progress_print,
         .listener = &progress,
-        .checkpoint = {.path = checkpoint, .every_seconds = job->options->checkpoint_seconds},
+        .checkpoint = {.path = checkpoint,
+                       .every_seconds = job->options->checkpoint_seconds,
+                       .origin = job->lowered->is_graph_file ? NULL : &origin},
     };
-    const weft_status status = weft_run(job->plan, context, &options, report, err);
+    const weft_status status = run_with_sink(job, context, folder, &options, report, err);
     weft_cli_signals_install();
     weft_cli_progress_erase(&progress);
     if (status == WEFT_INTERRUPTED)
         weft_cli_signals_note(report->signal);
     return status;
+}
+
+static weft_status add_times(const weft_cli_job *job, const char *result_path, double run_began,
+                             const weft_run_report *report, weft_error *err)
+{
+    static const char *const names[] = {"total", "preparation", "simulation", "output"};
+    const double total = weft_cli_now() - job->started;
+    const double preparation = run_began - job->started + report->compile_seconds;
+    const double seconds[] = {total, preparation, report->execute_seconds,
+                              fmax(total - preparation - report->execute_seconds, 0)};
+    weft_result_file *file = NULL;
+    weft_error later;
+    weft_status status = weft_result_file_open(result_path, &file, err);
+    for (size_t n = 0; n < WEFT_COUNT(names) && status == WEFT_OK; n++) {
+        char name[256];
+        snprintf(name, sizeof name, "%s/%s", job->lowered->times_group, names[n]);
+        const weft_dataset dataset = {name, WEFT_F64, .rank = 1, .shape = {1}};
+        status = weft_result_file_write(file, &(weft_slab){&dataset, 1, 0, 1, 0, 1, &seconds[n], true}, err);
+    }
+    const weft_status closed = weft_result_file_close(file, status == WEFT_OK ? err : &later);
+    return status == WEFT_OK ? closed : status;
+}
+
+static weft_status spare_inputs(const weft_case *lowered, const weft_output *output, weft_error *err)
+{
+    for (const char *const *file = weft_case_origin(lowered).files; *file; file++)
+        WEFT_TRY(weft_output_spare(output, *file, err));
+    return weft_document_spare(lowered->document, output, err);
 }
 
 /* An earlier run's description would point at frames that are no longer there. */
@@ -119,9 +167,10 @@ static weft_status fill_output(const weft_cli_job *job, weft_context *context, c
     const weft_case *lowered = job->lowered;
     const char *result_path = NULL, *xdmf_path = NULL, *record_path = NULL;
     WEFT_TRY(weft_output_stage(output, WEFT_CLI_RESULT_FILE, &result_path, err));
-    WEFT_TRY(weft_document_spare(lowered->document, output, err));
+    WEFT_TRY(spare_inputs(lowered, output, err));
     WEFT_TRY(weft_cli_checkpoint_set_aside(job, checkpoint, err));
-    const weft_status status = execute(job, context, result_path, checkpoint, report, err);
+    const double run_began = weft_cli_now();
+    const weft_status status = execute(job, context, folder, result_path, checkpoint, report, err);
     if (status != WEFT_OK) {
         weft_cli_checkpoint_mention(checkpoint, err);
         keep_frames(job, result_path, folder, output, err);
@@ -129,6 +178,8 @@ static weft_status fill_output(const weft_cli_job *job, weft_context *context, c
     }
     if (lowered->write_files)
         WEFT_TRY(lowered->write_files(lowered, result_path, output, err));
+    if (lowered->times_group)
+        WEFT_TRY(add_times(job, result_path, run_began, report, err));
     WEFT_TRY(stage_xdmf(output, xdmf_file, result_path, WEFT_CLI_RESULT_FILE, &xdmf_path, err));
     WEFT_TRY(weft_output_stage(output, "run.json", &record_path, err));
     WEFT_TRY(weft_cli_record_save(record_path, job, report, err));

@@ -56,6 +56,50 @@ static weft_status refuse_name(const char *path, weft_error *err)
                      "%s: the name does not tell what kind of input this is; expected %s", path, known);
 }
 
+/* Adds a copy to a list that NULL ends, unless it is there. */
+static weft_status add_text(char ***list, const char *text, weft_error *err)
+{
+    size_t count = 0;
+    for (; *list && (*list)[count]; count++)
+        if (strcmp((*list)[count], text) == 0)
+            return WEFT_OK;
+    char **grown = (char **)reallocarray((void *)*list, count + 2, sizeof *grown);
+    if (grown) {
+        *list = grown;
+        grown[count] = strdup(text);
+        grown[count + 1] = NULL;
+    }
+    return grown && grown[count] ? WEFT_OK : weft_fail(err, WEFT_NO_MEMORY, "%s: out of memory", text);
+}
+
+static void free_texts(char **list)
+{
+    for (char **text = list; text && *text; text++)
+        free(*text);
+    free((void *)list);
+}
+
+weft_status weft_case_add_input(weft_case *lowered, const char *path, weft_error *err)
+{
+    return add_text(&lowered->files, path, err);
+}
+
+weft_origin weft_case_origin(const weft_case *lowered)
+{
+    return (weft_origin){(const char *const *)lowered->files, (const char *const *)lowered->settings};
+}
+
+static weft_status lower(const weft_front_end *front_end, const char *path, const weft_case_options *options,
+                         weft_case *lowered, weft_error *err)
+{
+    WEFT_TRY(weft_case_add_input(lowered, path, err));
+    WEFT_TRY(
+        add_text(&lowered->settings, options->real == WEFT_F64 ? "--precision=f64" : "--precision=f32", err));
+    for (const char *const *setting = options->settings; setting && *setting; setting++)
+        WEFT_TRY(add_text(&lowered->settings, *setting, err));
+    return front_end->lower(path, options, lowered, err);
+}
+
 weft_status weft_case_create(const char *path, const weft_case_options *options, weft_case **out,
                              weft_error *err)
 {
@@ -67,7 +111,7 @@ weft_status weft_case_create(const char *path, const weft_case_options *options,
         return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate the case", path);
     weft_case_options settled = *options;
     lowered->real = settled.real = options->uses_default_real ? front_end->default_real : options->real;
-    const weft_status status = front_end->lower(path, &settled, lowered, err);
+    const weft_status status = lower(front_end, path, &settled, lowered, err);
     if (status != WEFT_OK) {
         weft_case_destroy(lowered);
         return status;
@@ -83,5 +127,7 @@ void weft_case_destroy(weft_case *lowered)
     if (lowered->destroy_state)
         lowered->destroy_state(lowered->state);
     weft_document_destroy(lowered->document);
+    free_texts(lowered->files);
+    free_texts(lowered->settings);
     free(lowered);
 }

@@ -3,8 +3,7 @@
 #ifndef WEFT_STAGES_CASE_H
 #define WEFT_STAGES_CASE_H
 
-#include "weft/document.h"
-#include "weft/stage.h"
+#include "weft/weft.h"
 
 typedef struct {
     weft_type real;              /* WEFT_F32 or WEFT_F64 */
@@ -13,7 +12,7 @@ typedef struct {
     void *listener;
     bool uses_default_real; /* the front end's own, in place of `real` */
     bool first_lowering;    /* the graph that a checkpoint of format 1 was made from */
-    const char *folder;     /* of the results, if the case is to be run; else NULL */
+    const char *folder;     /* of the results, if the user has named it; else NULL */
 } weft_case_options;
 
 typedef struct weft_case weft_case;
@@ -29,6 +28,14 @@ struct weft_case {
     void *state; /* the front end's own */
     void (*destroy_state)(void *state);
     weft_type real; /* that the front end was given */
+    /* Gives the sink of the graph's write nodes, just before a run whose results go to `folder`. After a
+     * success `close_sink` follows, however the run ends. Both may be NULL. */
+    weft_status (*open_sink)(const weft_case *lowered, const char *folder, weft_sink *sink, weft_error *err);
+    weft_status (*close_sink)(void *sink_state, weft_error *err);
+    /* A group of result.h5 that gets the seconds `total`, `preparation`, `simulation` and `output`; or NULL.
+     */
+    const char *times_group;
+    char **files, **settings; /* that weft_case_origin gives */
 };
 
 typedef struct {
@@ -43,6 +50,12 @@ typedef struct {
 weft_status weft_case_create(const char *path, const weft_case_options *options, weft_case **out,
                              weft_error *err);
 void weft_case_destroy(weft_case *lowered);
+
+/* A front end calls this for each file that it reads besides its input. A checkpoint then knows a change of
+ * the file, and result.h5 never replaces it. */
+weft_status weft_case_add_input(weft_case *lowered, const char *path, weft_error *err);
+/* It borrows from the case. */
+weft_origin weft_case_origin(const weft_case *lowered);
 
 /* Every built-in stage, ended by NULL. */
 extern const weft_stage *const weft_builtin_stages[];

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "graph/evaluate.h"
+#include "graph/outputs.h"
 #include "weft/weft.h"
 
 /* Positions fit an int, also when a vector or a shift takes them a little further. */
@@ -173,11 +174,11 @@ struct weft_node {
 
     const weft_user_kernel *kernel;
 
-    bool writes_frames;               /* else a write node saves its buffer as an output */
-    WEFT_LIST(const char *) datasets; /* by access */
+    weft_delivery *delivery; /* of a write, print or progress node */
 
     /* A loop */
     const char *index_name;
+    bool is_session; /* each pass is a run, and waits to be asked for */
     const weft_expr *count;
     int64_t first_pass; /* 0 unless a checkpoint has taken the loop further; `count` passes follow */
     enum { WEFT_ALL_PASSES, WEFT_REST_OF_PASS, WEFT_LATER_PASSES } part; /* see runtime/resume.c */
@@ -208,7 +209,7 @@ struct weft_graph {
     WEFT_LIST(weft_buffer) buffers;
     weft_nodes nodes; /* ends with a write node for each output */
     WEFT_LIST(const char *) faults;
-    weft_ints framed; /* buffers that have frames */
+    weft_outputs outputs;
     size_t node_count;
     int loop_depth;
     bool flushes_denormals;

@@ -183,7 +183,7 @@ static weft_status load_header(weft_loader *loader, const weft_json *root)
 }
 
 static weft_status load(weft_graph *graph, const weft_document *document, const weft_graph_options *options,
-                        weft_error *err)
+                        const struct weft_session_options *session, weft_error *err)
 {
     if (setjmp(graph->arena.out_of_memory))
         return weft_fail(err, WEFT_NO_MEMORY, "%s: out of memory", weft_document_path(document));
@@ -198,7 +198,7 @@ static weft_status load(weft_graph *graph, const weft_document *document, const 
     weft_scope constants = {&loader, weft_node_create(&loader, WEFT_NODE_GRID, &root), .role = "a param"};
     WEFT_TRY(load_params(&constants, &params, options->settings));
     WEFT_TRY(weft_load_buffers(&loader, &buffers));
-    WEFT_TRY(weft_load_nodes(&loader, &nodes, &graph->nodes));
+    WEFT_TRY(weft_load_top_level(&loader, &nodes, session));
     WEFT_TRY(weft_locate_items(&loader));
     return weft_load_outputs(&loader, &outputs);
 }
@@ -206,10 +206,17 @@ static weft_status load(weft_graph *graph, const weft_document *document, const 
 weft_status weft_graph_create(const weft_document *document, const weft_graph_options *options,
                               weft_graph **out, weft_error *err)
 {
+    return weft_graph_create_for(document, options, NULL, out, err);
+}
+
+weft_status weft_graph_create_for(const weft_document *document, const weft_graph_options *options,
+                                  const struct weft_session_options *session, weft_graph **out,
+                                  weft_error *err)
+{
     weft_graph *graph = calloc(1, sizeof *graph);
     if (!graph)
         return weft_fail(err, WEFT_NO_MEMORY, "cannot allocate the graph");
-    const weft_status status = load(graph, document, options, err);
+    const weft_status status = load(graph, document, options, session, err);
     if (status != WEFT_OK) {
         weft_graph_destroy(graph);
         return status;

@@ -59,7 +59,7 @@ static void guard_by_flag(weft_loader *loader, weft_node *node, int flag, const 
         WEFT_PUSH(loader->arena, node->accesses, weft_access_whole(flag, &(weft_array){0}, WEFT_READ));
 }
 
-static weft_status load_when(weft_loader *loader, weft_node *node, const weft_json *at, weft_nodes *into)
+weft_status weft_load_when(weft_loader *loader, weft_node *node, const weft_json *at, weft_nodes *into)
 {
     weft_node *setter = weft_node_create(loader, WEFT_NODE_GRID, at);
     const weft_expr *condition;
@@ -128,7 +128,10 @@ static const node_form stage_form = {
 static const node_form forms[] = {
     {"map", WEFT_NODE_GRID, weft_load_map, {COMMON_KEYS, "stage", "set", "let", "box", "at"}},
     {"reduce", WEFT_NODE_GRID, weft_load_reduce, {COMMON_KEYS, "stage", "op", "of", "into", "box"}},
-    {"assert", WEFT_NODE_GRID, weft_load_assert, {COMMON_KEYS, "stage", "that", "message"}},
+    {"assert",
+     WEFT_NODE_GRID,
+     weft_load_assert_with_values,
+     {COMMON_KEYS, "stage", "that", "message", "values"}},
     {"body",
      WEFT_NODE_GRID,
      weft_load_body,
@@ -137,7 +140,9 @@ static const node_form forms[] = {
      WEFT_NODE_KERNEL,
      weft_load_kernel,
      {COMMON_KEYS, "stage", "source", "entry", "global", "local", "args"}},
-    {"write", WEFT_NODE_WRITE, weft_load_write, {COMMON_KEYS, "stage", "buffers"}},
+    {"write", WEFT_NODE_WRITE, weft_load_write, {COMMON_KEYS, "stage", "buffers", "sink"}},
+    {"print", WEFT_NODE_WRITE, weft_load_print, {COMMON_KEYS, "stage", "message", "values"}},
+    {"progress", WEFT_NODE_WRITE, weft_load_progress, {COMMON_KEYS, "stage", "message", "values", "share"}},
 };
 
 static weft_status find_form(const weft_loader *loader, const weft_json *json, const node_form **form,
@@ -187,13 +192,14 @@ static weft_status load_condition(weft_loader *loader, weft_node *node, const we
     if (whole && whole->node->when && whole->node->when->reads)
         guard_by_flag(loader, node, whole->node->when->which, whole->node->when_key);
     else if (when.value)
-        WEFT_TRY(load_when(loader, node, &when, into));
+        WEFT_TRY(weft_load_when(loader, node, &when, into));
     return WEFT_OK;
 }
 
 static weft_status load_content(weft_loader *loader, weft_node *node, const weft_json *json,
                                 const node_form *form, const weft_stage *stage, weft_nodes *into)
 {
+    loader->preceding = into;
     WEFT_TRY(!stage ? form->load(loader, node, json)
                     : (stage->library ? weft_load_library : weft_load_stage)(loader, node, json, stage));
     if (never_runs(node))
@@ -206,7 +212,7 @@ static weft_status load_content(weft_loader *loader, weft_node *node, const weft
     return WEFT_OK;
 }
 
-static weft_status load_node(weft_loader *loader, const weft_json *json, weft_nodes *into)
+weft_status weft_load_node(weft_loader *loader, const weft_json *json, weft_nodes *into)
 {
     const node_form *form;
     const weft_stage *stage = NULL;
@@ -241,7 +247,7 @@ weft_status weft_load_nodes(weft_loader *loader, const weft_json *at, weft_nodes
     WEFT_TRY(weft_json_list(at, &count, loader->err));
     for (size_t n = 0; n < count; n++) {
         const weft_json item = weft_json_item(at, n);
-        WEFT_TRY(load_node(loader, &item, into));
+        WEFT_TRY(weft_load_node(loader, &item, into));
     }
     return WEFT_OK;
 }

@@ -25,6 +25,7 @@ typedef struct weft_loader {
     weft_ints is_written;     /* by buffer */
     const weft_node *loops[WEFT_MAX_LOOP_DEPTH]; /* around the node that is being read */
     int depth;
+    weft_nodes *preceding; /* the list that the node which is being read will join */
     WEFT_LIST(const weft_list *) lists;
     const weft_composite *composite; /* whose parts are being read, or NULL */
     int64_t proof_steps;             /* spent so far, on the whole graph */
@@ -114,12 +115,42 @@ weft_expander *weft_complex_expander(const weft_loader *loader, json_t *node);
 /* load_node.c */
 
 weft_node *weft_node_create(weft_loader *loader, weft_node_kind kind, const weft_json *at);
+weft_status weft_load_when(weft_loader *loader, weft_node *node, const weft_json *at, weft_nodes *into);
+weft_status weft_load_node(weft_loader *loader, const weft_json *json, weft_nodes *into);
 weft_status weft_load_nodes(weft_loader *loader, const weft_json *at, weft_nodes *into);
 
 /* load_outputs.c */
 
 weft_status weft_load_write(weft_loader *loader, weft_node *node, const weft_json *json);
 weft_status weft_load_outputs(weft_loader *loader, const weft_json *at);
+/* A real buffer, or the real part of a complex one. */
+weft_status weft_find_parts(const weft_loader *loader, const weft_json *at, const char *name, int *first,
+                            bool *is_complex);
+
+/* load_messages.c */
+
+weft_status weft_load_print(weft_loader *loader, weft_node *node, const weft_json *json);
+weft_status weft_load_progress(weft_loader *loader, weft_node *node, const weft_json *json);
+weft_status weft_load_assert_with_values(weft_loader *loader, weft_node *node, const weft_json *json);
+
+/* load_session.c */
+
+/* `session` may be NULL. */
+weft_status weft_load_top_level(weft_loader *loader, const weft_json *nodes,
+                                const struct weft_session_options *session);
+
+/* deliveries.c */
+
+void weft_delivery_create(weft_loader *loader, weft_node *node, bool keeps_order);
+/* A buffer of the engine's, named by its place. */
+int weft_add_scalar(weft_loader *loader, const weft_json *at, weft_type type);
+/* A node that runs whenever `user` does, and stores scalars for it. */
+weft_status weft_setter_create(weft_loader *loader, const weft_node *user, const weft_json *users_json,
+                               const weft_json *at, weft_node **out);
+/* Puts the setter before its user, which then reads all that it stores. */
+void weft_setter_finish(weft_loader *loader, weft_node *setter, weft_node *user);
+/* Once all nodes are read. */
+void weft_order_deliveries(weft_loader *loader);
 
 /* load_grid.c */
 

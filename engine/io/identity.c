@@ -54,23 +54,30 @@ static uint64_t hash_graph(json_t *root)
     return hash;
 }
 
-/* A file that has gone since the run read it is left out. Returns false when out of memory. */
-static bool add_file(json_t *hashes, const weft_document *document, const char *mention, size_t length)
+/* JSON's null if the file cannot be read, and NULL when out of memory. */
+static json_t *hash_file(const char *path)
 {
-    char *name = strndup(mention, length), *path = name ? weft_document_locate(document, name) : NULL;
-    XXH3_state_t *state = XXH3_createState();
-    bool has_memory = path && state;
-    FILE *file = has_memory && !json_object_get(hashes, name) ? fopen(path, "rbe") : NULL;
+    XXH3_state_t *state = path ? XXH3_createState() : NULL;
+    FILE *file = state ? fopen(path, "rbe") : NULL;
+    json_t *hash = state ? json_null() : NULL;
     if (file) {
         char piece[PIECE_BYTES];
         XXH3_64bits_reset(state);
         for (size_t bytes; (bytes = fread(piece, 1, sizeof piece, file)) > 0;)
             XXH3_64bits_update(state, piece, bytes);
-        if (!ferror(file))
-            has_memory = json_object_set_new(hashes, name, spell(XXH3_64bits_digest(state))) == 0;
+        hash = ferror(file) ? hash : spell(XXH3_64bits_digest(state));
         fclose(file);
     }
     XXH3_freeState(state);
+    return hash;
+}
+
+/* A file that has gone since the run read it is left out. Returns false when out of memory. */
+static bool add_file(json_t *hashes, const weft_document *document, const char *mention, size_t length)
+{
+    char *name = strndup(mention, length), *path = name ? weft_document_locate(document, name) : NULL;
+    json_t *hash = name && json_object_get(hashes, name) ? json_null() : hash_file(path);
+    const bool has_memory = json_is_null(hash) || json_object_set_new(hashes, name, hash) == 0;
     free(path);
     free(name);
     return has_memory;
@@ -150,15 +157,109 @@ static weft_status find_difference(json_t *saved, json_t *own, weft_error *err)
     return WEFT_OK;
 }
 
+static weft_status blame(weft_status status, const char *path, const char *input, weft_error *err)
+{
+    if (status == WEFT_BAD_INPUT)
+        weft_error_prefix(err, "%s: the checkpoint is from another input than %s: ", path, input);
+    if (status == WEFT_NO_MEMORY)
+        weft_error_set(err, "%s: out of memory", path);
+    return status;
+}
+
 weft_status weft_identity_match(const weft_graph *graph, json_t *saved, const char *path, weft_error *err)
 {
     json_t *code = weft_identity_of_code(graph), *own = weft_identity_of(graph, code);
     json_decref(code);
-    if (!own)
-        return weft_fail(err, WEFT_NO_MEMORY, "%s: out of memory", path);
-    const weft_status status = find_difference(saved, own, err);
-    if (status != WEFT_OK)
-        weft_error_prefix(err, "%s: the checkpoint is from another input than %s: ", path, graph->path);
+    const weft_status status = own ? find_difference(saved, own, err) : WEFT_NO_MEMORY;
     json_decref(own);
-    return status;
+    return blame(status, path, graph->path, err);
+}
+
+/* JSON holds UTF-8 only, so other bytes go by their hash. */
+static json_t *as_text(const char *bytes, size_t length)
+{
+    json_t *text = json_stringn(bytes, length);
+    return text ? text : spell(XXH3_64bits(bytes, length));
+}
+
+/* A file goes by its path from the input's folder, so that the two may move together. */
+json_t *weft_identity_of_origin(const weft_origin *origin)
+{
+    const char *input = origin->files[0], *separator = strrchr(input, '/');
+    const size_t folder = separator ? (size_t)(separator - input) + 1 : 0;
+    json_t *files = json_object(), *settings = json_object();
+    json_t *identity =
+        json_pack("{so so so}", "input", hash_file(input), "files", files, "settings", settings);
+    bool has_memory = identity != NULL;
+    for (const char *const *file = origin->files + 1; *file && has_memory; file++) {
+        const char *name = *file + (strncmp(*file, input, folder) == 0 ? folder : 0);
+        json_t *key = as_text(name, strlen(name));
+        has_memory = json_object_set_new(files, json_string_value(key), hash_file(*file)) == 0;
+        json_decref(key);
+    }
+    for (const char *const *setting = origin->settings; setting && *setting && has_memory; setting++) {
+        const size_t length = strcspn(*setting, "=");
+        json_t *key = as_text(*setting, length),
+               *value = as_text(*setting + length, strlen(*setting + length));
+        has_memory = json_object_set_new(settings, json_string_value(key), value) == 0;
+        json_decref(key);
+    }
+    if (has_memory)
+        return identity;
+    json_decref(identity);
+    return NULL;
+}
+
+/* A key that only one of two objects has, or that has another value in each. */
+static const char *differing_key(json_t *a, json_t *b)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach (a, key, value)
+        if (!json_equal(value, json_object_get(b, key)))
+            return key;
+    json_object_foreach (b, key, value)
+        if (!json_object_get(a, key))
+            return key;
+    return NULL;
+}
+
+static weft_status find_other_origin(json_t *saved, json_t *own, weft_error *err)
+{
+    const char *setting = differing_key(json_object_get(saved, "settings"), json_object_get(own, "settings"));
+    const char *file = differing_key(json_object_get(saved, "files"), json_object_get(own, "files"));
+    const char *value = json_string_value(json_object_get(json_object_get(saved, "settings"), setting));
+    if (setting)
+        return weft_fail(err, WEFT_BAD_INPUT, "it was made with%s %s%s", value ? "" : "out", setting,
+                         value ? value : "");
+    if (!json_equal(json_object_get(saved, "input"), json_object_get(own, "input")))
+        return weft_fail(err, WEFT_BAD_INPUT, "the content of that file differs");
+    return file ? weft_fail(err, WEFT_BAD_INPUT, "the content of \"%s\" differs", file) : WEFT_OK;
+}
+
+weft_status weft_identity_match_origin(const weft_origin *origin, json_t *saved, const char *path,
+                                       weft_error *err)
+{
+    json_t *own = weft_identity_of_origin(origin);
+    const weft_status status = own ? find_other_origin(saved, own, err) : WEFT_NO_MEMORY;
+    json_decref(own);
+    return blame(status, path, origin->files[0], err);
+}
+
+weft_status weft_identity_match_files(const weft_graph *graph, json_t *saved, const char *path,
+                                      weft_error *err)
+{
+    json_t *own = json_object(), *hash;
+    const char *name;
+    weft_status status = WEFT_OK;
+    json_object_foreach (json_object_get(saved, "files"), name, hash) {
+        if (status != WEFT_OK || weft_document_table(graph->document, name))
+            continue;
+        if (!own || !add_file(own, graph->document, name, strlen(name)))
+            status = WEFT_NO_MEMORY;
+        else if (!json_equal(hash, json_object_get(own, name)))
+            status = weft_fail(err, WEFT_BAD_INPUT, "the content of \"%s\" differs", name);
+    }
+    json_decref(own);
+    return blame(status, path, graph->path, err);
 }

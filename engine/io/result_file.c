@@ -5,50 +5,41 @@
 #include <string.h>
 
 #include "base/arena.h"
-#include "base/file.h"
 #include "io/hdf5_library.h"
 
-enum { LARGEST_CHUNK_BYTES = 4 << 20, SMALLEST_CHUNK_BYTES = 4 << 10 };
+enum {
+    LARGEST_CHUNK_BYTES = 4 << 20,
+    SMALLEST_CHUNK_BYTES = 4 << 10,
+    CACHED_CHUNK_BYTES = 256 << 10,
+    THICKEST_CHUNK = 16, /* along an axis other than the first */
+    FLUSHED_BYTES = 64 << 10,
+};
+
+/* A dataset that grows stays open, so that one more row costs little. */
+typedef struct stream {
+    const weft_dataset *dataset;
+    hid_t handle;
+    int64_t rows;
+    struct stream *next;
+} stream;
 
 struct weft_result_file {
     hid_t handle;
     char *path;
+    stream *streams;
+    size_t unflushed_bytes, unrecycled_bytes;
 };
 
-/* A dataset's extents: a buffer's, after one for the frames if it has any. */
 typedef struct {
-    int rank;
-    hsize_t along[WEFT_MAX_RANK + 1];
+    hsize_t along[WEFT_MAX_DATASET_RANK];
 } extents;
 
-static extents extents_of(bool has_frames, int64_t frames, int rank, const int64_t *shape)
+static extents extents_of(const weft_dataset *dataset, const int64_t *values, int64_t along_rows)
 {
     extents result = {0};
-    if (has_frames)
-        result.along[result.rank++] = (hsize_t)frames;
-    for (int axis = 0; axis < rank; axis++)
-        result.along[result.rank++] = (hsize_t)shape[axis];
+    for (int axis = 0; axis < dataset->rank; axis++)
+        result.along[axis] = (hsize_t)(axis == dataset->axis ? along_rows : values[axis]);
     return result;
-}
-
-/* Whole along the inner axes, a stretch of the next, and one cell thick along the rest. */
-size_t weft_slab_locate(weft_slab *slab, int64_t index)
-{
-    const weft_array *form = &slab->form;
-    int64_t bytes = (int64_t)weft_type_size(form->type),
-            room = weft_array_count(form) ? WEFT_SLAB_BYTES / bytes : INT64_MAX;
-    slab->is_last = true;
-    for (int axis = form->rank - 1; axis >= 0; axis--) {
-        const int64_t extent = WEFT_MAX(form->shape[axis], 1), stretch = WEFT_MIN(WEFT_MAX(room, 1), extent);
-        const int64_t stretches = (extent + stretch - 1) / stretch;
-        slab->start[axis] = index % stretches * stretch;
-        slab->count[axis] = WEFT_MIN(stretch, form->shape[axis] - slab->start[axis]);
-        slab->is_last &= index % stretches == stretches - 1;
-        bytes *= slab->count[axis];
-        index /= stretches;
-        room /= extent;
-    }
-    return (size_t)bytes;
 }
 
 static weft_status check(const weft_result_file *file, int64_t result, weft_error *err)
@@ -60,7 +51,7 @@ static weft_status check(const weft_result_file *file, int64_t result, weft_erro
     return WEFT_FAILED;
 }
 
-weft_status weft_result_file_create(const char *path, weft_result_file **out, weft_error *err)
+static weft_status open_file(const char *path, bool is_new, weft_result_file **out, weft_error *err)
 {
     weft_result_file *file = calloc(1, sizeof *file);
     char *own_path = strdup(path);
@@ -73,7 +64,9 @@ weft_status weft_result_file_create(const char *path, weft_result_file **out, we
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_file_locking(access, false,
                         true); /* the file is ours alone, and cluster file systems refuse locks */
-    *file = (weft_result_file){H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access), own_path};
+    *file = (weft_result_file){is_new ? H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access)
+                                      : H5Fopen(path, H5F_ACC_RDWR, access),
+                               .path = own_path};
     const weft_status status = check(file, file->handle, err);
     weft_hdf5_release(access);
     if (status != WEFT_OK) {
@@ -85,148 +78,197 @@ weft_status weft_result_file_create(const char *path, weft_result_file **out, we
     return WEFT_OK;
 }
 
-/* Whole frames while they are small, else whole rows of one frame. */
-static extents choose_chunk(const weft_array *form)
+weft_status weft_result_file_create(const char *path, weft_result_file **out, weft_error *err)
 {
-    extents chunk = {.rank = form->rank + 1};
-    hsize_t bytes = weft_type_size(form->type);
-    for (int axis = form->rank; axis > 0; axis--) {
-        const hsize_t extent = form->shape[axis - 1] > 0 ? (hsize_t)form->shape[axis - 1] : 1;
-        const hsize_t most = LARGEST_CHUNK_BYTES / bytes;
-        const hsize_t parts = (extent + most - 1) / most; /* equal ones, as a partial chunk is stored whole */
-        chunk.along[axis] = (extent + parts - 1) / parts;
-        bytes *= chunk.along[axis];
-    }
-    chunk.along[0] = bytes < SMALLEST_CHUNK_BYTES ? SMALLEST_CHUNK_BYTES / bytes : 1;
-    return chunk;
+    return open_file(path, true, out, err);
 }
 
-static weft_status create_dataset(const weft_result_file *file, const char *name, const weft_array *form,
-                                  bool has_frames, hid_t *dataset, weft_error *err)
+weft_status weft_result_file_open(const char *path, weft_result_file **out, weft_error *err)
 {
-    const extents shape = extents_of(has_frames, 0, form->rank, form->shape);
-    extents largest = shape;
+    return open_file(path, false, out, err);
+}
+
+/* The caller releases it. */
+static hid_t type_of(const weft_dataset *dataset)
+{
+    const hid_t part = weft_hdf5_type(dataset->type);
+    if (!dataset->is_complex)
+        return H5Tcopy(part);
+    const hid_t pair = H5Tcreate(H5T_COMPOUND, weft_dataset_cell_bytes(dataset));
+    H5Tinsert(pair, "r", 0, part);
+    H5Tinsert(pair, "i", weft_type_size(dataset->type), part);
+    return pair;
+}
+
+/* Along the first axis: whole rows while they are small, else a stretch of one, so that a slab goes to the
+ * file as it lies. Along another, a write fills parts of chunks, so they must fit HDF5's cache. */
+static hsize_t choose_chunk(const weft_dataset *dataset, extents *chunk)
+{
+    const hsize_t usual_rows = (hsize_t)WEFT_MAX(dataset->shape[dataset->axis], 1);
+    const hsize_t largest = dataset->axis ? CACHED_CHUNK_BYTES : LARGEST_CHUNK_BYTES;
+    hsize_t rows = dataset->axis ? WEFT_MIN(usual_rows, THICKEST_CHUNK) : 1;
+    hsize_t bytes = weft_dataset_cell_bytes(dataset) * rows;
+    for (int axis = dataset->rank - 1; axis >= 0; axis--) {
+        const hsize_t extent = axis == dataset->axis ? 1 : (hsize_t)WEFT_MAX(dataset->shape[axis], 1);
+        const hsize_t most = largest / bytes;
+        const hsize_t parts = (extent + most - 1) / most; /* equal ones, as a partial chunk is stored whole */
+        chunk->along[axis] = (extent + parts - 1) / parts;
+        bytes *= chunk->along[axis];
+    }
+    const hsize_t times = WEFT_MAX(WEFT_MIN(usual_rows / rows, CACHED_CHUNK_BYTES / bytes),
+                                   WEFT_MAX(SMALLEST_CHUNK_BYTES / bytes, 1));
+    chunk->along[dataset->axis] = rows * times;
+    return bytes * times;
+}
+
+static weft_status create_dataset(const weft_result_file *file, const weft_dataset *dataset, int64_t rows,
+                                  hid_t *handle, weft_error *err)
+{
+    const extents shape = extents_of(dataset, dataset->shape, rows);
+    extents largest = shape, chunk = {0};
     const hid_t creation = H5Pcreate(H5P_DATASET_CREATE), linking = H5Pcreate(H5P_LINK_CREATE);
+    const hid_t access = H5Pcreate(H5P_DATASET_ACCESS), type = type_of(dataset);
     H5Pset_obj_track_times(creation, false); /* equal results give equal files */
     H5Pset_create_intermediate_group(linking, true);
-    if (has_frames) {
-        const extents chunk = choose_chunk(form);
-        H5Pset_chunk(creation, chunk.rank, chunk.along);
+    if (dataset->grows) {
+        if (choose_chunk(dataset, &chunk) > CACHED_CHUNK_BYTES / 4 && dataset->axis == 0)
+            H5Pset_chunk_cache(access, 0, 0, 1);
+        H5Pset_chunk(creation, dataset->rank, chunk.along);
         /* Else HDF5 fills each chunk in memory and copies the slab into it. */
         H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
-        largest.along[0] = H5S_UNLIMITED;
+        largest.along[dataset->axis] = H5S_UNLIMITED;
     }
-    const hid_t space = H5Screate_simple(shape.rank, shape.along, largest.along);
-    *dataset =
-        H5Dcreate2(file->handle, name, weft_hdf5_type(form->type), space, linking, creation, H5P_DEFAULT);
-    const weft_status status = check(file, *dataset, err);
-    weft_hdf5_release(space);
-    weft_hdf5_release(linking);
-    weft_hdf5_release(creation);
+    const hid_t space = H5Screate_simple(dataset->rank, shape.along, largest.along);
+    *handle = H5Dcreate2(file->handle, dataset->name, type, space, linking, creation, access);
+    const weft_status status = check(file, *handle, err);
+    const hid_t used[] = {space, type, access, linking, creation};
+    for (size_t n = 0; n < WEFT_COUNT(used); n++)
+        weft_hdf5_release(used[n]);
     return status;
 }
 
-static weft_status open_dataset(const weft_result_file *file, const char *name, const weft_array *form,
-                                bool has_frames, hid_t *dataset, weft_error *err)
+weft_status weft_result_file_add(weft_result_file *file, const weft_dataset *dataset, weft_error *err)
 {
-    char *link = weft_path_join(has_frames ? "/frames" : "/", name);
-    if (!link)
-        return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate a dataset's name", file->path);
-    weft_status status = WEFT_OK;
-    if (H5Lexists(file->handle, link, H5P_DEFAULT) > 0) {
-        *dataset = H5Dopen2(file->handle, link, H5P_DEFAULT);
-        status = check(file, *dataset, err);
-    } else {
-        status = create_dataset(file, link, form, has_frames, dataset, err);
-    }
-    free(link);
-    return status;
+    stream *added = calloc(1, sizeof *added);
+    if (!added)
+        return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate a dataset", file->path);
+    *added = (stream){dataset, .next = file->streams};
+    file->streams = added;
+    weft_hdf5_enter();
+    return create_dataset(file, dataset, 0, &added->handle, err);
 }
 
-static weft_status grow_to_frame(const weft_result_file *file, hid_t dataset, int64_t frame, weft_error *err)
+/* Moves the cells of one box of the block that lie in its first rows. */
+static weft_status transfer_box(const weft_result_file *file, hid_t handle, const weft_slab *slab,
+                                const int64_t *start, const int64_t *count, void *data, bool reads,
+                                weft_error *err)
 {
-    hsize_t shape[H5S_MAX_RANK] = {0};
-    const hid_t space = H5Dget_space(dataset);
-    const weft_status status = check(file, H5Sget_simple_extent_dims(space, shape, NULL), err);
-    weft_hdf5_release(space);
-    if (status != WEFT_OK || shape[0] > (hsize_t)frame)
-        return status;
-    shape[0] = (hsize_t)frame + 1;
-    return check(file, H5Dset_extent(dataset, shape), err);
-}
-
-/* Writes the slab, or reads it if there is somewhere to read it into. */
-static weft_status transfer_slab(const weft_result_file *file, hid_t dataset, const weft_slab *slab,
-                                 void *into, weft_error *err)
-{
-    const bool has_frames = slab->frame >= 0;
-    if (has_frames)
-        WEFT_TRY(grow_to_frame(file, dataset, slab->frame, err));
-    const extents start = extents_of(has_frames, slab->frame, slab->form.rank, slab->start);
-    const extents count = extents_of(has_frames, 1, slab->form.rank, slab->count);
-    for (int axis = 0; axis < count.rank; axis++)
-        if (count.along[axis] == 0)
-            return WEFT_OK;
-
-    const hid_t in_file = H5Dget_space(dataset), in_memory = H5Screate_simple(count.rank, count.along, NULL);
+    const weft_dataset *dataset = slab->dataset;
+    const int64_t rows =
+        dataset->rank ? WEFT_MIN(count[dataset->axis], slab->rows - start[dataset->axis]) : 1;
+    if (rows <= 0)
+        return WEFT_OK;
+    const extents whole = extents_of(dataset, count, count[dataset->axis]), origin = {0};
+    const extents kept = extents_of(dataset, count, rows);
+    const extents place = extents_of(dataset, start, slab->first_row + start[dataset->axis]);
+    const hid_t in_file = H5Dget_space(handle),
+                in_memory = H5Screate_simple(dataset->rank, whole.along, NULL);
+    const hid_t type = type_of(dataset);
     herr_t result = 0;
-    if (count.rank > 0)
-        result = H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start.along, NULL, count.along, NULL);
-    const hid_t type = weft_hdf5_type(slab->form.type);
+    if (dataset->rank > 0)
+        result = H5Sselect_hyperslab(in_file, H5S_SELECT_SET, place.along, NULL, kept.along, NULL) |
+                 H5Sselect_hyperslab(in_memory, H5S_SELECT_SET, origin.along, NULL, kept.along, NULL);
     if (result >= 0)
-        result = into ? H5Dread(dataset, type, in_memory, in_file, H5P_DEFAULT, into)
-                      : H5Dwrite(dataset, type, in_memory, in_file, H5P_DEFAULT, slab->data);
+        result = reads ? H5Dread(handle, type, in_memory, in_file, H5P_DEFAULT, data)
+                       : H5Dwrite(handle, type, in_memory, in_file, H5P_DEFAULT, data);
     const weft_status status = check(file, result, err);
+    weft_hdf5_release(type);
     weft_hdf5_release(in_memory);
     weft_hdf5_release(in_file);
     return status;
 }
 
+/* Writes the slab, or reads it if there is somewhere to read it into. */
+static weft_status transfer(const weft_result_file *file, hid_t handle, const weft_slab *slab, void *into,
+                            weft_error *err)
+{
+    weft_dataset block = *slab->dataset;
+    block.shape[block.axis] = slab->depth;
+    char *data = into ? into : (void *)slab->data;
+    for (int64_t done = 0; done < slab->count;) {
+        int64_t start[WEFT_MAX_DATASET_RANK] = {0}, count[WEFT_MAX_DATASET_RANK] = {0};
+        char *box = data + (size_t)done * weft_dataset_cell_bytes(&block);
+        done += weft_box_from(block.rank, block.shape, slab->first + done, slab->count - done, start, count);
+        WEFT_TRY(transfer_box(file, handle, slab, start, count, box, into != NULL, err));
+    }
+    return WEFT_OK;
+}
+
+static weft_status transfer_fixed(const weft_result_file *file, const weft_slab *slab, void *into,
+                                  weft_error *err)
+{
+    hid_t handle = H5I_INVALID_HID;
+    if (into || slab->first > 0) {
+        handle = H5Dopen2(file->handle, slab->dataset->name, H5P_DEFAULT);
+        WEFT_TRY(check(file, handle, err));
+    } else {
+        WEFT_TRY(create_dataset(file, slab->dataset, slab->rows, &handle, err));
+    }
+    const weft_status status = transfer(file, handle, slab, into, err);
+    if (status == WEFT_OK)
+        return check(file, H5Dclose(handle), err); /* a small slab reaches the disk only now */
+    weft_hdf5_release(handle);
+    return status;
+}
+
+static stream *find_stream(const weft_result_file *file, const weft_dataset *dataset)
+{
+    stream *found = file->streams;
+    while (found && found->dataset != dataset)
+        found = found->next;
+    return found;
+}
+
 /* Starts the disk on what is new, and frees the page cache of what it has finished. Large frames then cycle
  * through the same few pages, which is much cheaper than fresh ones. */
-static void recycle_pages(const weft_result_file *file, const weft_array *form)
+static void recycle_pages(weft_result_file *file)
 {
     void *descriptor = NULL;
-    if (weft_array_count(form) * (int64_t)weft_type_size(form->type) >= LARGEST_CHUNK_BYTES &&
-        H5Fget_vfd_handle(file->handle, H5P_DEFAULT, &descriptor) >= 0)
+    if (H5Fget_vfd_handle(file->handle, H5P_DEFAULT, &descriptor) >= 0)
         posix_fadvise(*(int *)descriptor, 0, 0, POSIX_FADV_DONTNEED);
+    file->unrecycled_bytes = 0;
 }
 
 weft_status weft_result_file_write(weft_result_file *file, const weft_slab *slab, weft_error *err)
 {
+    const weft_dataset *dataset = slab->dataset;
+    stream *growing = find_stream(file, dataset);
     weft_hdf5_enter();
-    hid_t dataset = H5I_INVALID_HID;
-    WEFT_TRY(open_dataset(file, slab->name, &slab->form, slab->frame >= 0, &dataset, err));
-    const weft_status status = transfer_slab(file, dataset, slab, NULL, err);
-    if (status != WEFT_OK) {
-        weft_hdf5_release(dataset);
-        return status;
+    if (!growing)
+        return transfer_fixed(file, slab, NULL, err);
+    if (growing->rows < slab->first_row + slab->rows) {
+        growing->rows = slab->first_row + slab->rows;
+        WEFT_TRY(check(
+            file, H5Dset_extent(growing->handle, extents_of(dataset, dataset->shape, growing->rows).along),
+            err));
     }
-    WEFT_TRY(check(file, H5Dclose(dataset), err)); /* a small slab reaches the disk only now */
-    if (slab->frame >= 0)
-        recycle_pages(file, &slab->form);
-    if (slab->is_last && slab->frame >= 0)
-        return check(file, H5Fflush(file->handle, H5F_SCOPE_LOCAL), err);
-    return WEFT_OK;
+    WEFT_TRY(transfer(file, growing->handle, slab, NULL, err));
+    const size_t bytes = (size_t)slab->count * weft_dataset_cell_bytes(dataset);
+    file->unflushed_bytes += bytes;
+    file->unrecycled_bytes += dataset->axis ? 0 : bytes;
+    if (file->unrecycled_bytes >= LARGEST_CHUNK_BYTES)
+        recycle_pages(file);
+    if (!slab->is_last || file->unflushed_bytes < FLUSHED_BYTES)
+        return WEFT_OK;
+    file->unflushed_bytes = 0;
+    return check(file, H5Fflush(file->handle, H5F_SCOPE_LOCAL), err);
 }
 
 weft_status weft_result_file_read(weft_result_file *file, const weft_slab *slab, void *into, weft_error *err)
 {
+    const stream *growing = find_stream(file, slab->dataset);
     weft_hdf5_enter();
-    hid_t dataset = H5I_INVALID_HID;
-    WEFT_TRY(open_dataset(file, slab->name, &slab->form, slab->frame >= 0, &dataset, err));
-    const weft_status status = transfer_slab(file, dataset, slab, into, err);
-    weft_hdf5_release(dataset);
-    return status;
-}
-
-weft_status weft_result_file_add_frames(weft_result_file *file, const char *name, const weft_array *form,
-                                        weft_error *err)
-{
-    weft_hdf5_enter();
-    hid_t dataset = H5I_INVALID_HID;
-    WEFT_TRY(open_dataset(file, name, form, true, &dataset, err));
-    return check(file, H5Dclose(dataset), err);
+    return growing ? transfer(file, growing->handle, slab, into, err) : transfer_fixed(file, slab, into, err);
 }
 
 weft_status weft_result_file_close(weft_result_file *file, weft_error *err)
@@ -234,17 +276,34 @@ weft_status weft_result_file_close(weft_result_file *file, weft_error *err)
     if (!file)
         return WEFT_OK;
     weft_hdf5_enter();
-    const weft_status status = check(file, H5Fclose(file->handle), err);
+    weft_status status = check(file, H5Fflush(file->handle, H5F_SCOPE_LOCAL), err);
+    for (stream *next = NULL; file->streams; file->streams = next) {
+        next = file->streams->next;
+        weft_hdf5_release(file->streams->handle);
+        free(file->streams);
+    }
+    const herr_t closed = H5Fclose(file->handle);
+    status = status == WEFT_OK ? check(file, closed, err) : status;
     free(file->path);
     free(file);
     return status;
+}
+
+static herr_t is_chunked(hid_t group, const char *name, const H5L_info_t *link, void *unused)
+{
+    (void)link, (void)unused;
+    const hid_t dataset = H5Dopen2(group, name, H5P_DEFAULT), creation = H5Dget_create_plist(dataset);
+    const bool has_chunks = H5Pget_layout(creation) == H5D_CHUNKED;
+    weft_hdf5_release(creation);
+    weft_hdf5_release(dataset);
+    return has_chunks;
 }
 
 bool weft_result_file_has_frames(const char *path)
 {
     weft_hdf5_enter();
     const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
-    const bool has_frames = file >= 0 && H5Lexists(file, "/frames", H5P_DEFAULT) > 0;
+    const bool has_frames = file >= 0 && H5Lvisit(file, H5_INDEX_NAME, H5_ITER_NATIVE, is_chunked, NULL) > 0;
     weft_hdf5_release(file);
     return has_frames;
 }

@@ -16,6 +16,7 @@ static const char *const number_types[] = {
 typedef struct {
     char *name; /* a buffer's, so nothing in it needs escaping */
     weft_type type;
+    bool is_complex; /* which XDMF cannot describe */
     int rank;
     hsize_t along[H5S_MAX_RANK]; /* the frames, then the buffer's shape */
 } series;
@@ -30,7 +31,7 @@ static bool has_grid(const series *buffer)
     for (int axis = 0; axis < buffer->rank; axis++)
         if (buffer->along[axis] == 0)
             return false;
-    return buffer->rank > 1 && buffer->rank <= GRID_RANK + 1;
+    return !buffer->is_complex && buffer->rank > 1 && buffer->rank <= GRID_RANK + 1;
 }
 
 static bool share_grid(const series *a, const series *b)
@@ -47,13 +48,15 @@ static weft_status read_type(hid_t dataset, series *buffer, weft_error *err)
 {
     const hid_t stored = H5Dget_type(dataset);
     WEFT_TRY(check(stored, err));
+    const bool is_complex = H5Tget_class(stored) == H5T_COMPOUND;
     size_t type = 0;
     while (type < WEFT_COUNT(number_types) && H5Tequal(stored, weft_hdf5_type((weft_type)type)) <= 0)
         type++;
     weft_hdf5_release(stored);
-    if (type == WEFT_COUNT(number_types))
+    buffer->is_complex = is_complex;
+    if (type == WEFT_COUNT(number_types) && !is_complex)
         return weft_fail(err, WEFT_FAILED, "frames/%s: has a type that no buffer has", buffer->name);
-    buffer->type = (weft_type)type;
+    buffer->type = is_complex ? WEFT_F64 : (weft_type)type;
     return WEFT_OK;
 }
 

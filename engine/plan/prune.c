@@ -81,7 +81,7 @@ static weft_nodes prune_nodes(pruner *prune, const weft_nodes *nodes, bool in_lo
                                                        : NULL;
         if (!copy)
             continue;
-        if (!copy->body)
+        if (!copy->body && !copy->required)
             drop_dead_stores(prune, copy);
         if (!in_loop)
             forget_overwritten(prune, copy);

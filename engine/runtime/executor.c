@@ -220,7 +220,8 @@ static weft_progress work(weft_runner *run, weft_cursor *cursor, lane *walker, i
     if (body)
         return weft_cursor_advance(run, body);
     if (!step->kernel && !step->node->kernel)
-        return weft_writer_advance(run, step->node, queue, &walker->written) ? WEFT_FINISHED : WEFT_BLOCKED;
+        return weft_writer_advance(run, step->node, queue, &cursor->at, &walker->written) ? WEFT_FINISHED
+                                                                                          : WEFT_BLOCKED;
     if (!weft_queue_has_room(run, queue))
         return WEFT_BLOCKED;
     if (step->kernel)
@@ -284,6 +285,8 @@ weft_progress weft_cursor_advance(weft_runner *run, weft_cursor *cursor)
         if (cursor->pass >= cursor->end)
             return WEFT_FINISHED;
         if (run->is_pausing && cursor->may_pause)
+            return WEFT_BLOCKED;
+        if (cursor->loop && cursor->loop->is_session && cursor->pass == run->session_runs)
             return WEFT_BLOCKED;
         begin_pass(run, cursor);
     }

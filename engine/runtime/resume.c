@@ -7,12 +7,15 @@
 
 #include "io/checkpoint_file.h"
 #include "io/identity.h"
+#include "io/stored_document.h"
 #include "runtime/run.h"
 
 struct weft_checkpoint {
     weft_checkpoint_reader *reader;
-    weft_graph remainder; /* shares what is unchanged with the whole graph */
-    json_t *to_run;       /* a set of paths */
+    weft_document *document; /* the checkpoint's own, or NULL */
+    weft_graph *whole;       /* of that document */
+    weft_graph remainder;    /* shares what is unchanged with the whole graph */
+    json_t *to_run;          /* a set of paths */
 };
 
 typedef struct {
@@ -163,21 +166,35 @@ static weft_status make_remainder(weft_checkpoint *checkpoint, const char *path,
 }
 
 static weft_status load(weft_checkpoint *checkpoint, const char *path, const weft_graph *graph,
-                        weft_error *err)
+                        const weft_origin *origin, const weft_stage *const *stages, weft_error *err)
 {
     WEFT_TRY(weft_checkpoint_reader_create(path, &checkpoint->reader, err));
-    json_t *input = json_object_get(weft_checkpoint_reader_index(checkpoint->reader), "input");
-    WEFT_TRY(weft_identity_match(graph, input, path, err));
-    return make_remainder(checkpoint, path, graph, err);
+    json_t *input = json_object_get(checkpoint->reader->index, "input");
+    json_t *saved_origin = json_object_get(checkpoint->reader->index, "origin");
+    const weft_status status = weft_identity_match(graph, input, path, err);
+    if (status != WEFT_BAD_INPUT || !origin || !saved_origin)
+        return status == WEFT_OK ? make_remainder(checkpoint, path, graph, err) : status;
+    WEFT_TRY(weft_identity_match_origin(origin, saved_origin, path, err));
+    WEFT_TRY(weft_stored_document_load(checkpoint->reader, graph->path, &checkpoint->document, err));
+    WEFT_TRY(weft_graph_create(checkpoint->document, &(weft_graph_options){.stages = stages},
+                               &checkpoint->whole, err));
+    WEFT_TRY(weft_identity_match_files(checkpoint->whole, input, path, err));
+    return make_remainder(checkpoint, path, checkpoint->whole, err);
 }
 
 weft_status weft_checkpoint_open(const char *path, const weft_graph *graph, weft_checkpoint **out,
                                  weft_error *err)
 {
+    return weft_checkpoint_open_case(path, graph, NULL, NULL, out, err);
+}
+
+weft_status weft_checkpoint_open_case(const char *path, const weft_graph *graph, const weft_origin *origin,
+                                      const weft_stage *const *stages, weft_checkpoint **out, weft_error *err)
+{
     weft_checkpoint *checkpoint = calloc(1, sizeof *checkpoint);
     if (!checkpoint)
         return weft_fail(err, WEFT_NO_MEMORY, "%s: out of memory", path);
-    const weft_status status = load(checkpoint, path, graph, err);
+    const weft_status status = load(checkpoint, path, graph, origin, stages, err);
     if (status != WEFT_OK) {
         weft_checkpoint_close(checkpoint);
         return status;
@@ -198,5 +215,7 @@ void weft_checkpoint_close(weft_checkpoint *checkpoint)
     weft_arena_release(&checkpoint->remainder.arena);
     weft_checkpoint_reader_destroy(checkpoint->reader);
     json_decref(checkpoint->to_run);
+    weft_graph_destroy(checkpoint->whole);
+    weft_document_destroy(checkpoint->document);
     free(checkpoint);
 }

@@ -1,9 +1,10 @@
 /* A run from start to end: a libuv loop that issues steps whenever a completion makes room, reports progress,
  * takes signals and times checkpoints. It ends only when nothing is in flight, whatever the reason. */
-#include "runtime/run.h"
-
 #include <signal.h>
-#include <stdlib.h>
+
+#include "runtime/runner.h"
+#include "runtime/saver.h"
+#include "runtime/writer.h"
 
 enum { MOVES_A_TURN = 4096, PROGRESS_MILLISECONDS = 100, SAME_SIGNAL_MILLISECONDS = 500 };
 
@@ -21,30 +22,9 @@ typedef struct {
     uv_signal_t signals[WEFT_COUNT(taken_signals)];
     struct sigaction earlier_handlers[WEFT_COUNT(taken_signals)];
     size_t signal_count;
-} session;
+} driver;
 
-double weft_now(void)
-{
-    return 1e-9 * (double)uv_hrtime();
-}
-
-bool weft_run_note(weft_runner *run, weft_status status, const weft_error *err)
-{
-    if (run->status == WEFT_OK && status != WEFT_OK) {
-        run->status = status;
-        *run->err = *err;
-    }
-    return run->status == WEFT_OK;
-}
-
-bool weft_run_check(weft_runner *run, cl_int code, const char *what, const char *call)
-{
-    if (run->status == WEFT_OK && code != CL_SUCCESS)
-        run->status = weft_cl_check(code, what, call, run->err);
-    return run->status == WEFT_OK;
-}
-
-static void give_back_signals(session *self)
+static void give_back_signals(driver *self)
 {
     for (size_t n = 0; n < WEFT_MIN(self->signal_count, WEFT_COUNT(taken_signals)); n++) {
         uv_signal_stop(&self->signals[n]);
@@ -62,7 +42,7 @@ static void interrupt(weft_runner *run)
                                                : " by SIGTERM");
 }
 
-static void want_checkpoint(session *self)
+static void want_checkpoint(driver *self)
 {
     self->wants_checkpoint = true;
     uv_async_send(&self->run.wake);
@@ -73,7 +53,7 @@ static void on_checkpoint_due(uv_timer_t *timer)
     want_checkpoint(timer->data);
 }
 
-static void schedule_checkpoint(session *self)
+static void schedule_checkpoint(driver *self)
 {
     const double seconds = self->run.options->checkpoint.every_seconds;
     uv_update_time(&self->run.loop);
@@ -83,18 +63,18 @@ static void schedule_checkpoint(session *self)
 }
 
 /* Without a checkpoint to save, a run stops at once, but never leaves a frame half written. */
-static void attend_to_requests(session *self)
+static void attend_to_requests(driver *self)
 {
     weft_runner *run = &self->run;
     const uint64_t limit = run->options->checkpoint.stop_after_launches;
     if (!self->is_stopping && (run->report->signal || (limit && run->report->launches >= limit)))
         self->is_stopping = self->wants_checkpoint = true;
     if (!run->saver) {
-        if (self->is_stopping && !weft_writer_is_inside_frame(run))
+        if (self->is_stopping && !run->writer->open_nodes)
             interrupt(run);
         return;
     }
-    if (self->saving == WRITING && !weft_writer_feeds_sink(run)) {
+    if (self->saving == WRITING && weft_saver_has_saved(run)) {
         run->report->checkpoints++;
         self->saving = NO_CHECKPOINT;
         if (self->is_stopping && !self->wants_checkpoint)
@@ -106,7 +86,7 @@ static void attend_to_requests(session *self)
     run->is_pausing = self->saving == PAUSING || self->is_stopping;
 }
 
-static weft_progress make_move(session *self)
+static weft_progress make_move(driver *self)
 {
     weft_runner *run = &self->run;
     if (self->saving == READING) {
@@ -125,14 +105,14 @@ static weft_progress make_move(session *self)
     return WEFT_MOVED;
 }
 
-static bool may_issue(session *self)
+static bool may_issue(driver *self)
 {
     if (self->run.status == WEFT_OK)
         attend_to_requests(self);
     return self->run.status == WEFT_OK && (!self->is_issued || self->saving != NO_CHECKPOINT);
 }
 
-static void issue(session *self)
+static void issue(driver *self)
 {
     weft_runner *run = &self->run;
     const double began = weft_now();
@@ -150,15 +130,14 @@ static void issue(session *self)
 
 static void on_wake(uv_async_t *wake)
 {
-    session *self = wake->data;
+    driver *self = wake->data;
     weft_runner *run = &self->run;
     weft_tickets_collect(run);
     issue(self);
     if (may_issue(self))
         return;
-    for (int queue = 0; queue < run->plan->queue_count; queue++)
-        weft_queue_close_batch(run, queue);
-    if (!run->tickets && weft_writer_is_idle(run))
+    weft_run_close_batches(run);
+    if (!run->tickets && !run->writer->conveyor.first && weft_saver_is_idle(run))
         uv_stop(&run->loop);
 }
 
@@ -171,7 +150,7 @@ static void on_second_signal_due(uv_timer_t *timer)
  * follows at once does not count: timeout(1) signals both the process and its group. */
 static void on_signal(uv_signal_t *handle, int number)
 {
-    session *self = handle->data;
+    driver *self = handle->data;
     if (number != SIGUSR1 && !self->run.report->signal) {
         self->run.report->signal = number;
         uv_update_time(&self->run.loop);
@@ -184,20 +163,25 @@ static void on_signal(uv_signal_t *handle, int number)
 
 static void on_progress(uv_timer_t *timer)
 {
-    const weft_runner *run = timer->data;
-    const double share = run->work_done / WEFT_MAX(run->plan->root->seconds, 1e-9);
-    if (run->started_at > 0)
-        run->options->on_progress(run->options->listener, WEFT_MIN(share, 1), weft_now() - run->started_at);
+    const driver *self = timer->data;
+    const weft_run_options *options = self->run.options;
+    if (self->run.started_at == 0)
+        return;
+    const weft_run_state state = weft_run_state_of(&self->run, self->cursor);
+    if (options->on_progress)
+        options->on_progress(options->listener, state.share, state.seconds);
+    if (options->on_state)
+        options->on_state(options->listener, &state);
 }
 
-static int start_handles(session *self)
+static int start_handles(driver *self)
 {
     weft_runner *run = &self->run;
-    int code = uv_async_init(&run->loop, &run->wake, on_wake);
+    int code = 0;
     run->wake.data = self;
-    if (!code && run->options->on_progress) {
+    if (run->options->on_progress || run->options->on_state) {
         uv_timer_init(&run->loop, &self->progress);
-        self->progress.data = run;
+        self->progress.data = self;
         code = uv_timer_start(&self->progress, on_progress, PROGRESS_MILLISECONDS, PROGRESS_MILLISECONDS);
     }
     uv_timer_init(&run->loop, &self->next_checkpoint);
@@ -214,93 +198,32 @@ static int start_handles(session *self)
     return code ? code : uv_async_send(&run->wake);
 }
 
-static void close_handle(uv_handle_t *handle, void *unused)
-{
-    (void)unused;
-    uv_close(handle, NULL);
-}
-
-static weft_status turn_loop(session *self, weft_error *err)
+static weft_status carry_out(driver *self, weft_error *err)
 {
     weft_runner *run = &self->run;
-    int code = uv_mutex_init(&run->lock);
-    if (code)
-        return weft_fail(err, WEFT_FAILED, "cannot start the run: %s", uv_strerror(code));
-    code = uv_loop_init(&run->loop);
-    if (!code) {
-        code = start_handles(self);
-        if (!code)
-            uv_run(&run->loop, UV_RUN_DEFAULT);
-        give_back_signals(self);
-        uv_walk(&run->loop, close_handle, NULL);
-        uv_run(&run->loop, UV_RUN_DEFAULT);
-        uv_loop_close(&run->loop);
-    }
-    uv_mutex_destroy(&run->lock);
-    return code ? weft_fail(err, WEFT_FAILED, "cannot start the run: %s", uv_strerror(code)) : WEFT_OK;
-}
-
-static weft_status create_queues(weft_runner *run, weft_error *err)
-{
-    const weft_plan *plan = run->plan;
-    weft_run_report *report = run->report;
-    if (run->options->time_kernels || run->options->trace_path) {
-        report->kernels = calloc((size_t)plan->timers.count + 1, sizeof *report->kernels);
-        if (!report->kernels)
-            return weft_fail(err, WEFT_NO_MEMORY, "cannot allocate the kernels' timers");
-        report->kernel_count = (size_t)plan->timers.count;
-        WEFT_EACH (n, plan->timers)
-            report->kernels[n].name = plan->timers.items[n];
-    }
-    for (int n = 0; n < plan->queue_count; n++) {
-        cl_int code;
-        run->queues[n].handle = clCreateCommandQueue(run->context->handle, run->context->device_id,
-                                                     report->kernels ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
-        WEFT_TRY(weft_cl_check(code, run->context->device.name, "clCreateCommandQueue", err));
-    }
-    return WEFT_OK;
-}
-
-static weft_status carry_out(session *self, weft_error *err)
-{
-    weft_runner *run = &self->run;
-    WEFT_TRY(weft_trace_open(run, err));
-    const double began = weft_now();
-    WEFT_TRY(weft_kernels_build(run, err));
-    const double built = weft_now();
-    run->report->compile_seconds = built - began;
-    weft_trace_span(run, -1, "compile", began, built);
-    WEFT_TRY(create_queues(run, err));
-    WEFT_TRY(weft_storage_create(run, err));
-    weft_trace_span(run, -1, "allocate and load", built, weft_now());
-    WEFT_TRY(weft_writer_create(run, err));
-    if (run->options->checkpoint.path)
-        WEFT_TRY(weft_saver_create(run, err));
+    WEFT_TRY(weft_runner_open(run, on_wake, err));
     self->cursor = weft_cursor_create(run->plan->root);
     if (!self->cursor)
         return weft_fail(err, WEFT_NO_MEMORY, "cannot allocate the executor");
-    return turn_loop(self, err);
+    const int code = start_handles(self);
+    if (!code)
+        uv_run(&run->loop, UV_RUN_DEFAULT);
+    give_back_signals(self);
+    weft_message_explain_failure(run);
+    return code ? weft_fail(err, WEFT_FAILED, "cannot start the run: %s", uv_strerror(code)) : WEFT_OK;
 }
 
 weft_status weft_run(const weft_plan *plan, weft_context *context, const weft_run_options *options,
                      weft_run_report *report, weft_error *err)
 {
-    session self = {
+    driver self = {
         .run = {.plan = plan, .context = context, .options = options, .report = report, .err = err}};
     weft_runner *run = &self.run;
     weft_error failure;
     *report = (weft_run_report){0};
     weft_run_note(run, carry_out(&self, &failure), &failure);
-    for (int n = 0; n < plan->queue_count && run->queues[n].handle; n++) {
-        clFinish(run->queues[n].handle);
-        clReleaseCommandQueue(run->queues[n].handle);
-    }
     report->execute_seconds = run->finished_at - run->started_at;
     weft_cursor_destroy(self.cursor);
-    weft_saver_close(run);
-    weft_writer_close(run);
-    weft_trace_close(run);
-    weft_kernels_release(run);
-    weft_storage_release(run);
+    weft_runner_close(run);
     return run->status;
 }

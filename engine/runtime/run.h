@@ -5,7 +5,7 @@
 
 #include <uv.h>
 
-#include "io/result_file.h"
+#include "io/dataset.h"
 #include "plan/plan.h"
 #include "runtime/context.h"
 
@@ -62,7 +62,8 @@ struct weft_runner {
     struct weft_writer *writer;
     struct weft_saver *saver; /* NULL if the run has no checkpoints */
     struct weft_trace *trace;
-    bool is_pausing; /* loops begin no further pass */
+    bool is_pausing;      /* loops begin no further pass */
+    int64_t session_runs; /* the passes that a session's loop may make */
 
     double started_at, finished_at; /* of launches; 0 before the first */
     double work_done;               /* in the plan's rough seconds */
@@ -108,38 +109,18 @@ void weft_queue_close_batch(weft_runner *run, int number);
 
 /* writer.c */
 
+/* How far a write node is issued. All zeros is its start. */
 typedef struct {
-    int access;
-    int64_t slab;
-    int64_t frame;
+    weft_ticket ticket; /* for a count of rows from the device */
+    cl_long count;
+    enum { WEFT_BEFORE_ENTRY, WEFT_COUNTING, WEFT_COUNTED, WEFT_IN_ENTRY } stage;
+    int entry;
+    weft_slab slab; /* the latest */
 } weft_write_position;
 
-/* What the result file has of one of the graph's buffers, once all that is staged is written. */
-typedef struct {
-    int64_t frames;
-    bool is_output;
-} weft_written;
-
-/* Takes a slab in place of the result file. It runs on the writing thread, after all that was staged before.
- */
-typedef weft_status weft_slab_sink(weft_runner *run, weft_result_file *results, const weft_slab *slab,
-                                   size_t bytes, weft_error *err);
-
-enum { WEFT_FAULT_WORD = -1 };
-
-weft_status weft_writer_create(weft_runner *run, weft_error *err);
 /* Issues as much of a write node as the bound on staged data allows. True when all of it is issued. */
-bool weft_writer_advance(weft_runner *run, const weft_node *node, int queue, weft_write_position *position);
-bool weft_writer_has_room(const weft_runner *run);
-/* Reads a slab of a buffer, or WEFT_FAULT_WORD, in the queue's order. */
-void weft_writer_stage(weft_runner *run, const weft_slab *slab, size_t bytes, int buffer, int queue,
-                       weft_slab_sink *sink);
-bool weft_writer_feeds_sink(const weft_runner *run);
-/* By buffer of the graph. */
-const weft_written *weft_writer_written(const weft_runner *run);
-bool weft_writer_is_idle(const weft_runner *run);
-bool weft_writer_is_inside_frame(const weft_runner *run);
-void weft_writer_close(weft_runner *run);
+bool weft_writer_advance(weft_runner *run, const weft_node *node, int queue, const weft_point *at,
+                         weft_write_position *position);
 
 /* executor.c */
 
@@ -171,21 +152,10 @@ const char *weft_node_path(const weft_graph *graph, const weft_node *node);
  * buffers, `holders` gets the plan's buffer with its value, or -1 if a resumed run needs none. */
 json_t *weft_snapshot_take(const weft_plan *plan, const weft_cursor *root, int *holders);
 
-/* saver.c: one checkpoint at a time. */
+/* restore.c */
 
-weft_status weft_saver_create(weft_runner *run, weft_error *err);
-/* Begins a checkpoint of a paused run. */
-void weft_saver_begin(weft_runner *run, const weft_cursor *root);
-/* Issues as many reads as the bound on staged data allows. True when all are issued, and the run may go on.
- */
-bool weft_saver_advance(weft_runner *run);
-void weft_saver_close(weft_runner *run);
-
-/* restore.c: the data of a graph that resumes a checkpoint. */
-
+/* Loads a buffer from the checkpoint that the graph resumes. */
 weft_status weft_restore_buffer(weft_runner *run, int buffer, weft_error *err);
-weft_status weft_restore_results(const weft_graph *graph, weft_result_file *file, weft_written *written,
-                                 weft_error *err);
 
 /* trace.c */
 

@@ -1,10 +1,9 @@
-/* Chrome's trace format, written as the run goes: a track for the host, one for its writes, and one a queue.
- */
+/* Chrome's trace format, written as the run goes: a track for each of the host's threads, and one a queue. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/run.h"
+#include "runtime/conveyor.h"
 
 enum { FIRST_QUEUE_TRACK = 3 };
 
@@ -24,6 +23,8 @@ static void add_event(weft_trace *trace, json_t *event)
 
 static int track_of(int queue)
 {
+    if (queue == WEFT_SAVING_TRACK)
+        return FIRST_QUEUE_TRACK + WEFT_MAX_QUEUES;
     return queue < 0 ? -queue : FIRST_QUEUE_TRACK + queue;
 }
 
@@ -42,11 +43,13 @@ weft_status weft_trace_open(weft_runner *run, weft_error *err)
     fputs("{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n", trace->file);
     add_event(trace, json_pack("{ss ss si s{ss}}", "ph", "M", "name", "process_name", "pid", 1, "args",
                                "name", "weft"));
-    for (int queue = -2; queue < run->plan->queue_count; queue++)
-        add_event(trace, json_pack("{ss ss si si s{so}}", "ph", "M", "name", "thread_name", "pid", 1, "tid",
-                                   track_of(queue), "args", "name",
-                                   queue < 0 ? json_string(queue == -1 ? "host" : "host writes")
-                                             : json_sprintf("queue %d", queue)));
+    static const char *const hosts[] = {"host", "host writes", "host saves"};
+    for (int queue = run->options->checkpoint.path ? WEFT_SAVING_TRACK : WEFT_WRITING_TRACK;
+         queue < run->plan->queue_count; queue++)
+        add_event(trace,
+                  json_pack("{ss ss si si s{so}}", "ph", "M", "name", "thread_name", "pid", 1, "tid",
+                            track_of(queue), "args", "name",
+                            queue < 0 ? json_string(hosts[-1 - queue]) : json_sprintf("queue %d", queue)));
     return WEFT_OK;
 }
 

@@ -1,76 +1,36 @@
-/* Outputs and frames. A buffer is read in slabs, in its queue's order, and a thread of libuv's writes each
- * slab while the device runs on. When too many bytes are waiting for the disk, the write node waits. */
+/* Outputs and write nodes. A buffer is read in slabs, which go to the result file or the sink while the
+ * device runs on. When too many bytes are waiting for the disk, the node waits. */
+#include "runtime/writer.h"
+
+#include <inttypes.h>
 #include <stdlib.h>
-#include <sys/mman.h>
+#include <string.h>
 
-#include "runtime/run.h"
+#include "runtime/runner.h"
 
-enum { USUAL_STAGED_BYTES = 64 << 20, MAX_STAGED_BYTES = 512 << 20, MAX_STAGED_SLABS = 128 };
+enum { MAX_STAGED_BYTES = 512 << 20, MAX_STAGED_FOR_SINK = 128 << 20, LARGE_SLAB_BYTES = 1 << 20 };
 
-typedef struct staged {
-    weft_ticket ticket;
-    struct staged *next;
+typedef struct {
+    weft_parcel parcel;
+    const weft_entry *entry;
     weft_slab slab;
-    size_t bytes;
-    weft_slab_sink *sink; /* NULL for the result file */
-    bool has_arrived;
-    max_align_t data[];
-} staged;
+    bool is_first, is_last; /* of its node */
+} slab_parcel;
 
-typedef struct weft_writer {
-    weft_runner *run;
-    weft_result_file *file;
-    staged *first, *last;
-    staged *spare;     /* full-size blocks to use again: fresh pages cost more than the copy into them */
-    size_t most_bytes; /* that may wait for the disk */
-    size_t staged_bytes;
-    int staged_slabs, staged_for_sinks, open_frames;
-    weft_written *written; /* by buffer of the graph */
-    bool file_failed, sink_failed;
-    /* The write that is under way, on another thread */
-    bool is_writing;
-    uv_work_t work;
-    weft_status outcome;
-    weft_error error;
-    double began, ended;
-} weft_writer;
-
-/* Room for one frame of everything, so that the device need not wait for the disk, unless that is much
- * memory. */
-static size_t staging_bound(const weft_plan *plan)
+/* Room for one write of everything, so that the device need not wait for the disk, unless that is much
+ * memory. A sink's files are often the whole state, which may fill most of it. */
+static size_t staging_bound(const weft_runner *run)
 {
-    uint64_t frame = 0;
-    WEFT_EACH (n, plan->graph->framed)
-        frame += plan->buffers.items[plan->graph->framed.items[n]].bytes;
-    return (size_t)WEFT_MAX(WEFT_MIN(frame, (uint64_t)MAX_STAGED_BYTES), (uint64_t)USUAL_STAGED_BYTES);
-}
-
-static bool takes_block(size_t bytes)
-{
-    return bytes > WEFT_SLAB_BYTES / 4;
-}
-
-static staged *take_room(weft_writer *writer, size_t bytes)
-{
-    enum { HUGE_PAGE = 2 << 20, BLOCK_BYTES = WEFT_SLAB_BYTES + HUGE_PAGE };
-    if (!takes_block(bytes))
-        return malloc(sizeof(staged) + bytes);
-    staged *block = writer->spare ? writer->spare : aligned_alloc(HUGE_PAGE, BLOCK_BYTES);
-    if (writer->spare)
-        writer->spare = block->next;
-    else if (block)
-        madvise(block, WEFT_SLAB_BYTES, MADV_HUGEPAGE);
-    return block;
-}
-
-static void return_room(weft_writer *writer, staged *item)
-{
-    if (takes_block(item->bytes)) {
-        item->next = writer->spare;
-        writer->spare = item;
-    } else {
-        free(item);
+    const weft_outputs *outputs = &run->plan->graph->outputs;
+    double bytes = 0;
+    WEFT_EACH (n, outputs->results) {
+        const weft_dataset *dataset = &outputs->results.items[n].dataset;
+        if (dataset->grows)
+            bytes += (double)weft_dataset_row_cells(dataset) * (double)dataset->shape[dataset->axis] *
+                     (double)weft_dataset_cell_bytes(dataset);
     }
+    const double most = run->options->sink.take ? MAX_STAGED_FOR_SINK : MAX_STAGED_BYTES;
+    return (size_t)WEFT_MAX(WEFT_MIN(bytes, most), WEFT_USUAL_STAGED_BYTES);
 }
 
 weft_status weft_writer_create(weft_runner *run, weft_error *err)
@@ -78,175 +38,220 @@ weft_status weft_writer_create(weft_runner *run, weft_error *err)
     const weft_graph *graph = run->plan->graph;
     weft_writer *writer = run->writer = calloc(1, sizeof *writer);
     if (writer)
-        writer->written = calloc((size_t)graph->buffers.count + 1, sizeof *writer->written);
-    if (!writer || !writer->written)
+        writer->rows = calloc((size_t)graph->outputs.results.count + 1, sizeof *writer->rows);
+    if (!writer || !writer->rows)
         return weft_fail(err, WEFT_NO_MEMORY, "cannot allocate the writer");
-    writer->run = run;
-    writer->work.data = writer;
-    writer->most_bytes = staging_bound(run->plan);
+    writer->conveyor = (weft_conveyor){run, staging_bound(run), SIZE_MAX, .track = WEFT_WRITING_TRACK};
+    if (graph->outputs.exchange)
+        return WEFT_OK;
     WEFT_TRY(weft_result_file_create(run->options->result_path, &writer->file, err));
-    WEFT_EACH (n, graph->framed) {
-        const weft_buffer *buffer = &graph->buffers.items[graph->framed.items[n]];
-        WEFT_TRY(weft_result_file_add_frames(writer->file, buffer->name, &buffer->form, err));
+    WEFT_EACH (n, graph->outputs.results) {
+        const weft_result *result = &graph->outputs.results.items[n];
+        const bool is_there = result->dataset.grows && !(result->needs_no_sink && run->options->sink.take);
+        writer->rows[n] = is_there ? 0 : WEFT_NOT_WRITTEN;
+        if (is_there)
+            WEFT_TRY(weft_result_file_add(writer->file, &result->dataset, err));
     }
-    return graph->resumes ? weft_restore_results(graph, writer->file, writer->written, err) : WEFT_OK;
+    return graph->resumes ? weft_restore_results(run, err) : WEFT_OK;
 }
 
-static void write_first(uv_work_t *work)
+static bool goes_to_file(const weft_runner *run, const weft_entry *entry)
 {
-    weft_writer *writer = work->data;
-    const staged *item = writer->first;
-    writer->began = weft_now();
-    writer->outcome = item->sink
-                          ? item->sink(writer->run, writer->file, &item->slab, item->bytes, &writer->error)
-                          : weft_result_file_write(writer->file, &item->slab, &writer->error);
-    writer->ended = weft_now();
+    return !entry->is_for_sink || !run->options->sink.take;
 }
 
-static void drop_first(weft_writer *writer)
+weft_status weft_writer_feed_sink(const weft_runner *run, const weft_entry *entry, const weft_slab *slab,
+                                  bool is_first, bool is_last, weft_error *err)
 {
-    staged *first = writer->first;
-    writer->first = first->next;
-    writer->staged_bytes -= first->bytes;
-    writer->staged_slabs--;
-    writer->staged_for_sinks -= first->sink != NULL;
-    return_room(writer, first);
+    const weft_sink *sink = &run->options->sink;
+    const weft_sink_slab given = {entry->sink,
+                                  entry->buffer,
+                                  entry->number,
+                                  slab->dataset->type,
+                                  slab->dataset->is_complex,
+                                  slab->first,
+                                  slab->count,
+                                  slab->data,
+                                  is_first,
+                                  is_last};
+    return entry->sink && sink->take ? sink->take(sink->state, &given, err) : WEFT_OK;
 }
 
-static void after_write(uv_work_t *work, int cancelled);
-
-/* Frames are kept even if the run fails later, unless it is the file that failed. A sink gets nothing after
- * any slab that was lost. */
-static void write_next(weft_writer *writer)
+static weft_status deliver(weft_parcel *parcel, weft_error *err)
 {
-    while (!writer->is_writing && writer->first && writer->first->has_arrived) {
-        const bool is_lost = writer->first->ticket.outcome != CL_COMPLETE || !writer->first->ticket.event;
-        writer->sink_failed |= is_lost;
-        if (is_lost || writer->file_failed || (writer->first->sink && writer->sink_failed))
-            drop_first(writer);
-        else
-            writer->is_writing =
-                uv_queue_work(&writer->run->loop, &writer->work, write_first, after_write) == 0;
-    }
-}
-
-static void after_write(uv_work_t *work, int cancelled)
-{
-    weft_writer *writer = work->data;
-    (void)cancelled;
-    weft_run_note(writer->run, writer->outcome, &writer->error);
-    *(writer->first->sink ? &writer->sink_failed : &writer->file_failed) |= writer->outcome != WEFT_OK;
-    weft_trace_span(writer->run, -2, writer->first->slab.name, writer->began, writer->ended);
-    drop_first(writer);
-    writer->is_writing = false;
-    write_next(writer);
-    uv_async_send(&writer->run->wake);
-}
-
-static void on_arrival(weft_ticket *ticket)
-{
-    ((staged *)ticket)->has_arrived = true;
-    write_next(ticket->run->writer);
-}
-
-static cl_int read_slab(weft_runner *run, staged *item, int buffer, int queue, cl_event *event)
-{
-    cl_command_queue handle = run->queues[queue].handle;
-    if (buffer == WEFT_FAULT_WORD)
-        return clEnqueueReadBuffer(handle, run->fault.handle, CL_FALSE, 0, item->bytes, item->data, 0, NULL,
-                                   event);
-    return item->bytes
-               ? weft_storage_copy(run, queue, buffer, item->slab.start, item->slab.count, item->data, event)
-               : clEnqueueMarkerWithWaitList(handle, 0, NULL, event);
-}
-
-void weft_writer_stage(weft_runner *run, const weft_slab *slab, size_t bytes, int buffer, int queue,
-                       weft_slab_sink *sink)
-{
+    const slab_parcel *own = (const slab_parcel *)parcel;
+    const weft_runner *run = parcel->conveyor->run;
     weft_writer *writer = run->writer;
-    staged *item = take_room(writer, bytes);
-    cl_event event = NULL;
-    if (!item) {
-        run->status = weft_fail(run->err, WEFT_NO_MEMORY, "cannot allocate %zu bytes to write \"%s\"", bytes,
-                                slab->name);
+    weft_slab slab = own->slab;
+    if (parcel->fault)
+        return weft_run_fault(run, parcel->fault, err);
+    slab.data = parcel->data;
+    if (slab.dataset->is_complex) {
+        if (writer->pairs_bytes <= parcel->bytes) {
+            free(writer->pairs);
+            writer->pairs_bytes = WEFT_MAX(parcel->bytes, WEFT_SLAB_BYTES) + 1;
+            writer->pairs = malloc(writer->pairs_bytes);
+        }
+        if (!writer->pairs)
+            return weft_fail(err, WEFT_NO_MEMORY, "%s: out of memory", own->entry->place);
+        weft_parts_join(slab.dataset->type, (int64_t)(parcel->bytes / weft_dataset_cell_bytes(slab.dataset)),
+                        parcel->data, writer->pairs);
+        slab.data = writer->pairs;
+    }
+    if (goes_to_file(run, own->entry))
+        WEFT_TRY(weft_result_file_write(writer->file, &slab, err));
+    return weft_writer_feed_sink(run, own->entry, &slab, own->is_first, own->is_last, err);
+}
+
+static void on_count(weft_ticket *ticket)
+{
+    ((weft_write_position *)ticket)->stage = WEFT_COUNTED;
+}
+
+static void find_count(weft_runner *run, const weft_entry *entry, int queue, const weft_point *at,
+                       weft_write_position *position)
+{
+    if (entry->counted_rows < 0) {
+        position->count = entry->rows ? weft_expr_value(entry->rows, at).integer : entry->depth;
+        position->stage = WEFT_COUNTED;
         return;
     }
-    *item = (staged){.ticket.on_done = on_arrival, .slab = *slab, .bytes = bytes, .sink = sink};
-    item->slab.data = item->data;
-    *(writer->first ? &writer->last->next : &writer->first) = item;
-    writer->last = item;
-    writer->staged_bytes += bytes;
-    writer->staged_slabs++;
-    writer->staged_for_sinks += sink != NULL;
-    weft_run_check(run, read_slab(run, item, buffer, queue, &event), slab->name, "clEnqueueReadBufferRect");
-    weft_ticket_await(run, &item->ticket, queue, event);
-}
-
-bool weft_writer_has_room(const weft_runner *run)
-{
-    return run->status == WEFT_OK && run->writer->staged_bytes < run->writer->most_bytes &&
-           run->writer->staged_slabs < MAX_STAGED_SLABS;
-}
-
-bool weft_writer_advance(weft_runner *run, const weft_node *node, int queue, weft_write_position *position)
-{
-    weft_writer *writer = run->writer;
+    cl_event event = NULL;
+    position->stage = WEFT_COUNTING;
+    position->ticket.on_done = on_count;
     weft_queue_close_batch(run, queue);
-    while (position->access < node->datasets.count) {
-        const char *name = node->datasets.items[position->access];
-        if (!name) {
-            position->access++;
-            continue;
-        }
-        if (!weft_writer_has_room(run))
+    weft_run_check(run,
+                   weft_storage_copy(run, queue, entry->counted_rows, NULL, NULL, &position->count, &event),
+                   entry->place, "clEnqueueReadBufferRect");
+    weft_ticket_await(run, &position->ticket, queue, event);
+}
+
+static void begin_entry(weft_runner *run, const weft_entry *entry, weft_write_position *position)
+{
+    const weft_dataset *dataset = &run->plan->graph->outputs.results.items[entry->result].dataset;
+    int64_t *rows = &run->writer->rows[entry->result];
+    if (position->count < 0 || position->count > entry->depth) {
+        run->status = weft_fail(run->err, WEFT_FAILED, "%s.rows: is %" PRId64 ", but \"%s\" has %" PRId64,
+                                entry->place, (int64_t)position->count, entry->buffer, entry->depth);
+        return;
+    }
+    /* Along the first axis, the rows that are not wanted need not be read. */
+    position->slab = (weft_slab){dataset, dataset->axis ? entry->depth : position->count, WEFT_MAX(*rows, 0),
+                                 .rows = position->count};
+    if (goes_to_file(run, entry))
+        *rows = position->slab.first_row + position->count;
+    position->stage = WEFT_IN_ENTRY;
+}
+
+/* A box of a buffer. */
+typedef struct {
+    int64_t start[WEFT_MAX_RANK], count[WEFT_MAX_RANK], cells;
+} part_box;
+
+static part_box next_cells(const weft_array *form, const weft_entry *entry, weft_slab *slab)
+{
+    const int64_t room = (int64_t)(WEFT_SLAB_BYTES / weft_dataset_cell_bytes(slab->dataset));
+    const int64_t left = (slab->rows ? slab->depth * weft_dataset_row_cells(slab->dataset) : 0) - slab->first;
+    part_box box = {0};
+    if (left)
+        box.cells = weft_box_from(form->rank, form->shape, entry->start + slab->first, WEFT_MIN(left, room),
+                                  box.start, box.count);
+    slab->count = box.cells;
+    slab->is_last = box.cells == left;
+    return box;
+}
+
+/* The slab then counts slices, and only a sink can take it. */
+static part_box next_slices(const weft_array *form, int axis, weft_slab *slab)
+{
+    const int64_t room = (int64_t)(WEFT_SLAB_BYTES / weft_dataset_cell_bytes(slab->dataset));
+    const int64_t slice = weft_array_count(form) / WEFT_MAX(form->shape[axis], 1);
+    const int64_t left = form->shape[axis] - slab->first;
+    part_box box = {0};
+    memcpy(box.count, form->shape, sizeof box.count);
+    box.start[axis] = slab->first;
+    box.count[axis] = slab->count = WEFT_MIN(left, WEFT_MAX(room / WEFT_MAX(slice, 1), 1));
+    box.cells = slice * slab->count;
+    slab->is_last = slab->count == left;
+    return box;
+}
+
+/* One copy takes three axes, so a box that is cut along the second of four needs one for each of the first.
+ */
+static void read_box(weft_parcel *parcel, int queue, int buffer, part_box box, size_t offset, size_t bytes)
+{
+    const weft_array *form = &parcel->conveyor->run->plan->buffers.items[buffer].buffer.form;
+    const int64_t copies = form->rank == 4 && box.count[1] < form->shape[1] ? box.count[0] : 1;
+    box.count[0] /= copies;
+    for (int64_t n = 0; n < copies; n++, box.start[0]++)
+        weft_parcel_read(parcel, queue, buffer, box.start, box.count,
+                         offset + bytes / (size_t)copies * (size_t)n);
+}
+
+static void issue_slab(weft_runner *run, const weft_node *node, int queue, weft_write_position *position)
+{
+    const weft_entry *entry = &node->delivery->entries.items[position->entry];
+    const weft_access *parts = &node->accesses.items[entry->access];
+    const weft_array form = run->plan->buffers.items[parts[0].buffer].buffer.form;
+    weft_slab *slab = &position->slab;
+    slab->first += slab->count;
+    const part_box box = entry->cut_axis >= 0 && run->options->sink.take
+                             ? next_slices(&form, entry->cut_axis, slab)
+                             : next_cells(&form, entry, slab);
+    const size_t bytes = (size_t)box.cells * weft_dataset_cell_bytes(slab->dataset);
+    const size_t part_bytes = (size_t)box.cells * weft_type_size(form.type);
+    /* A long read must not count as a kernel's time, and a failure should be seen before many more frames. */
+    if (bytes >= LARGE_SLAB_BYTES || (run->plan->graph->faults.count && !node->delivery->keeps_order))
+        weft_queue_close_batch(run, queue);
+    slab_parcel *own = weft_parcel_create(&run->writer->conveyor, entry->buffer, sizeof *own, bytes);
+    if (!own)
+        return;
+    *own = (slab_parcel){own->parcel, entry, *slab, position->entry == 0 && slab->first == 0,
+                         position->entry == node->delivery->entries.count - 1 && slab->is_last};
+    own->parcel.work = deliver;
+    for (size_t offset = 0; offset < bytes; offset += part_bytes)
+        read_box(&own->parcel, queue, parts[offset > 0].buffer, box, offset, part_bytes);
+    if (node->delivery->keeps_order)
+        weft_parcel_read_fault(&own->parcel, queue);
+    run->writer->open_nodes += own->is_first - own->is_last;
+    weft_parcel_send(&own->parcel, queue);
+}
+
+bool weft_writer_advance(weft_runner *run, const weft_node *node, int queue, const weft_point *at,
+                         weft_write_position *position)
+{
+    const weft_delivery *delivery = node->delivery;
+    const weft_conveyor *conveyor = &run->writer->conveyor;
+    if (delivery->message.count) {
+        if (!weft_conveyor_has_room(conveyor))
             return false;
-        const int buffer = node->accesses.items[position->access].buffer;
-        const weft_placed *placed = &run->plan->buffers.items[buffer];
-        if (position->slab == 0) {
-            weft_written *written = &writer->written[placed->origin];
-            position->frame = node->writes_frames ? written->frames++ : -1;
-            written->is_output |= !node->writes_frames;
-            writer->open_frames += node->writes_frames;
-        }
-        weft_slab slab = {.name = name, .form = placed->buffer.form, .frame = position->frame};
-        const size_t bytes = weft_slab_locate(&slab, position->slab++);
-        weft_writer_stage(run, &slab, bytes, buffer, queue, NULL);
-        if (slab.is_last) {
-            *position = (weft_write_position){.access = position->access + 1};
-            writer->open_frames -= node->writes_frames;
-        }
+        weft_message_issue(run, node, queue);
+    }
+    while (position->entry < delivery->entries.count && run->writer->file) {
+        const weft_entry *entry = &delivery->entries.items[position->entry];
+        if (position->stage == WEFT_COUNTING || !weft_conveyor_has_room(conveyor))
+            return false;
+        if (position->stage == WEFT_BEFORE_ENTRY)
+            find_count(run, entry, queue, at, position);
+        else if (position->stage == WEFT_COUNTED)
+            begin_entry(run, entry, position);
+        else
+            issue_slab(run, node, queue, position);
+        if (position->slab.is_last)
+            *position = (weft_write_position){.entry = position->entry + 1};
     }
     return true;
-}
-
-bool weft_writer_is_idle(const weft_runner *run)
-{
-    return !run->writer->first;
-}
-
-bool weft_writer_feeds_sink(const weft_runner *run)
-{
-    return run->writer->staged_for_sinks > 0;
-}
-
-const weft_written *weft_writer_written(const weft_runner *run)
-{
-    return run->writer->written;
-}
-
-bool weft_writer_is_inside_frame(const weft_runner *run)
-{
-    return run->writer->open_frames > 0;
 }
 
 void weft_writer_close(weft_runner *run)
 {
     weft_writer *writer = run->writer;
+    weft_error err;
     if (!writer)
         return;
-    while (writer->spare)
-        free(take_room(writer, WEFT_SLAB_BYTES));
-    weft_run_note(run, weft_result_file_close(writer->file, &writer->error), &writer->error);
-    free(writer->written);
+    weft_conveyor_release(&writer->conveyor);
+    weft_run_note(run, weft_result_file_close(writer->file, &err), &err);
+    free(writer->pairs);
+    free(writer->rows);
     free(writer);
 }

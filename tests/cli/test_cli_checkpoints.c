@@ -19,7 +19,6 @@
 
 static const char fixture_graph[] = FIXTURE "graph.weft.json";
 
-/* The run cannot get more than 64 frames past a checkpoint that is being written. */
 static const char wave[] =
     "{'weft': 1, 'params': {'gain': 0.5},"
     " 'buffers': {'u': {'type': 'f32', 'shape': [128, 128]}, 'at': {'type': 'f32', 'shape': []},"
@@ -62,10 +61,11 @@ typedef struct {
     FILE *trace;
 } leashed;
 
+/* Slowly, so that the run does not end while it waits for the disk. */
 static void run_until(const leashed *run, const char *text)
 {
     char line[1024];
-    while (fgets(line, sizeof line, run->trace))
+    for (; fgets(line, sizeof line, run->trace); usleep(250))
         if (strstr(line, text))
             return;
     fail_msg("the trace ended without %s", text);

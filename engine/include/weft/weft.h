@@ -6,6 +6,7 @@
 
 #include "weft/device.h"
 #include "weft/document.h"
+#include "weft/sink.h"
 #include "weft/stage.h"
 
 #define WEFT_VERSION "0.1.0"
@@ -81,6 +82,20 @@ typedef struct weft_checkpoint weft_checkpoint;
  */
 weft_status weft_checkpoint_open(const char *path, const weft_graph *graph, weft_checkpoint **out,
                                  weft_error *err);
+
+/* What a front end made a graph from. A checkpoint that is given this holds the graph too. */
+typedef struct {
+    const char *const *files;    /* the input, then those that it names; ended by NULL */
+    const char *const *settings; /* "name=value", ended by NULL */
+} weft_origin;
+
+/* The same for a front end's graph. If that has changed and its origin has not, the checkpoint's own graph
+ * goes on, with these stages. */
+weft_status weft_checkpoint_open_case(const char *path, const weft_graph *graph, const weft_origin *origin,
+                                      const weft_stage *const *stages, weft_checkpoint **out,
+                                      weft_error *err);
+/* The format that a checkpoint says it has, or 0. */
+uint64_t weft_checkpoint_format(const char *path);
 /* What is left to run, to be planned and run as any graph. Its result is that of the whole. */
 const weft_graph *weft_checkpoint_remainder(const weft_checkpoint *checkpoint);
 void weft_checkpoint_close(weft_checkpoint *checkpoint);
@@ -91,7 +106,17 @@ typedef struct {
     const char *path;     /* NULL for no checkpoints. With stop_on_signals, those and SIGUSR1 save one */
     double every_seconds; /* from the end of one to the start of the next; 0 for none by the clock */
     uint64_t stop_after_launches; /* saves one, and ends the run with WEFT_INTERRUPTED; 0 for never */
+    const weft_origin *origin;    /* may be NULL */
+    uint64_t most_copied_bytes;   /* of the state, that may wait for the disk; 0 for half the free memory */
 } weft_checkpoint_options;
+
+typedef struct {
+    double share;     /* of the work, that is done */
+    bool is_least;    /* a loop may end early, so at least that share is done */
+    bool is_of_whole; /* a progress node gave it, so it counts the work before a checkpoint too */
+    double seconds;
+    const char *text; /* of the latest progress node, or "" */
+} weft_run_state;
 
 typedef struct {
     const char *result_path; /* the HDF5 file to write */
@@ -102,6 +127,10 @@ typedef struct {
     void (*on_progress)(void *listener, double share, double seconds);
     void *listener;
     weft_checkpoint_options checkpoint;
+    weft_sink sink; /* all zeros for none */
+    /* These may be NULL. The first is called as on_progress is, and the second for each print node. */
+    void (*on_state)(void *listener, const weft_run_state *state);
+    void (*on_print)(void *listener, const char *line);
 } weft_run_options;
 
 typedef struct {

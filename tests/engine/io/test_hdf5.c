@@ -12,30 +12,33 @@
 static const float grid[2][3] = {{1, 2, 3}, {4, 5, 6.5F}};
 static const weft_array grid_form = {WEFT_F32, 2, {2, 3}, NULL};
 
-static void write_slabs(const char *path, const weft_slab *slabs, size_t count)
+static void write_sample(const char *path)
 {
+    static const weft_dataset u = {"u", WEFT_F32, .rank = 2, .shape = {2, 3}}, s = {"s", .type = WEFT_I64};
+    static const weft_dataset none = {"none", WEFT_F64, .rank = 1};
+    static const weft_dataset frames[] = {
+        {"frames/u", WEFT_F32, .grows = true, .rank = 3, .shape = {1, 2, 3}},
+        {"frames/s", WEFT_I64, .grows = true, .rank = 1, .shape = {1}},
+        {"across", WEFT_F32, .grows = true, .rank = 2, .axis = 1, .shape = {2, 3}},
+        {"z", WEFT_F32, true, .grows = true, .rank = 1, .shape = {3}}};
+    const int64_t scalar = INT64_MAX - 1;
+    const float *cells = (const float *)grid;
+    const weft_slab slabs[] = {
+        {&u, 2, 0, 2, 0, 2, cells, false},          {&s, 1, 0, 1, 0, 1, &scalar, true},
+        {&u, 2, 0, 2, 2, 4, cells + 2, true},       {&none, 0, 0, 0, 0, 0, NULL, true},
+        {&frames[0], 1, 0, 1, 0, 6, grid, true},    {&frames[0], 1, 1, 1, 0, 3, grid[1], false},
+        {&frames[0], 1, 1, 1, 3, 3, grid[0], true}, {&frames[1], 1, 0, 1, 0, 1, &scalar, true},
+        {&frames[2], 3, 0, 2, 0, 4, cells, false},  {&frames[2], 3, 0, 2, 4, 2, cells + 4, true},
+        {&frames[2], 3, 2, 3, 0, 6, grid, true},    {&frames[3], 3, 0, 3, 0, 3, grid, true},
+    };
     weft_error err;
     weft_result_file *file = NULL;
     assert_ok(weft_result_file_create(path, &file, &err), &err);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < WEFT_COUNT(frames); i++)
+        assert_ok(weft_result_file_add(file, &frames[i], &err), &err);
+    for (size_t i = 0; i < WEFT_COUNT(slabs); i++)
         assert_ok(weft_result_file_write(file, &slabs[i], &err), &err);
     assert_ok(weft_result_file_close(file, &err), &err);
-}
-
-static void write_sample(const char *path)
-{
-    const int64_t scalar = INT64_MAX - 1;
-    const weft_slab slabs[] = {
-        {"u", grid_form, -1, {1, 0}, {1, 3}, grid[1], false},
-        {"s", {.type = WEFT_I64}, -1, {0}, {0}, &scalar, true},
-        {"u", grid_form, -1, {0, 0}, {1, 3}, grid[0], true},
-        {"none", {WEFT_F64, 1, {0}, NULL}, -1, {0}, {0}, NULL, true},
-        {"u", grid_form, 0, {0, 0}, {2, 3}, grid, true},
-        {"u", grid_form, 1, {0, 0}, {1, 3}, grid[1], false},
-        {"u", grid_form, 1, {1, 0}, {1, 3}, grid[0], true},
-        {"s", {.type = WEFT_I64}, 0, {0}, {0}, &scalar, true},
-    };
-    write_slabs(path, slabs, WEFT_COUNT(slabs));
 }
 
 static void assert_holds(const char *source, weft_array array, const void *values)
@@ -64,7 +67,31 @@ static void slabs_make_whole_datasets_and_frames(void **state)
     assert_holds("r.h5:/frames/u", (weft_array){WEFT_F64, 3, {2, 2, 3}, NULL},
                  (double[]){1, 2, 3, 4, 5, 6.5, 4, 5, 6.5, 1, 2, 3});
     assert_holds("r.h5:/frames/s", (weft_array){WEFT_I64, 1, {1}, NULL}, &(int64_t){INT64_MAX - 1});
+    assert_holds("r.h5:/across", (weft_array){WEFT_F64, 2, {2, 5}, NULL},
+                 (double[]){1, 2, 1, 2, 3, 4, 5, 4, 5, 6.5});
     assert_true(weft_result_file_has_frames("r.h5"));
+}
+
+static void complex_datasets_load_by_parts(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *source;
+        weft_part part;
+        weft_array form;
+        double values[6];
+    } loads[] = {{"r.h5:/z", WEFT_REAL_PART, {WEFT_F64, 1, {3}, NULL}, {1, 3, 5}},
+                 {"r.h5:/z", WEFT_IMAGINARY_PART, {WEFT_F64, 1, {3}, NULL}, {2, 4, 6.5}},
+                 {"r.h5:/u", WEFT_IMAGINARY_PART, {WEFT_F64, 2, {2, 3}, NULL}, {0}}};
+    write_sample("r.h5");
+    for (size_t n = 0; n < WEFT_COUNT(loads); n++) {
+        weft_error err;
+        weft_array array = loads[n].form;
+        assert_ok(weft_array_load_part(loads[n].source, loads[n].part, &array, &err), &err);
+        assert_memory_equal(array.data, loads[n].values, (size_t)weft_array_count(&array) * sizeof(double));
+        weft_array_release(&array);
+    }
+    assert_refused("r.h5:/z", loads[0].form, "holds complex values, but the buffer is real");
 }
 
 static void frames_may_be_none_and_larger_than_a_chunk_can_be(void **state)
@@ -73,9 +100,9 @@ static void frames_may_be_none_and_larger_than_a_chunk_can_be(void **state)
     weft_error err;
     weft_result_file *file = NULL;
     assert_ok(weft_result_file_create("r.h5", &file, &err), &err);
-    assert_ok(
-        weft_result_file_add_frames(file, "u", &(weft_array){WEFT_F64, 3, {1025, 1025, 1025}, NULL}, &err),
-        &err);
+    const weft_dataset frames = {"frames/u", WEFT_F64, .grows = true, .rank = 4,
+                                 .shape = {1, 1025, 1025, 1025}};
+    assert_ok(weft_result_file_add(file, &frames, &err), &err);
     assert_ok(weft_result_file_close(file, &err), &err);
     assert_holds("r.h5:/frames/u", (weft_array){WEFT_F64, 4, {0, 1025, 1025, 1025}, NULL}, "");
 }
@@ -148,8 +175,8 @@ static void a_full_disk_is_a_failure_with_its_cause(void **state)
 {
     (void)state;
     static const float many[1 << 16];
-    const weft_slab slab = {"u", {WEFT_F32, 1, {WEFT_COUNT(many)}, NULL}, -1, {0}, {WEFT_COUNT(many)}, many,
-                            true};
+    const weft_dataset u = {"u", WEFT_F32, .rank = 1, .shape = {WEFT_COUNT(many)}};
+    const weft_slab slab = {&u, WEFT_COUNT(many), 0, WEFT_COUNT(many), 0, WEFT_COUNT(many), many, true};
     weft_error err, ignored;
     weft_result_file *file = NULL;
     assert_ok(weft_result_file_create("r.h5", &file, &err), &err);
@@ -169,6 +196,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(slabs_make_whole_datasets_and_frames),
+        scratch_test(complex_datasets_load_by_parts),
         scratch_test(frames_may_be_none_and_larger_than_a_chunk_can_be),
         scratch_test(equal_results_give_equal_files),
         scratch_test(converts_other_programs_types),

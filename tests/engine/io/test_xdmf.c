@@ -70,11 +70,17 @@ static void write_frames(const filmed *buffers)
     weft_error err;
     weft_result_file *file = NULL;
     assert_ok(weft_result_file_create("r.h5", &file, &err), &err);
+    weft_dataset datasets[16];
+    char name[64];
     for (const filmed *buffer = buffers; buffer->name; buffer++) {
-        assert_ok(weft_result_file_add_frames(file, buffer->name, &buffer->form, &err), &err);
-        weft_slab slab = {.name = buffer->name, .form = buffer->form, .data = zeros};
-        memcpy(slab.count, buffer->form.shape, sizeof slab.count);
-        for (; slab.frame < buffer->frames; slab.frame++)
+        weft_dataset *dataset = &datasets[buffer - buffers];
+        snprintf(name, sizeof name, "frames/%s", buffer->name);
+        *dataset = (weft_dataset){name, buffer->form.type, .grows = true, .rank = buffer->form.rank + 1,
+                                  .shape = {1}};
+        memcpy(dataset->shape + 1, buffer->form.shape, sizeof buffer->form.shape);
+        assert_ok(weft_result_file_add(file, dataset, &err), &err);
+        weft_slab slab = {dataset, 1, 0, 1, 0, weft_array_count(&buffer->form), zeros, true};
+        for (; slab.first_row < buffer->frames; slab.first_row++)
             assert_ok(weft_result_file_write(file, &slab, &err), &err);
     }
     assert_ok(weft_result_file_close(file, &err), &err);
