@@ -172,5 +172,6 @@ void weft_generate(weft_plan *plan)
     weft_text_add(&program.text, "%s", weft_kernels_cl_engine_prelude_cl);
     WEFT_EACH (n, plan->kernels)
         generate_kernel(&program, plan->kernels.items[n]);
+    weft_generate_walks(&program);
     plan->source = weft_text_string(&program.text);
 }

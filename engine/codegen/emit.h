@@ -120,6 +120,11 @@ int weft_view_body_function(weft_emitter *emit, const weft_node *node);
 void weft_emit_view_call(weft_node_code *code);
 void weft_emit_cpu_view_group(weft_emitter *emit);
 
+/* walks.c */
+
+/* Their code comes last, because the user's files are not private to a body. */
+void weft_generate_walks(weft_program *program);
+
 /* node.c */
 
 /* Starts a group's function: its condition, and all that is fixed for a task. */

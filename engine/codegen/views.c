@@ -105,7 +105,9 @@ static void define_view(const weft_emitter *emit, const weft_node *node, const v
     if (node->body->kind == WEFT_ITEM_BODY) {
         define_access(emit, to, "AT", view, false, place);
         define_access(emit, to, "ADD", view, true,
-                      weft_code(emit, "(void)atom_add(&%s, (long)(value))", place));
+                      view->access->is_private
+                          ? weft_code(emit, "(void)(*(global ulong *)&%s += (long)(value))", place)
+                          : weft_code(emit, "(void)atom_add(&%s, (long)(value))", place));
     }
 }
 
@@ -144,8 +146,10 @@ int weft_view_body_function(weft_emitter *emit, const weft_node *node)
 
 static void emit_base(weft_node_code *code, const view_code *view)
 {
-    weft_line(code->emit, "global %s%s *const base%d = &%s;", constness(view), view->cell, view->number,
-              weft_view_start(code, view->access));
+    const int64_t slice = code->emit->plan->buffers.items[view->access->buffer].strides[0];
+    weft_line(code->emit, "global %s%s *const base%d = &%s%s;", constness(view), view->cell, view->number,
+              weft_view_start(code, view->access),
+              view->access->is_private ? weft_code(code->emit, " + get_global_id(0) * %" PRId64, slice) : "");
 }
 
 /* The even or odd elements of each 16 bytes of two vectors: one instruction, and a step of a transposition.

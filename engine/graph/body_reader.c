@@ -3,8 +3,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-static const char *const openings[] = {
-    [WEFT_CELL_BODY] = "WEFT_BODY", [WEFT_LINE_BODY] = "WEFT_LINE", [WEFT_ITEM_BODY] = "WEFT_ITEM"};
+static const char *const openings[] = {[WEFT_CELL_BODY] = "WEFT_BODY",
+                                       [WEFT_LINE_BODY] = "WEFT_LINE",
+                                       [WEFT_ITEM_BODY] = "WEFT_ITEM",
+                                       [WEFT_LIST_BODY] = "WEFT_LIST"};
 
 static int line_at(const weft_body_reader *r, const char *where)
 {
@@ -51,6 +53,14 @@ const char *weft_find_outside_brackets(const char *text, const char *stops)
     for (int depth = 0; *text && (depth || !strchr(stops, *text)); text++)
         depth += (strchr("([{", *text) != NULL) - (strchr(")]}", *text) != NULL);
     return text;
+}
+
+int weft_reader_count_arguments(const weft_body_reader *r)
+{
+    int count = 0;
+    for (const char *at = skip_blanks(r->at); *at == '(' || *at == ','; count++)
+        at = weft_find_outside_brackets(at + 1, ",)");
+    return count;
 }
 
 weft_status weft_reader_arguments(weft_body_reader *r, const char *macro, int most, bool is_complete,
@@ -246,7 +256,7 @@ static weft_status read_entry(weft_body_reader *r, char *prelude)
         if (!*end++)
             return weft_reader_refuse(r, "the body \"%s\" lacks a brace or a bracket", taken.items[0]);
         blank(prelude + (start - r->text), prelude + (end - r->text));
-        if (strcmp(taken.items[0], r->stage->entry) == 0) {
+        if (r->stage->entry && strcmp(taken.items[0], r->stage->entry) == 0) {
             if (r->body->text)
                 return weft_reader_refuse(r, "a second body is named \"%s\"", taken.items[0]);
             r->body->line = line_at(r, r->at);
@@ -254,7 +264,7 @@ static weft_status read_entry(weft_body_reader *r, char *prelude)
         }
         r->at = end;
     }
-    if (!r->body->text)
+    if (!r->body->text && r->stage->entry)
         return weft_fail(r->loader->err, WEFT_BAD_INPUT, "%s: %s has no WEFT_BODY(%s)", r->node->place,
                          r->stage->source, r->stage->entry);
     return WEFT_OK;

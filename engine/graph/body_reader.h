@@ -43,6 +43,7 @@ const char *weft_reader_place(const weft_body_reader *r);
 
 /* The first of `stops` outside any brackets, or the end of the text. */
 const char *weft_find_outside_brackets(const char *text, const char *stops);
+int weft_reader_count_arguments(const weft_body_reader *r);
 /* Takes up to `most` arguments and what follows each. The lines that they span stay in the output. */
 weft_status weft_reader_arguments(weft_body_reader *r, const char *macro, int most, bool is_complete,
                                   weft_macro_arguments *taken);
@@ -59,7 +60,7 @@ weft_status weft_reader_param(weft_body_reader *r, const char *macro, const weft
 weft_status weft_read_param_macro(weft_body_reader *r);
 weft_status weft_read_index_macro(weft_body_reader *r);
 
-/* Fills the body's text and prelude. */
+/* Fills the body's text and prelude; for a stage without an entry, just the prelude. */
 weft_status weft_reader_run(weft_body_reader *r);
 /* Refuses a port that is to be written, and that no `macro` sets. */
 weft_status weft_reader_check_stored(const weft_body_reader *r, const weft_binding *binding,

@@ -24,6 +24,8 @@ typedef struct {
     bool is_internal;        /* made by the engine */
     bool is_restored;        /* `source` is the checkpoint that the graph resumes */
     weft_part part;
+    const struct weft_item_list *list; /* whose count or field it is, or NULL; see graph/walk.h */
+    const struct weft_field *field;
 } weft_buffer;
 
 /* From the node's position `first` on, until the next run, the index is the position plus `offset`. */
@@ -67,6 +69,7 @@ typedef struct {
     weft_footprint axes[WEFT_MAX_RANK];
     weft_box region; /* in the buffer */
     bool is_partial; /* one value for each row or work-item of the node's box */
+    bool is_private; /* each work-item touches its own slice along axis 0 */
     weft_item_reach items;
 } weft_access;
 
@@ -75,7 +78,7 @@ typedef struct {
     const weft_expr *value; /* NULL for an output of the node's body */
 } weft_store;
 
-typedef enum { WEFT_CELL_BODY, WEFT_LINE_BODY, WEFT_ITEM_BODY } weft_body_kind;
+typedef enum { WEFT_CELL_BODY, WEFT_LINE_BODY, WEFT_ITEM_BODY, WEFT_LIST_BODY } weft_body_kind;
 
 /* A part of a buffer that a line or item body addresses itself: the axes on which the access has no index. */
 typedef struct {
@@ -132,6 +135,7 @@ typedef enum {
     WEFT_NODE_KERNEL,
     WEFT_NODE_WRITE,
     WEFT_NODE_LOOP,
+    WEFT_NODE_WALK, /* on a list whose length only the run knows */
 } weft_node_kind;
 
 typedef enum { WEFT_NO_REDUCTION, WEFT_SUM, WEFT_LEAST, WEFT_GREATEST } weft_reduction;
@@ -175,6 +179,8 @@ struct weft_node {
     const weft_user_kernel *kernel;
 
     weft_delivery *delivery; /* of a write, print or progress node */
+    const struct weft_walk *walk;
+    weft_nodes parts; /* of the node that stands for several walks in one kernel */
 
     /* A loop */
     const char *index_name;
@@ -200,6 +206,11 @@ typedef struct {
     weft_value value;
 } weft_graph_param;
 
+/* An OpenCL file that list bodies come from or include, without its bodies. */
+typedef struct {
+    const char *name, *prelude;
+} weft_walk_file;
+
 struct weft_graph {
     weft_arena arena;
     const char *path;
@@ -210,6 +221,9 @@ struct weft_graph {
     weft_nodes nodes; /* ends with a write node for each output */
     WEFT_LIST(const char *) faults;
     weft_outputs outputs;
+    WEFT_LIST(const struct weft_record *) records;
+    WEFT_LIST(struct weft_item_list *) item_lists;
+    WEFT_LIST(weft_walk_file) walk_files;
     size_t node_count;
     int loop_depth;
     bool flushes_denormals;

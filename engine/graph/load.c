@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/suggest.h"
-#include "graph/loader.h"
+#include "graph/walk_loader.h"
 
 /* Bytes and offsets then fit 63 bits, padding included. */
 static const double max_cells = 0x1p52;
@@ -163,8 +163,8 @@ weft_status weft_load_buffers(weft_loader *loader, const weft_json *at)
 
 static weft_status load_header(weft_loader *loader, const weft_json *root)
 {
-    static const char *const keys[] = {"weft", "params",      "buffers", "nodes",     "outputs",
-                                       "name", "description", "$schema", "denormals", NULL};
+    static const char *const keys[] = {"weft",        "params",  "buffers",   "nodes",   "outputs", "name",
+                                       "description", "$schema", "denormals", "records", "lists",   NULL};
     static const char *const denormal_modes[] = {"keep", "flush", NULL};
     const weft_json version = weft_json_key(root, "weft"), denormals = weft_json_key(root, "denormals");
     int64_t number;
@@ -198,9 +198,11 @@ static weft_status load(weft_graph *graph, const weft_document *document, const 
     weft_scope constants = {&loader, weft_node_create(&loader, WEFT_NODE_GRID, &root), .role = "a param"};
     WEFT_TRY(load_params(&constants, &params, options->settings));
     WEFT_TRY(weft_load_buffers(&loader, &buffers));
+    WEFT_TRY(weft_load_item_lists(&loader, &root));
     WEFT_TRY(weft_load_top_level(&loader, &nodes, session));
     WEFT_TRY(weft_locate_items(&loader));
-    return weft_load_outputs(&loader, &outputs);
+    WEFT_TRY(weft_load_outputs(&loader, &outputs));
+    return weft_finish_item_lists(&loader, &graph->nodes);
 }
 
 weft_status weft_graph_create(const weft_document *document, const weft_graph_options *options,
@@ -256,7 +258,7 @@ static bool computes_in_f64(const weft_graph *graph, const weft_node *node)
     for (int n = 0; node->kernel && n < node->kernel->arguments.count; n++)
         if (node->kernel->arguments.items[n].type == WEFT_F64)
             return true;
-    return node->kind == WEFT_NODE_GRID && node->uses_f64;
+    return (node->kind == WEFT_NODE_GRID || node->walk) && node->uses_f64;
 }
 
 bool weft_graph_needs_f64(const weft_graph *graph)

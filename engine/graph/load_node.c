@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/suggest.h"
-#include "graph/loader.h"
+#include "graph/walk_loader.h"
 
 #define COMMON_KEYS "name", "description", "when"
 
@@ -118,14 +118,20 @@ typedef struct {
     const char *stage;
     weft_node_kind kind;
     weft_status (*load)(weft_loader *loader, weft_node *node, const weft_json *json);
-    const char *keys[12];
+    const char *keys[14];
 } node_form;
 
 static const node_form loop_form = {
     "repeat", WEFT_NODE_LOOP, load_loop, {COMMON_KEYS, "repeat", "index", "until", "nodes"}};
 static const node_form stage_form = {
     NULL, WEFT_NODE_GRID, NULL, {COMMON_KEYS, "stage", "buffers", "params", "box"}};
+static const node_form drain_form = {
+    "drain", WEFT_NODE_WALK, weft_load_drain, {COMMON_KEYS, "drain", "nodes"}};
+static const node_form list_body_form = {
+    "body", WEFT_NODE_WALK, weft_load_list_body, {COMMON_KEYS, WEFT_LIST_BODY_KEYS, "over", "items"}};
 static const node_form forms[] = {
+    {"resize", WEFT_NODE_WALK, weft_load_resize, {COMMON_KEYS, "stage", "list", "count"}},
+    {"sort", WEFT_NODE_WALK, weft_load_sort, {COMMON_KEYS, "stage", "list"}},
     {"map", WEFT_NODE_GRID, weft_load_map, {COMMON_KEYS, "stage", "set", "let", "box", "at"}},
     {"reduce", WEFT_NODE_GRID, weft_load_reduce, {COMMON_KEYS, "stage", "op", "of", "into", "box"}},
     {"assert",
@@ -150,12 +156,16 @@ static weft_status find_form(const weft_loader *loader, const weft_json *json, c
 {
     const weft_json at = weft_json_key(json, "stage");
     const char *name;
-    *form = &loop_form;
-    if (!at.value && (json_object_get(json->value, "repeat") || json_object_get(json->value, "nodes")))
+    *form = json_object_get(json->value, "drain") ? &drain_form : &loop_form;
+    if (!at.value && (*form == &drain_form || json_object_get(json->value, "repeat") ||
+                      json_object_get(json->value, "nodes")))
         return WEFT_OK;
     if (!at.value)
         return weft_fail_at(loader->err, json, "a node needs the key \"stage\", or \"repeat\" for a loop");
     WEFT_TRY(weft_json_string(&at, &name, loader->err));
+    *form = &list_body_form;
+    if (strcasecmp((*form)->stage, name) == 0 && json_object_get(json->value, "over"))
+        return WEFT_OK;
     weft_suggestion suggestion = {.misspelt = name};
     for (*form = forms; *form < forms + WEFT_COUNT(forms); ++*form) {
         if (strcasecmp((*form)->stage, name) == 0)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "graph/loader.h"
+#include "graph/walk.h"
 
 enum { LONGEST_DATASET_NAME = 1024, IS_GROUP = INT_MAX };
 
@@ -140,6 +141,23 @@ static weft_status load_rows(draft *read)
     return rows.value ? load_count(read, &rows) : WEFT_OK;
 }
 
+/* A field has a row for each item of its list. */
+static weft_status count_items(draft *read, const weft_item_list *list)
+{
+    const size_t keys = json_object_size(read->at->value);
+    if (keys > 1U + (json_object_get(read->at->value, "dataset") != NULL) +
+                   (json_object_get(read->at->value, "when") != NULL))
+        return weft_fail_at(read->loader->err, read->at,
+                            "a list's field is saved whole, with a row for each item");
+    read->entry.cut_axis = -1;
+    read->entry.depth = list->limit;
+    read->entry.counted_rows = list->count;
+    read->has_rows = true;
+    WEFT_PUSH(read->loader->arena, read->node->accesses,
+              weft_access_whole(list->count, &(weft_array){0}, WEFT_READ));
+    return WEFT_OK;
+}
+
 static const char *flaw_in_name(const char *name)
 {
     if (strlen(name) > LONGEST_DATASET_NAME)
@@ -256,8 +274,10 @@ static weft_status load_entry(draft *read)
     read->entry.counted_rows = -1;
     read->dataset.grows = read->json != NULL;
     WEFT_TRY(load_buffer(read));
-    WEFT_TRY(load_shape(read));
-    WEFT_TRY(load_rows(read));
+    const weft_buffer buffer = loader->graph->buffers.items[read->buffer];
+    WEFT_TRY(buffer.field ? count_items(read, buffer.list) : load_shape(read));
+    if (!buffer.field)
+        WEFT_TRY(load_rows(read));
     WEFT_TRY(load_name(read));
     read->entry.is_for_sink = read->entry.sink && !read->names_dataset;
     read->entry.access = node->accesses.count;

@@ -80,14 +80,15 @@ weft_status weft_bind_params(weft_scope *params, const weft_stage *stage, const 
 static weft_status load_use(weft_loader *loader, weft_node *node, const weft_json *json, const stage_use *use,
                             bool is_users)
 {
+    const weft_body_kind kind = weft_body_kind_of(loader->arena, use->stage);
+    if (kind == WEFT_LIST_BODY)
+        return weft_fail_at(loader->err, json, "a WEFT_LIST needs \"over\", or a drain around it");
     WEFT_TRY(load_stage_box(loader, node, json, use));
     weft_scope cells = {loader, node, node->rank, .may_read = true, .role = "a node without axes"};
     weft_scope params = {loader, node, .role = "an offset"};
     weft_binding *bindings = WEFT_NEW(loader->arena, weft_binding, use->port_count);
     weft_body *body = WEFT_NEW(loader->arena, weft_body, 1);
-    *body = (weft_body){.kind = weft_body_kind_of(loader->arena, use->stage),
-                        .is_users = is_users,
-                        .line_vectors = use->stage->line_vectors};
+    *body = (weft_body){.kind = kind, .is_users = is_users, .line_vectors = use->stage->line_vectors};
     node->body = body;
     const bool has_views = weft_node_has_views(node);
     for (int n = 0; n < use->port_count; n++) {

@@ -20,7 +20,7 @@ typedef struct weft_loader {
     const weft_document *document;
     const weft_stage *const *stages;
     weft_error *err;
-    weft_names param_names, buffer_names;
+    weft_names param_names, buffer_names, list_names;
     weft_names complex_names; /* each gives its real part, which the imaginary one follows */
     weft_ints is_written;     /* by buffer */
     const weft_node *loops[WEFT_MAX_LOOP_DEPTH]; /* around the node that is being read */

@@ -74,6 +74,8 @@ static const char *meaning_of(const weft_scope *scope, const char *name)
     if (weft_names_find(&loader->buffer_names, name) >= 0 ||
         weft_names_find(&loader->complex_names, name) >= 0)
         return "a buffer";
+    if (weft_names_find(&loader->list_names, name) >= 0)
+        return "a list";
     if (loop_named(loader, name) >= 0)
         return "the index of an enclosing loop";
     return local_named(scope, name) ? "an earlier value" : NULL;
@@ -110,6 +112,9 @@ weft_status weft_find_buffer(const weft_loader *loader, const weft_json *at, con
     if (weft_names_find(&loader->param_names, name) >= 0)
         return weft_fail_at(loader->err, at,
                             "\"%s\" is a param, which never changes: use a buffer with the shape []", name);
+    if (weft_names_find(&loader->list_names, name) >= 0)
+        return weft_fail_at(loader->err, at, "\"%s\" is a list: name a field, as in %s.FIELD, or %s.count",
+                            name, name, name);
     weft_suggestion suggestion = {.misspelt = name};
     offer_buffers(loader, &suggestion);
     return weft_fail_at(loader->err, at, "unknown buffer \"%s\"%s", name,
@@ -162,6 +167,9 @@ weft_status weft_load_source(const weft_loader *loader, const weft_json *at, con
                              const char **text)
 {
     WEFT_TRY(weft_json_string(at, name, loader->err));
+    *text = weft_document_source(loader->document, *name);
+    if (*text)
+        return WEFT_OK;
     const char *path = weft_arena_adopt(loader->arena, weft_document_locate(loader->document, *name));
     char *content = NULL;
     const weft_status status = weft_file_read_text(path, WEFT_MAX_SOURCE_BYTES, &content, loader->err);

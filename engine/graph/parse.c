@@ -102,13 +102,18 @@ size_t weft_name_length(const char *text)
     return *text >= '0' && *text <= '9' ? 0 : strspn(text, allowed);
 }
 
+/* A name may be that of a part, as in z.re or bank.count. */
+static size_t dotted_name_length(const char *text)
+{
+    const size_t length = weft_name_length(text);
+    const size_t part = length && text[length] == '.' ? weft_name_length(text + length + 1) : 0;
+    return part ? length + 1 + part : length;
+}
+
 static const char *take_name(parser *p)
 {
     peek(p);
-    int length = (int)weft_name_length(p->at);
-    /* A part of something, as in z.re */
-    if (length && p->at[length] == '.' && weft_name_length(p->at + length + 1))
-        length += 1 + (int)weft_name_length(p->at + length + 1);
+    const int length = (int)dotted_name_length(p->at);
     p->at += length;
     return weft_arena_format(p->arena, "%.*s", length, p->at - length);
 }
@@ -499,7 +504,7 @@ weft_status weft_parse_target(weft_scope *scope, const weft_json *at, weft_targe
 int weft_first_buffer_in(const weft_loader *loader, const char *text)
 {
     while (*text) {
-        const size_t length = weft_name_length(text);
+        const size_t length = dotted_name_length(text);
         const char *name = weft_arena_format(loader->arena, "%.*s", (int)length, text);
         bool is_complex;
         const int buffer = length ? buffer_named(loader, name, &is_complex) : -1;

@@ -25,18 +25,10 @@ static bool is_bound(const weft_binding *binding)
     return binding->view >= 0 || binding->value;
 }
 
-static int count_arguments(const char *text)
-{
-    int count = 0;
-    for (; *text == '(' || *text == ','; count++)
-        text = weft_find_outside_brackets(text + 1, ",)");
-    return count;
-}
-
 /* The indices and the value stay in the text. */
 static weft_status read_access(weft_body_reader *r, const char *macro, weft_mode mode, int values)
 {
-    const int count = count_arguments(r->at + strspn(r->at, " \t\r\n"));
+    const int count = weft_reader_count_arguments(r);
     const bool adds = strcmp(macro, "ADD") == 0;
     weft_macro_arguments taken;
     const weft_binding *binding;

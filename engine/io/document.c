@@ -19,6 +19,7 @@ struct weft_document {
     char *path;
     json_t *root;
     named_table *tables;
+    json_t *sources; /* texts by name; NULL if there is none */
 };
 
 weft_status weft_document_read(const char *path, weft_document **out, weft_error *err)
@@ -53,6 +54,7 @@ void weft_document_destroy(weft_document *document)
         free(table->name);
         free(table);
     }
+    json_decref(document->sources);
     json_decref(document->root);
     free(document->path);
     free(document);
@@ -97,6 +99,27 @@ const weft_array *weft_document_table(const weft_document *document, const char 
     return NULL;
 }
 
+weft_status weft_document_add_source(weft_document *document, const char *name, const char *text,
+                                     weft_error *err)
+{
+    if (weft_document_source(document, name))
+        return weft_fail(err, WEFT_BAD_INPUT, "%s: two sources are named \"%s\"", document->path, name);
+    document->sources = document->sources ? document->sources : json_object();
+    if (json_object_set_new_nocheck(document->sources, name, json_string_nocheck(text)) != 0)
+        return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate the source \"%s\"", document->path, name);
+    return WEFT_OK;
+}
+
+const char *weft_document_source(const weft_document *document, const char *name)
+{
+    return json_string_value(json_object_get(document->sources, name));
+}
+
+json_t *weft_document_sources(const weft_document *document)
+{
+    return document->sources;
+}
+
 char *weft_document_locate(const weft_document *document, const char *name)
 {
     const char *separator = strrchr(document->path, '/');
@@ -105,10 +128,12 @@ char *weft_document_locate(const weft_document *document, const char *name)
     return asprintf(&path, "%.*s%s", folder_length, document->path, name) < 0 ? NULL : path;
 }
 
-/* Visits each file that a graph names. `mention` is the JSON string, and `suffix` its ":/dataset" or "". */
-typedef struct {
+/* Visits each file that a graph names, and each source in memory as if it lay beside the graph. `mention` is
+ * the JSON string, and `suffix` its ":/dataset" or "". */
+typedef struct file_walk {
     const weft_document *document;
-    weft_status (*visit)(void *state, const char *path, json_t *mention, const char *suffix, weft_error *err);
+    weft_status (*visit)(const struct file_walk *walk, const char *path, json_t *mention, const char *suffix,
+                         weft_error *err);
     void *state;
 } file_walk;
 
@@ -118,7 +143,7 @@ static weft_status walk_mention(const file_walk *walk, json_t *mention, size_t n
     char *name = strndup(text, name_length);
     char *path = name ? weft_document_locate(walk->document, name) : NULL;
     const weft_status status =
-        path ? walk->visit(walk->state, path, mention, text + name_length, err)
+        path ? walk->visit(walk, path, mention, text + name_length, err)
              : weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate a file's name", walk->document->path);
     free(path);
     free(name);
@@ -128,9 +153,12 @@ static weft_status walk_mention(const file_walk *walk, json_t *mention, size_t n
 static weft_status walk_nodes(const file_walk *walk, json_t *nodes, weft_error *err)
 {
     for (size_t i = 0; i < json_array_size(nodes); i++) {
-        json_t *node = json_array_get(nodes, i), *source = json_object_get(node, "source");
-        if (json_is_string(source))
-            WEFT_TRY(walk_mention(walk, source, json_string_length(source), err));
+        json_t *node = json_array_get(nodes, i), *included = json_object_get(node, "include");
+        for (size_t n = 0; n <= json_array_size(included); n++) {
+            json_t *source = n ? json_array_get(included, n - 1) : json_object_get(node, "source");
+            if (json_is_string(source))
+                WEFT_TRY(walk_mention(walk, source, json_string_length(source), err));
+        }
         WEFT_TRY(walk_nodes(walk, json_object_get(node, "nodes"), err));
     }
     return WEFT_OK;
@@ -164,11 +192,13 @@ bool weft_document_has_stage(const weft_document *document, const char *stage)
     return nodes_have_stage(json_object_get(document->root, "nodes"), stage);
 }
 
-static weft_status spare_file(void *output, const char *path, json_t *mention, const char *suffix,
+static weft_status spare_file(const file_walk *walk, const char *path, json_t *mention, const char *suffix,
                               weft_error *err)
 {
-    (void)mention, (void)suffix;
-    return weft_output_spare(output, path, err);
+    (void)suffix;
+    return weft_document_source(walk->document, json_string_value(mention))
+               ? WEFT_OK
+               : weft_output_spare(walk->state, path, err);
 }
 
 weft_status weft_document_spare(const weft_document *document, const weft_output *output, weft_error *err)
@@ -183,11 +213,19 @@ typedef struct {
     json_t *copied; /* the name of each copy -> the path of its original */
 } export_state;
 
+static weft_status save_text(const char *text, const char *path, weft_error *err)
+{
+    FILE *file = NULL;
+    WEFT_TRY(weft_file_create(path, &file, err));
+    fputs(text, file);
+    return weft_file_finish(file, path, err);
+}
+
 /* The folder is flat, so a second file of one name becomes 2_name. */
-static weft_status copy_file(void *state, const char *path, json_t *mention, const char *suffix,
+static weft_status copy_file(const file_walk *walk, const char *path, json_t *mention, const char *suffix,
                              weft_error *err)
 {
-    const export_state *export = state;
+    const export_state *export = walk->state;
     const char *base = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
     char name[FILENAME_MAX];
     snprintf(name, sizeof name, "%s", base);
@@ -199,9 +237,9 @@ static weft_status copy_file(void *state, const char *path, json_t *mention, con
         snprintf(name, sizeof name, "%d_%s", number, base);
     }
     if (!original) {
-        const char *copy = NULL;
+        const char *copy = NULL, *text = weft_document_source(walk->document, json_string_value(mention));
         WEFT_TRY(weft_output_stage(export->output, name, &copy, err));
-        WEFT_TRY(weft_file_copy(path, copy, err));
+        WEFT_TRY(text ? save_text(text, copy, err) : weft_file_copy(path, copy, err));
     }
     const size_t length = strlen(name);
     const bool noted = json_object_set_new(export->copied, name, json_string_nocheck(path)) == 0;

@@ -51,6 +51,10 @@ static uint64_t hash_graph(json_t *root)
     uint64_t hash = 0;
     for (size_t n = 0; n < WEFT_COUNT(keys); n++)
         hash = mix(hash, hash_json(json_object_get(root, keys[n])));
+    /* A graph without lists keeps the hash that its checkpoints have always had. */
+    if (json_object_get(root, "lists"))
+        hash = mix(mix(hash, hash_json(json_object_get(root, "lists"))),
+                   hash_json(json_object_get(root, "records")));
     return hash;
 }
 
@@ -83,12 +87,22 @@ static bool add_file(json_t *hashes, const weft_document *document, const char *
     return has_memory;
 }
 
+static bool add_source(json_t *hashes, const weft_document *document, json_t *mention)
+{
+    const char *name = json_string_value(mention), *text = name ? weft_document_source(document, name) : NULL;
+    if (text)
+        return json_object_set_new(hashes, name, spell(XXH3_64bits(text, strlen(text)))) == 0;
+    return !name || add_file(hashes, document, name, strlen(name));
+}
+
 static bool add_code(json_t *hashes, const weft_document *document, json_t *nodes)
 {
     for (size_t n = 0; n < json_array_size(nodes); n++) {
-        json_t *node = json_array_get(nodes, n);
-        const char *source = json_string_value(json_object_get(node, "source"));
-        if ((source && !add_file(hashes, document, source, strlen(source))) ||
+        json_t *node = json_array_get(nodes, n), *included = json_object_get(node, "include");
+        for (size_t file = 0; file < json_array_size(included); file++)
+            if (!add_source(hashes, document, json_array_get(included, file)))
+                return false;
+        if (!add_source(hashes, document, json_object_get(node, "source")) ||
             !add_code(hashes, document, json_object_get(node, "nodes")))
             return false;
     }

@@ -37,7 +37,9 @@ weft_status weft_stored_document_save(weft_checkpoint_writer *writer, const weft
     json_t *root = weft_document_root(graph->document), *buffers = json_object_get(root, "buffers");
     json_t *forms = json_object(), *buffer;
     const char *key;
-    if (json_object_set_new(facts, "document", json_pack("{sO so}", "graph", root, "tables", forms)) != 0)
+    if (json_object_set_new(facts, "document",
+                            json_pack("{sO so sO*}", "graph", root, "tables", forms, "sources",
+                                      weft_document_sources(graph->document))) != 0)
         return out_of_memory(graph->path, err);
     json_object_foreach (buffers, key, buffer) {
         const char *name = table_of(buffers, key);
@@ -96,5 +98,8 @@ weft_status weft_stored_document_load(const weft_checkpoint_reader *reader, cons
     WEFT_TRY(weft_document_create(path, json_incref(json_object_get(stored, "graph")), out, err));
     json_object_foreach (json_object_get(stored, "tables"), name, entry)
         WEFT_TRY(load_table(reader, name, entry, *out, err));
+    json_object_foreach (json_object_get(stored, "sources"), name, entry)
+        WEFT_TRY(json_is_string(entry) ? weft_document_add_source(*out, name, json_string_value(entry), err)
+                                       : weft_checkpoint_damaged(err, reader->path, "a source is no text"));
     return WEFT_OK;
 }

@@ -1,6 +1,7 @@
 /* Vertical and horizontal fusion. In the order written, each node joins the earliest group that it may: one
  * that comes after everything that it depends on, or that it depends on at its own cell only. */
 #include "plan/passes.h"
+#include "plan/walks.h"
 
 /* How far back a node looks for an unrelated group. It keeps planning linear. */
 enum { WINDOW = 48 };
@@ -27,8 +28,20 @@ static const char *kind_refusal(const weft_node *node)
         [WEFT_NODE_KERNEL] = "the footprint of a user's kernel is unknown",
         [WEFT_NODE_WRITE] = "a write runs on the host",
         [WEFT_NODE_LOOP] = "a loop lies between them",
+        [WEFT_NODE_WALK] = "only one of the two is a list node",
     };
     return reasons[node->kind];
+}
+
+static const char *walk_refusal(weft_plan *plan, const weft_unit *unit, int candidate,
+                                const weft_nodes *nodes, int position, const weft_edges *edges,
+                                const int *unit_of)
+{
+    WEFT_EACH (n, *edges)
+        if (unit_of[edges->items[n].from] > candidate)
+            return weft_arena_format(&plan->arena, "it must follow \"%s\"",
+                                     nodes->items[edges->items[n].from]->name);
+    return weft_walks_refusal(plan, unit->node, nodes->items[position]);
 }
 
 /* NULL if the node may join the unit. */
@@ -37,6 +50,8 @@ static const char *refusal(weft_plan *plan, const weft_units *units, int candida
 {
     const weft_node *node = nodes->items[position];
     const weft_unit *unit = &units->items[candidate];
+    if (node->walk && unit->node->walk)
+        return walk_refusal(plan, unit, candidate, nodes, position, edges, unit_of);
     if (node->kind != WEFT_NODE_GRID || !unit->group)
         return kind_refusal(node->kind != WEFT_NODE_GRID ? node : unit->node);
     if (plan->options.no_fuse)
@@ -85,12 +100,16 @@ static weft_units *fuse_nodes(const fuser *fuse, const weft_node *loop)
         while (chosen < units->count &&
                refusal(plan, units, chosen, nodes, position, &edges[position], unit_of, false))
             chosen = WEFT_MAX(chosen + 1, units->count - WINDOW);
-        if (position && chosen != unit_of[position - 1]) {
+        /* The node that sets a list node's condition is not what it might have fused with. */
+        const int before = position - 1 - (node->walk && node->when && node->when->reads);
+        if (before >= 0 && chosen != unit_of[before]) {
             node->why_apart =
-                refusal(plan, units, unit_of[position - 1], nodes, position, &edges[position], unit_of, true);
+                refusal(plan, units, unit_of[before], nodes, position, &edges[position], unit_of, true);
             node->why_apart = node->why_apart ? node->why_apart : "it fits an earlier loop";
         }
-        if (chosen < units->count)
+        if (chosen < units->count && node->walk)
+            units->items[chosen].node = weft_walks_join(plan, units->items[chosen].node, node);
+        else if (chosen < units->count)
             weft_group_add(plan, units->items[chosen].group, node);
         else
             WEFT_PUSH(

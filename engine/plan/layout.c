@@ -27,7 +27,7 @@ void weft_set_strides(const weft_plan *plan, weft_placed *placed, const weft_arr
             placed->pitch = extent;
         stride *= extent;
     }
-    placed->bytes = (uint64_t)(stride * size);
+    placed->bytes = placed->buffer.field ? 0 : (uint64_t)(stride * size);
 }
 
 /* A node cannot be split, so where one has too many buffers, some of them share the pool's argument. */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "plan/passes.h"
+#include "plan/walks.h"
 
 enum { POOL_ALIGNMENT = 128, SEARCHED_STORAGES = 256, LARGE_BYTES = 1 << 20, WORST_FIT = 8 };
 
@@ -173,6 +174,7 @@ static weft_status check_total(weft_plan *plan, weft_error *err)
     const weft_placed *largest = NULL;
     uint64_t total =
         (uint64_t)plan->tasks.count * sizeof(weft_task) + (uint64_t)plan->item_starts.count * sizeof(int);
+    total += weft_walks_bytes(plan);
     WEFT_EACH (n, plan->storages)
         total += plan->storages.items[n].bytes;
     WEFT_EACH (n, plan->buffers)
@@ -220,5 +222,6 @@ weft_status weft_place_in_memory(weft_plan *plan, weft_error *err)
     WEFT_PUSH(&plan->arena, place.tenants, -1);
     find_homes(&place, plan->root);
     place_block(&place, plan->root, NULL);
+    WEFT_TRY(weft_check_walks(plan, err));
     return check_total(plan, err);
 }

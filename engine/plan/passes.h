@@ -9,6 +9,7 @@ void weft_prune(weft_plan *plan);
 void weft_rename(weft_plan *plan);
 void weft_hoist_lookups(weft_plan *plan);
 void weft_split_reductions(weft_plan *plan);
+void weft_make_sums_private(weft_plan *plan);
 void weft_find_uses(weft_plan *plan);
 weft_status weft_lay_out(weft_plan *plan, weft_error *err);
 void weft_set_strides(const weft_plan *plan, weft_placed *placed, const weft_array *form);
@@ -48,6 +49,8 @@ void weft_apply_fences(weft_plan *plan, const weft_node *loop, weft_edges *edges
 
 /* A copy whose lists and pool may be changed. A loop's children are not copied. */
 weft_node *weft_node_clone(weft_plan *plan, const weft_node *node);
+/* A further part of a node: a map with its box and condition, which does nothing yet. */
+weft_node *weft_node_sequel(weft_plan *plan, const weft_node *node, const char *role);
 /* A node that does nothing yet, over a fixed box. */
 weft_node *weft_node_over(weft_plan *plan, const weft_node *cause, const char *name, int rank,
                           const weft_box *box);
@@ -55,6 +58,8 @@ weft_node *weft_node_over(weft_plan *plan, const weft_node *cause, const char *n
 void weft_node_position(weft_node *node, const weft_expr **indices);
 const weft_expr *weft_node_read(weft_plan *plan, weft_node *node, int buffer,
                                 const weft_expr *const *indices);
+void weft_node_store(weft_plan *plan, weft_node *node, int buffer, const weft_expr *const *indices,
+                     const weft_expr *value);
 /* Makes the node's reduction write one value for each row or work-item. */
 void weft_node_store_partials(weft_plan *plan, weft_node *node, int buffer, const weft_expr *value);
 int weft_add_buffer(weft_plan *plan, const weft_node *cause, const char *name, weft_array form);

@@ -5,6 +5,7 @@
  *   - two uses of a renamed buffer against their written order, so that both versions are live.
  * That is rare. The plan is then made again, with the loops of that level as fences that no node passes. */
 #include "plan/passes.h"
+#include "plan/walks.h"
 
 /* By queue, one more than the last loop that a step is or waits for. */
 typedef struct {
@@ -51,6 +52,8 @@ static void number_nodes(const weft_block *block)
         for (int group = 0; step->kernel && group < step->kernel->groups.count; group++)
             WEFT_EACH (n, step->kernel->groups.items[group]->nodes)
                 step->kernel->groups.items[group]->nodes.items[n]->step = at;
+        for (int n = 0; step->walk && n < step->walk->nodes.count; n++)
+            step->walk->nodes.items[n]->step = at;
         if (!step->kernel)
             ((weft_node *)step->node)->step = at;
         if (step->body)

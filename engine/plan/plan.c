@@ -102,6 +102,7 @@ static weft_status run_passes(weft_plan *plan, weft_error *err)
     weft_rename(plan);
     weft_hoist_lookups(plan);
     weft_split_reductions(plan);
+    weft_make_sums_private(plan);
     weft_find_uses(plan);
     WEFT_TRY(weft_lay_out(plan, err));
     const weft_units *units = weft_fuse(plan);

@@ -3,7 +3,7 @@
  *   node    one of the graph's, or one that a pass added
  *   group   nodes that share one loop over cells, with values in registers
  *   kernel  groups that share a launch
- *   step    a kernel, a user's kernel, a write or a loop, on a queue
+ *   step    a kernel, a user's kernel, list nodes, a write or a loop, on a queue
  */
 #ifndef WEFT_PLAN_PLAN_H
 #define WEFT_PLAN_PLAN_H
@@ -100,6 +100,7 @@ typedef struct {
     const weft_node *node; /* for a generated kernel, a node with its `when`, or NULL */
     weft_kernel *kernel;
     weft_block *body;
+    const struct weft_walk_plan *walk;
     weft_ints after;   /* the steps that it depends on */
     weft_ints buffers; /* all that it touches in memory */
     weft_ints clears;  /* buffers to fill with zeros first, because their storage was in use */
@@ -142,6 +143,7 @@ struct weft_plan {
     WEFT_LIST(weft_placed) buffers;
     weft_block *root;
     WEFT_LIST(weft_kernel *) kernels;
+    WEFT_LIST(struct weft_walk_plan *) walks;
     WEFT_LIST(const char *) timers;   /* names of generated and users' kernels */
     WEFT_LIST(weft_storage) storages; /* the first is the pool */
     WEFT_LIST(weft_task) tasks;

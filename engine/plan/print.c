@@ -65,6 +65,7 @@ static json_t *steps_json(const weft_plan *plan, const weft_block *block)
         const weft_step *step = &block->steps.items[n];
         const weft_node *node = step->node;
         json_t *json = step->kernel ? kernel_json(step->kernel)
+                       : step->walk ? weft_walk_json(step->walk)
                        : step->body ? loop_json(plan, step)
                                     : json_pack("{ss ss ss*}", "kind",
                                                 !node->kernel           ? "write"
@@ -88,14 +89,16 @@ static json_t *buffers_json(const weft_plan *plan)
     WEFT_EACH (n, plan->buffers) {
         const weft_placed *placed = &plan->buffers.items[n];
         const char *home = !placed->is_used       ? "unused"
+                           : placed->buffer.field ? "its list"
                            : placed->in_registers ? "registers"
                            : placed->slot_bytes   ? "scratch"
                                                   : "memory";
         const uint64_t bytes = placed->storage < 0 ? 0 : placed->bytes * (uint64_t)placed->copies;
         json_array_append_new(buffers, json_pack("{ss ss ss sI si sb}", "name", placed->buffer.name, "type",
                                                  weft_type_names[placed->buffer.form.type], "kept_in", home,
-                                                 "bytes", (json_int_t)bytes, "storage", placed->storage,
-                                                 "added", placed->buffer.is_internal));
+                                                 "bytes", (json_int_t)bytes, "storage",
+                                                 placed->buffer.field ? -1 : placed->storage, "added",
+                                                 placed->buffer.is_internal));
     }
     return buffers;
 }
@@ -172,6 +175,7 @@ static void print_steps(FILE *to, const json_t *steps, int indent)
             fprintf(to, "%*s   %s\n", indent, "", text_at(step, "tiling"));
         json_array_foreach (json_object_get(step, "groups"), at, item)
             print_group(to, item, indent + 3);
+        weft_print_walk(to, step, indent + 3);
         print_steps(to, json_object_get(step, "steps"), indent + 3);
     }
 }

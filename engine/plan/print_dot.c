@@ -1,5 +1,7 @@
 #include "plan/print.h"
 
+#include "plan/walks.h"
+
 typedef struct {
     weft_arena *arena;
     const weft_plan *plan;
@@ -73,6 +75,11 @@ static void draw_block(drawing *draw, const weft_block *block, const weft_node *
             WEFT_EACH (group, step->kernel->groups)
                 WEFT_EACH (n, step->kernel->groups.items[group]->nodes)
                     draw_node(draw, step->kernel->groups.items[group]->nodes.items[n], &level, &numbers);
+            fputs("}\n", draw->to);
+        } else if (step->walk) {
+            open_cluster(draw, weft_arena_format(draw->arena, "list step %s", step->walk->name), "rounded");
+            WEFT_EACH (n, step->walk->nodes)
+                draw_node(draw, step->walk->nodes.items[n], &level, &numbers);
             fputs("}\n", draw->to);
         } else {
             draw_node(draw, step->node, &level, &numbers);

@@ -1,5 +1,6 @@
 /* Copies the graph's nodes into the plan, leaving out every node and assignment that no output, frame or
  * assert depends on. Walks backwards with the set of buffers whose values are still wanted. */
+#include "graph/walk.h"
 #include "plan/passes.h"
 
 typedef struct {
@@ -19,7 +20,7 @@ static bool has_effect(const pruner *prune, const weft_node *node)
     WEFT_EACH (n, node->accesses)
         if (node->accesses.items[n].mode & WEFT_WRITE && prune->is_live[node->accesses.items[n].buffer])
             return true;
-    return node->required || node->kind == WEFT_NODE_WRITE;
+    return node->required || (node->walk && node->walk->can_fail) || node->kind == WEFT_NODE_WRITE;
 }
 
 static void drop_dead_stores(const pruner *prune, weft_node *node)

@@ -19,7 +19,7 @@ static bool leaves_room(const weft_plan *plan, const weft_step *step)
     if (step->body)
         return block_leaves_room(plan, step->body);
     if (!step->kernel)
-        return true;
+        return !step->walk;
     if (plan->options.shape == WEFT_SHAPE_GPU)
         return step->kernel->global_size < plan->device.compute_units * (int64_t)plan->group_size &&
                step->kernel->seconds > 1e-3;

@@ -47,10 +47,7 @@ static int twin_of(weft_plan *plan, const weft_node *cause, int buffer)
 
 static void add_copy(weft_plan *plan, weft_node *node, int from, int to, const weft_expr *const *indices)
 {
-    const weft_expr *value = weft_node_read(plan, node, from, indices);
-    WEFT_PUSH(&plan->arena, node->stores, (weft_store){node->accesses.count, value});
-    WEFT_PUSH(&plan->arena, node->accesses,
-              weft_access_at(node, to, &plan->buffers.items[to].buffer.form, WEFT_WRITE, indices));
+    weft_node_store(plan, node, to, indices, weft_node_read(plan, node, from, indices));
 }
 
 static void copy_part(weft_plan *plan, const weft_node *cause, int from, const weft_box *part,
@@ -111,21 +108,6 @@ static bool prepare_swap(weft_plan *plan, level *here, const weft_node *node, co
     return true;
 }
 
-static weft_node *start_copy_back(weft_plan *plan, const weft_node *node)
-{
-    weft_node *back = weft_node_clone(plan, node);
-    back->name = weft_arena_format(&plan->arena, "%s (copy back)", node->name);
-    back->stage = "map";
-    back->is_internal = true;
-    back->body = NULL;
-    back->fault = 0;
-    back->stores.count = 0;
-    WEFT_EACH (n, back->accesses)
-        if (!node->when || back->accesses.items[n].read != node->when)
-            back->accesses.items[n].mode = 0;
-    return back;
-}
-
 static int stores_to(const weft_plan *plan, const weft_node *node, int buffer)
 {
     int count = 0;
@@ -151,7 +133,7 @@ static void rename_stores(renamer *rename, level *here, weft_node *node)
             const weft_expr *indices[WEFT_MAX_RANK];
             for (int axis = 0; axis < WEFT_MAX_RANK; axis++)
                 indices[axis] = store->axes[axis].index;
-            back = back ? back : start_copy_back(plan, node);
+            back = back ? back : weft_node_sequel(plan, node, "copy back");
             add_copy(plan, back, twin, buffer, indices);
         }
         store->buffer = twin;

@@ -19,6 +19,21 @@ weft_node *weft_node_clone(weft_plan *plan, const weft_node *node)
     return copy;
 }
 
+weft_node *weft_node_sequel(weft_plan *plan, const weft_node *node, const char *role)
+{
+    weft_node *sequel = weft_node_clone(plan, node);
+    sequel->name = weft_arena_format(&plan->arena, "%s (%s)", node->name, role);
+    sequel->stage = "map";
+    sequel->is_internal = true;
+    sequel->body = NULL;
+    sequel->fault = 0;
+    sequel->stores.count = 0;
+    WEFT_EACH (n, sequel->accesses)
+        if (!node->when || sequel->accesses.items[n].read != node->when)
+            sequel->accesses.items[n].mode = 0;
+    return sequel;
+}
+
 weft_node *weft_node_over(weft_plan *plan, const weft_node *cause, const char *name, int rank,
                           const weft_box *box)
 {
@@ -52,6 +67,14 @@ const weft_expr *weft_node_read(weft_plan *plan, weft_node *node, int buffer, co
     access.read = weft_expr_read(&node->pool, WEFT_OP_READ, buffer, form->type, form->rank, indices);
     WEFT_PUSH(&plan->arena, node->accesses, access);
     return access.read;
+}
+
+void weft_node_store(weft_plan *plan, weft_node *node, int buffer, const weft_expr *const *indices,
+                     const weft_expr *value)
+{
+    WEFT_PUSH(&plan->arena, node->stores, (weft_store){node->accesses.count, value});
+    WEFT_PUSH(&plan->arena, node->accesses,
+              weft_access_at(node, buffer, &plan->buffers.items[buffer].buffer.form, WEFT_WRITE, indices));
 }
 
 void weft_node_store_partials(weft_plan *plan, weft_node *node, int buffer, const weft_expr *value)

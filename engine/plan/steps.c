@@ -5,6 +5,7 @@
 #include "plan/blocks.h"
 #include "plan/lines.h"
 #include "plan/tiles.h"
+#include "plan/walks.h"
 
 enum { LIGHT_BYTES = 64 << 10, MAX_VIEW_GROUP = 64, MAX_GROUP_VIEW_CELLS = 1 << 17 };
 enum { MAX_KERNEL_GROUPS = 400, MAX_KERNEL_WEIGHT = 40000, WINDOW = 16, SAMPLED_PASSES = 4096 };
@@ -245,10 +246,13 @@ static weft_step step_of(const builder *build, const batch *from, weft_kernel *t
     } else if (first->body) {
         step.body = make_block(plan, first->body, first->node, build->loop_depth + 1);
         step.seconds = step.body->seconds * first->node->passes;
+    } else if (first->node->walk) {
+        step.walk = weft_plan_walk(plan, first->node);
+        step.seconds = step.walk->drain ? WEFT_DRAIN_SECONDS : WEFT_WALK_SECONDS;
     } else {
         step.seconds = WEFT_LAUNCH_SECONDS + first->node->cells * 1e-9;
     }
-    if (step.kernel || first->node->kernel) {
+    if (step.kernel || first->node->kernel || (step.walk && weft_walk_has_kernel(step.walk))) {
         step.timer = plan->timers.count;
         WEFT_PUSH(&plan->arena, plan->timers, step.kernel ? step.kernel->name : first->node->name);
     }

@@ -2,7 +2,7 @@
  * block's queues. Lanes take turns and never wait, so two independent loops are issued side by side. */
 #include <stdlib.h>
 
-#include "runtime/run.h"
+#include "runtime/items.h"
 
 /* A flag that the device set. */
 typedef struct {
@@ -219,6 +219,8 @@ static weft_progress work(weft_runner *run, weft_cursor *cursor, lane *walker, i
     walker->stage = WORKING;
     if (body)
         return weft_cursor_advance(run, body);
+    if (step->walk)
+        return weft_walker_advance(run, step, queue, &cursor->at);
     if (!step->kernel && !step->node->kernel)
         return weft_writer_advance(run, step->node, queue, &cursor->at, &walker->written) ? WEFT_FINISHED
                                                                                           : WEFT_BLOCKED;

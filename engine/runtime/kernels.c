@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "plan/walks.h"
 #include "runtime/libraries.h"
 #include "runtime/program.h"
 #include "runtime/run.h"
@@ -95,12 +96,13 @@ static weft_status build_block(weft_runner *run, const weft_block *block, cl_pro
 {
     WEFT_EACH (n, block->steps) {
         const weft_step *step = &block->steps.items[n];
-        if (step->kernel) {
+        if (step->kernel || (step->walk && weft_walk_has_kernel(step->walk))) {
             char entry[40];
             cl_int code;
-            snprintf(entry, sizeof entry, "weft_kernel_%d", step->kernel->entry);
+            snprintf(entry, sizeof entry, "weft_kernel_%d",
+                     step->kernel ? step->kernel->entry : step->walk->entry);
             run->kernels[step->timer].handle = clCreateKernel(program, entry, &code);
-            WEFT_TRY(weft_cl_check(code, step->kernel->name, "clCreateKernel", err));
+            WEFT_TRY(weft_cl_check(code, run->plan->timers.items[step->timer], "clCreateKernel", err));
         } else if (step->body) {
             WEFT_TRY(build_block(run, step->body, program, err));
         } else if (step->node->kernel && step->node->kernel->library) {
@@ -129,7 +131,7 @@ weft_status weft_kernels_build(weft_runner *run, weft_error *err)
     if (!run->kernels)
         return weft_fail(err, WEFT_NO_MEMORY, "cannot allocate the list of kernels");
     weft_status status = WEFT_OK;
-    if (plan->kernels.count)
+    if (plan->kernels.count || plan->walks.count)
         status =
             weft_program_build(run->context, plan->source,
                                plan->graph->flushes_denormals ? "-cl-denorms-are-zero" : "", &program, err);

@@ -10,7 +10,7 @@ static weft_status copy_to_device(weft_runner *run, int buffer, void *room, weft
 {
     const weft_graph *graph = run->plan->graph;
     const char *name = graph->buffers.items[buffer].name;
-    const weft_array form = graph->buffers.items[buffer].form;
+    const weft_array form = weft_storage_form(run, buffer);
     const size_t size = weft_type_size(form.type);
     const int64_t all = weft_array_count(&form);
     int64_t copies = 0, start[WEFT_MAX_RANK], count[WEFT_MAX_RANK];

@@ -121,6 +121,14 @@ static weft_nodes cut_nodes(cutter *cut, const weft_nodes *nodes, int depth)
     return left;
 }
 
+/* Restoring a list's field checks these against its count. */
+static int64_t saved_rows(const weft_checkpoint_reader *reader, const char *name)
+{
+    json_t *entry = json_object_get(json_object_get(weft_checkpoint_reader_index(reader), "buffers"), name);
+    const json_int_t rows = json_integer_value(json_array_get(json_object_get(entry, "shape"), 0));
+    return WEFT_MIN(WEFT_MAX(rows, 0), WEFT_MAX_EXTENT);
+}
+
 static weft_status start_from_saved(weft_checkpoint *checkpoint, const char *path, weft_error *err)
 {
     weft_graph *graph = &checkpoint->remainder;
@@ -132,8 +140,11 @@ static weft_status start_from_saved(weft_checkpoint *checkpoint, const char *pat
         weft_buffer *buffer = &graph->buffers.items[n];
         int64_t count = 0;
         uint64_t offset = 0;
-        WEFT_TRY(weft_checkpoint_reader_find(checkpoint->reader, "buffers", buffer->name, &buffer->form,
-                                             &count, &offset, err));
+        weft_array form = buffer->form;
+        if (buffer->field)
+            form.shape[0] = saved_rows(checkpoint->reader, buffer->name);
+        WEFT_TRY(weft_checkpoint_reader_find(checkpoint->reader, "buffers", buffer->name, &form, &count,
+                                             &offset, err));
         if (count) {
             buffer->source = source;
             buffer->table = NULL;

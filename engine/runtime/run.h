@@ -53,6 +53,9 @@ struct weft_runner {
     weft_built_kernel *kernels; /* by timer */
     weft_memory *storages;      /* a swap exchanges two of these */
     weft_memory fault, constants, tasks, item_starts;
+    struct weft_items *items;    /* by list */
+    struct weft_walker *walkers; /* by step of list nodes */
+    uint64_t item_bytes;         /* that these two hold */
     weft_queue queues[WEFT_MAX_QUEUES];
 
     uv_loop_t loop;
@@ -87,6 +90,13 @@ void weft_launch_users_kernel(weft_runner *run, const weft_step *step, int queue
 /* Allocates, and loads the buffers that start from data. */
 weft_status weft_storage_create(weft_runner *run, weft_error *err);
 void weft_storage_release(weft_runner *run);
+/* Zeroed. `number` chooses its place in the cache. */
+weft_status weft_memory_allocate(weft_runner *run, weft_memory *memory, uint64_t wanted, int number,
+                                 int queue, weft_error *err);
+void weft_memory_clear(weft_runner *run, int queue, const weft_memory *memory, uint64_t bytes);
+void weft_memory_release(weft_memory *memory);
+/* The buffer's form; that of a list's field has a row for each item that there is now. */
+weft_array weft_storage_form(const weft_runner *run, int buffer);
 cl_mem weft_storage_of(const weft_runner *run, int buffer);
 void weft_storage_clear(weft_runner *run, int queue, int buffer);
 /* Copies a box of whole rows, or part of one row, between a buffer and dense host memory. Writes block. */

@@ -167,7 +167,7 @@ void weft_saver_begin(weft_runner *run, const weft_cursor *root)
 static bool read_slab(weft_runner *run, const weft_buffer *buffer, int holder)
 {
     weft_saver *saver = run->saver;
-    const weft_array form = buffer->form;
+    const weft_array form = weft_storage_form(run, holder);
     const size_t size = weft_type_size(form.type);
     const int64_t left = weft_array_count(&form) - saver->cells_read;
     int64_t start[WEFT_MAX_RANK], count[WEFT_MAX_RANK];

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "runtime/run.h"
+#include "runtime/items.h"
 
 enum { HUGE_PAGE = 2 << 20, PAGE = 4096, LINE_PAIR = 128, MAPPED_FROM = 64 << 10 };
 
@@ -35,8 +35,8 @@ static size_t in_words(uint64_t bytes)
     return (size_t)WEFT_MAX((bytes + 7) / 8, 1) * 8;
 }
 
-static weft_status allocate_zeros(weft_runner *run, weft_memory *memory, uint64_t wanted, int number,
-                                  weft_error *err)
+weft_status weft_memory_allocate(weft_runner *run, weft_memory *memory, uint64_t wanted, int number,
+                                 int queue, weft_error *err)
 {
     const size_t bytes = in_words(wanted);
     const bool maps = run->context->device.is_cpu && bytes >= MAPPED_FROM;
@@ -47,7 +47,7 @@ static weft_status allocate_zeros(weft_runner *run, weft_memory *memory, uint64_
     memory->handle = clCreateBuffer(run->context->handle, maps ? CL_MEM_USE_HOST_PTR : 0, bytes, host, &code);
     WEFT_TRY(weft_cl_check(code, run->plan->graph->path, "clCreateBuffer", err));
     return maps ? WEFT_OK
-                : weft_cl_check(fill_zeros(run, 0, memory->handle, bytes), run->plan->graph->path,
+                : weft_cl_check(fill_zeros(run, queue, memory->handle, bytes), run->plan->graph->path,
                                 "clEnqueueFillBuffer", err);
 }
 
@@ -66,11 +66,25 @@ cl_mem weft_storage_of(const weft_runner *run, int buffer)
     return run->storages[run->plan->buffers.items[buffer].storage].handle;
 }
 
+weft_array weft_storage_form(const weft_runner *run, int buffer)
+{
+    const weft_buffer *own = &run->plan->buffers.items[buffer].buffer;
+    weft_array form = own->form;
+    if (own->field)
+        form.shape[0] = weft_items_of(run, own->list)->count;
+    return form;
+}
+
+void weft_memory_clear(weft_runner *run, int queue, const weft_memory *memory, uint64_t bytes)
+{
+    weft_run_check(run, fill_zeros(run, queue, memory->handle, in_words(bytes)), run->plan->graph->path,
+                   "clEnqueueFillBuffer");
+}
+
 void weft_storage_clear(weft_runner *run, int queue, int buffer)
 {
     const weft_placed *placed = &run->plan->buffers.items[buffer];
-    weft_run_check(run, fill_zeros(run, queue, weft_storage_of(run, buffer), in_words(placed->bytes)),
-                   placed->buffer.name, "clEnqueueFillBuffer");
+    weft_memory_clear(run, queue, &run->storages[placed->storage], placed->bytes);
 }
 
 /* The axes before the last two are never padded, so together they are OpenCL's slices. */
@@ -78,6 +92,8 @@ cl_int weft_storage_copy(const weft_runner *run, int queue, int buffer, const in
                          const int64_t *count, void *host, cl_event *read_done)
 {
     const weft_placed *placed = &run->plan->buffers.items[buffer];
+    if (placed->buffer.field)
+        return weft_items_copy(run, queue, &placed->buffer, start[0], count[0], host, read_done);
     const int rank = placed->buffer.form.rank;
     const size_t size = weft_type_size(placed->buffer.form.type), host_origin[3] = {0};
     size_t origin[3] = {placed->offset}, region[3] = {size, 1, 1};
@@ -105,8 +121,10 @@ static weft_status load_start(weft_runner *run, int buffer, weft_error *err)
 {
     const weft_buffer *from = &run->plan->buffers.items[buffer].buffer;
     const int64_t start[WEFT_MAX_RANK] = {0};
-    if (from->is_restored)
-        return weft_restore_buffer(run, buffer, err);
+    if (from->is_restored) {
+        WEFT_TRY(weft_restore_buffer(run, buffer, err));
+        return from->list && !from->field ? weft_items_restore(run, from->list, err) : WEFT_OK;
+    }
     weft_array loaded = from->form;
     weft_status status = from->table ? WEFT_OK : weft_array_load_part(from->source, from->part, &loaded, err);
     if (status != WEFT_OK)
@@ -126,14 +144,16 @@ weft_status weft_storage_create(weft_runner *run, weft_error *err)
     if (!run->storages)
         return weft_fail(err, WEFT_NO_MEMORY, "cannot allocate the list of buffers");
     WEFT_EACH (n, plan->storages)
-        WEFT_TRY(allocate_zeros(run, &run->storages[n], plan->storages.items[n].bytes, n, err));
-    WEFT_TRY(allocate_zeros(run, &run->fault, sizeof(cl_int), 0, err));
+        WEFT_TRY(weft_memory_allocate(run, &run->storages[n], plan->storages.items[n].bytes, n, 0, err));
+    WEFT_TRY(weft_memory_allocate(run, &run->fault, sizeof(cl_int), 0, 0, err));
     WEFT_TRY(allocate_table(run, &run->constants, plan->constants.items,
                             (size_t)plan->constants.count * sizeof(weft_constant), err));
     WEFT_TRY(allocate_table(run, &run->tasks, plan->tasks.items,
                             (size_t)plan->tasks.count * sizeof(weft_task), err));
     WEFT_TRY(allocate_table(run, &run->item_starts, plan->item_starts.items,
                             (size_t)plan->item_starts.count * sizeof(int), err));
+    WEFT_TRY(weft_items_create(run, err));
+    WEFT_TRY(weft_walkers_create(run, err));
     WEFT_EACH (n, plan->buffers) {
         const weft_placed *placed = &plan->buffers.items[n];
         if (placed->storage >= 0 && !placed->is_temporary && (placed->buffer.source || placed->buffer.table))
@@ -142,7 +162,7 @@ weft_status weft_storage_create(weft_runner *run, weft_error *err)
     return weft_cl_check(clFinish(run->queues[0].handle), plan->graph->path, "clFinish", err);
 }
 
-static void release(weft_memory *memory)
+void weft_memory_release(weft_memory *memory)
 {
     if (memory->handle)
         clReleaseMemObject(memory->handle);
@@ -153,10 +173,12 @@ static void release(weft_memory *memory)
 void weft_storage_release(weft_runner *run)
 {
     for (int n = 0; run->storages && n < run->plan->storages.count; n++)
-        release(&run->storages[n]);
+        weft_memory_release(&run->storages[n]);
     free(run->storages);
-    release(&run->fault);
-    release(&run->constants);
-    release(&run->tasks);
-    release(&run->item_starts);
+    weft_walkers_release(run);
+    weft_items_release(run);
+    weft_memory_release(&run->fault);
+    weft_memory_release(&run->constants);
+    weft_memory_release(&run->tasks);
+    weft_memory_release(&run->item_starts);
 }

@@ -86,6 +86,10 @@ static weft_status verify_node(weft_verifier *verifier, const weft_kernel *kerne
     WEFT_EACH (n, node->accesses) {
         const weft_access *access = &node->accesses.items[n];
         const weft_placed *placed = &verifier->plan->buffers.items[access->buffer];
+        if (access->mode && access->is_private &&
+            (!kernel->block || kernel->global_size > placed->buffer.form.shape[0]))
+            return weft_refute(verifier, "\"%s\" has more work-items than \"%s\" has slices", node->name,
+                               placed->buffer.name);
         if (!access->mode || !placed->slot_bytes)
             continue;
         if (!fits_window(placed, kernel, group, access))

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "graph/region.h"
+#include "plan/walks.h"
 
 typedef struct {
     const weft_node *node;
@@ -27,7 +28,10 @@ static seatings seat_nodes(weft_verifier *verifier, const weft_block *block)
     WEFT_EACH (at, block->steps) {
         const weft_step *step = &block->steps.items[at];
         if (!step->kernel) {
-            WEFT_PUSH(&verifier->arena, seats, (seating){.node = step->node, .seat = {at, -1, 0}});
+            for (int n = 0; n < (step->walk ? step->walk->nodes.count : 1); n++)
+                WEFT_PUSH(&verifier->arena, seats,
+                          (seating){.node = step->walk ? step->walk->nodes.items[n] : step->node,
+                                    .seat = {at, -1, n}});
             continue;
         }
         WEFT_EACH (group, step->kernel->groups) {
@@ -152,6 +156,8 @@ static weft_status verify_block(weft_verifier *verifier, const weft_block *block
         const weft_step *step = &block->steps.items[at];
         if (step->kernel)
             WEFT_TRY(weft_verify_kernel(verifier, &level, at));
+        else if (step->walk)
+            WEFT_TRY(weft_verify_walk(verifier, &level, at));
         else if (step->body)
             WEFT_TRY(verify_block(verifier, step->body, step->node));
     }

@@ -93,6 +93,9 @@ weft_status weft_verify_kernel(weft_verifier *verifier, const weft_level_facts *
 /* scratch.c */
 weft_status weft_verify_scratch(weft_verifier *verifier, const weft_kernel *kernel);
 
+/* walks.c */
+weft_status weft_verify_walk(weft_verifier *verifier, const weft_level_facts *level, int step);
+
 /* tasks.c and shadow.c: a kernel of the CPU shape. */
 
 /* By group: where its tasks begin and end. */

@@ -23,6 +23,13 @@ weft_status weft_document_add_table(weft_document *document, const char *name, w
                                     weft_error *err);
 /* NULL if no table has this name. */
 const weft_array *weft_document_table(const weft_document *document, const char *name);
+/* Makes `name`, as a node's "source" or "include", mean a copy of this OpenCL text, in place of a file. */
+weft_status weft_document_add_source(weft_document *document, const char *name, const char *text,
+                                     weft_error *err);
+/* NULL if no source has this name. */
+const char *weft_document_source(const weft_document *document, const char *name);
+/* All of them, as an object of strings that the document owns; NULL if there is none. */
+json_t *weft_document_sources(const weft_document *document);
 /* The path of a file that the document names; the caller frees it. NULL when out of memory. */
 char *weft_document_locate(const weft_document *document, const char *name);
 

@@ -1,0 +1,161 @@
+/* What the kernels of list nodes share: handing out items, appending them, and exact sums. */
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+/* The compiler may otherwise fuse a product with a sum in one kernel and not in another. */
+#pragma OPENCL FP_CONTRACT OFF
+
+#define WEFT_INLINE __attribute__((always_inline)) static inline
+
+/* Words of the state; see plan/walks.h. */
+enum { WEFT_NEXT, WEFT_END, WEFT_TOTAL, WEFT_HALT, WEFT_WINDOW, WEFT_ADMITTED, WEFT_IN_FLIGHT };
+
+static bool weft_is_halted(global long *state)
+{
+    return atom_add(state + WEFT_HALT, 0L) != 0;
+}
+
+static bool weft_halt(global long *state)
+{
+    atom_xchg(state + WEFT_HALT, 1L);
+    return true;
+}
+
+/* Claims the next chunk of this launch's inputs. False if there is none. There are enough chunks to even out
+ * the work-items, and few enough that claiming one costs nothing. */
+static bool weft_claim(global long *state, long total, long most, long *at, long *end)
+{
+    const long last = min(total, state[WEFT_END]);
+    const long chunk = clamp(min(last, state[WEFT_WINDOW]) / (128 * (long)get_global_size(0)), 1L, most);
+    if (weft_is_halted(state))
+        return false;
+    *at = atom_add(state + WEFT_NEXT, chunk);
+    *end = min(*at + chunk, last);
+    return *at < last;
+}
+
+/* Loops in which each work-item takes some of `total` things: as it comes to need them, or a fixed share. */
+#define WEFT_CLAIM_INPUTS(total, most)                                                      \
+    for (long weft_at, weft_end; weft_claim(weft_state, total, most, &weft_at, &weft_end);) \
+        for (long weft_input = weft_at, weft_last = weft_end; weft_input < weft_last && !*weft_halted; weft_input++)
+#define WEFT_SHARE_OUT(total, chunk)                                                                         \
+    for (long weft_at = get_global_id(0) * chunk; weft_at < total; weft_at += get_global_size(0) * chunk) \
+        for (long weft_index = weft_at; weft_index < min(weft_at + chunk, total); weft_index++)
+
+/* Begins a round of a drain that runs event by event: empties the queues of the round before, and admits as many
+ * new items as the window has room for. Each body has two queues, for even rounds and for odd ones. */
+static void weft_admit(global long *state, global long *lengths, int bodies, int round)
+{
+    long waiting = 0;
+    if (state[WEFT_HALT])
+        return;
+    for (int body = 0; body < bodies; body++) {
+        waiting += lengths[2 * body + round];
+        lengths[2 * body + !round] = 0;
+    }
+    state[WEFT_ADMITTED] = clamp(state[WEFT_WINDOW] - waiting, 0L, state[WEFT_END] - state[WEFT_NEXT]);
+    state[WEFT_NEXT] += state[WEFT_ADMITTED];
+    state[WEFT_IN_FLIGHT] = waiting + state[WEFT_ADMITTED];
+}
+
+/* The first body after this one among those that take an item, going round. */
+WEFT_INLINE int weft_next_body(ulong takers, int body)
+{
+    const ulong later = takers & ~1UL << body, first = later ? later : takers;
+    return 63 - (int)clz(first & (0 - first));
+}
+
+static bool weft_give_up(global long *state, global int *fault, int message)
+{
+    atomic_cmpxchg(fault, 0, message);
+    return weft_halt(state);
+}
+
+WEFT_INLINE void weft_add_integer(global ulong *sum, long term, bool is_shared)
+{
+    if (is_shared)
+        atom_add(sum, (ulong)term);
+    else
+        *sum += (ulong)term;
+}
+
+/* Adds up the copies of a sum, and leaves them zero. */
+static void weft_settle_integer(global long *cell, global ulong *words, int copies, long apart)
+{
+    ulong sum = as_ulong(*cell);
+    for (int copy = 0; copy < copies; copy++, words += apart)
+        if (*words) {
+            sum += *words;
+            *words = 0;
+        }
+    *cell = as_long(sum);
+}
+
+#ifdef cl_khr_fp64
+/* A real sum is a low and a high word, with the point between them. Terms are scaled to lie below this, which
+ * leaves 13 bits in which a sum that has grown too large shows. */
+#define WEFT_SUM_BOUND 0x1p50
+
+typedef struct {
+    global ulong *words;
+    double scale;
+    global int *fault;
+    int message;
+    bool is_shared;
+} weft_sums;
+
+WEFT_INLINE weft_sums weft_sums_at(global ulong *words, double scale, global int *fault, int message, bool is_shared)
+{
+    const weft_sums sums = {words, scale, fault, message, is_shared};
+    return sums;
+}
+
+WEFT_INLINE void weft_add(const weft_sums sums, long cell, double term)
+{
+    const double scaled = term * sums.scale;
+    if (!(scaled < WEFT_SUM_BOUND && scaled > -WEFT_SUM_BOUND)) {
+        atomic_cmpxchg(sums.fault, 0, sums.message);
+        return;
+    }
+    const long whole = (long)scaled, part = (long)((scaled - (double)whole) * 0x1p63);
+    const ulong low = (ulong)part << 1, high = (ulong)(whole + (part >> 63));
+    global ulong *words = sums.words + 2 * cell;
+    if (sums.is_shared) {
+        const ulong carried = high + (atom_add(words, low) + low < low);
+        if (carried)
+            atom_add(words + 1, carried);
+    } else {
+        words[0] += low;
+        words[1] += high + (words[0] < low);
+    }
+}
+
+/* The sum of the copies, which are left zero. */
+static double weft_settle_real(const weft_sums sums, int copies, long apart)
+{
+    global ulong *words = sums.words;
+    ulong low = 0, high = 0;
+    for (int copy = 0; copy < copies; copy++, words += apart)
+        if (words[0] | words[1]) {
+            low += words[0];
+            high += words[1] + (low < words[0]);
+            words[0] = words[1] = 0;
+        }
+    const bool is_negative = as_long(high) < 0;
+    const double size = is_negative ? (double)(~high + !low) + (double)(0 - low) * 0x1p-64
+                                    : (double)high + (double)low * 0x1p-64;
+    if (size >= WEFT_SUM_BOUND)
+        atomic_cmpxchg(sums.fault, 0, sums.message);
+    return (is_negative ? -size : size) / sums.scale;
+}
+#endif
+
+/* Keys that order reals as integers do, NaN and -0 included. */
+#define WEFT_KEY_float(value) (as_int(value) ^ (as_int(value) < 0 ? INT_MAX : 0))
+#define WEFT_KEY_double(value) (as_long(value) ^ (as_long(value) < 0 ? LONG_MAX : 0))
+#define WEFT_KEY_uchar(value) (value)
+#define WEFT_KEY_int(value) (value)
+#define WEFT_KEY_long(value) (value)
+#define WEFT_FIELD(item, type, offset, n) WEFT_KEY_##type(((global const type *)((global const uchar *)item + offset))[n])
+#define WEFT_COMPARE(type, offset, count)                                      \
+    for (int n = 0; n < count; n++)                                            \
+        if (WEFT_FIELD(a, type, offset, n) != WEFT_FIELD(b, type, offset, n)) \
+            return WEFT_FIELD(a, type, offset, n) < WEFT_FIELD(b, type, offset, n);
