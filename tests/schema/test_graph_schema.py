@@ -12,6 +12,7 @@ MAP = {"stage": "map", "set": {"u": "u + 1"}}
 REDUCE = {"stage": "reduce", "op": "sum", "of": "u", "into": "series[t]"}
 KERNEL = {"stage": "kernel", "source": "f.cl", "entry": "f", "global": ["n"], "args": [{"read": "u"}]}
 BODY = {"stage": "body", "source": "f.cl", "entry": "f", "ports": {"u": {"update": "u"}}}
+LIST_BODY = {"stage": "body", "source": "f.cl", "entry": "f", "over": "dots"}
 STAGE = {"stage": "fdtd.update_e", "buffers": {"e": "psi[i-8,j,k]", "h": 0}, "params": {"dt": "1 / n"}}
 
 
@@ -33,6 +34,7 @@ RIGHT = {
     "kernel": graph({**KERNEL, "local": [8], "args": [{"update": "u"}, {"i32": "n"}, {"f32": 0.5}]}),
     "body": graph({**BODY, "params": {"c": 1}, "ports": {
         "a": {"read": "u", "footprint": [[-1, 1], [0, 0]]}, "b": {"write": "v[i,j]"}}}),
+    "list nodes": graph({**LIST_BODY, "include": ["g.cl"]}, {"stage": "sort", "list": "dots"}),
     "built-in stage": graph(STAGE),
     "write": graph({"stage": "write", "buffers": ["u"], "when": "t % 10 == 0"}),
     "assert": graph({"stage": "assert", "that": "s < 1", "message": "diverged"}),
@@ -59,6 +61,11 @@ WRONG = {
     "unknown op in a loop": (graph({"repeat": 2, "nodes": [{**REDUCE, "op": "mean"}]}), "nodes/0/nodes/0/op"),
     "argument with two keys": (graph({**KERNEL, "args": [{"read": "u", "i32": 1}]}), "nodes/0/args/0"),
     "port with two modes": (graph({**BODY, "ports": {"u": {"read": "u", "write": "u"}}}), "nodes/0/ports/u"),
+    "field named count": (graph(records={"dot": {"count": "i32"}}), "records/dot"),
+    "list without a record": (graph(lists={"dots": {"capacity": 4}}), "lists/dots"),
+    "bound on an append": (
+        graph({**LIST_BODY, "ports": {"p": {"append": "dots", "largest": 1}}}), "nodes/0/ports/p"),
+    "body with its own list in a drain": (graph({"drain": "dots", "nodes": [LIST_BODY]}), "nodes/0/nodes/0"),
     "write without buffers": (graph({"stage": "write", "buffers": []}), "nodes/0/buffers"),
     "assert without a condition": (graph({"stage": "assert", "message": "no"}), "nodes/0"),
     "fft": (graph({**STAGE, "stage": "fft"}), "nodes/0/stage"),
@@ -75,7 +82,7 @@ class GraphSchema(unittest.TestCase):
         Draft7Validator.check_schema(SCHEMA)
 
     def test_takes_the_projects_graphs(self):
-        paths = [*ROOT.glob("examples/**/*.weft.json"), *ROOT.glob("tests/oclgrind/*.weft.json")]
+        paths = [*ROOT.glob("examples/**/*.weft.json"), *ROOT.glob("tests/**/*.weft.json")]
         self.assertIn(ROOT / "examples/heat.weft.json", paths)
         for path in paths:
             with self.subTest(path.name):
