@@ -7,7 +7,7 @@
 
 #include "plan/lines.h"
 
-enum { QUAD_BYTES = 16 };
+enum { QUAD_BYTES = 16, NEAR_SCRATCH_BYTES = 16 << 10 };
 
 typedef struct {
     int number;
@@ -42,7 +42,8 @@ static view_code view_code_of(const weft_emitter *emit, const weft_node *node, i
         view.strides[view.rank++] = placed->strides[axis];
         view.cells *= form->shape[axis];
     }
-    view.is_prefetched = emit->group->lanes > 1 && view.route != WEFT_VIEW_SCALAR && !placed->slot_bytes;
+    view.is_prefetched = emit->group->lanes > 1 && view.route != WEFT_VIEW_SCALAR &&
+                         (!placed->slot_bytes || placed->slot_bytes > NEAR_SCRATCH_BYTES);
     return view;
 }
 
@@ -190,7 +191,7 @@ static const char *quad_of_row(const weft_emitter *emit, const view_code *view, 
 static void emit_transposed_copy(weft_emitter *emit, const view_code *view, bool loads)
 {
     const int lanes = emit->group->lanes, quad = QUAD_BYTES / (int)weft_type_size(view->type);
-    weft_line(emit, "#pragma unroll 1");
+    weft_line(emit, "#pragma unroll 2");
     weft_open(emit, "for (long next = 0; next < %" PRId64 "; next += %d) ", view->cells, quad);
     weft_line(emit, "const long at = %s;",
               view->cells % quad ? weft_code(emit, "min(next, %" PRId64 "L)", view->cells - quad) : "next");

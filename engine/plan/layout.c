@@ -4,7 +4,7 @@
 #include "plan/passes.h"
 
 /* Rows or planes a multiple of this apart fall in the same cache sets. */
-enum { CONFLICT_BYTES = 4096, GPU_ROW_BYTES = 128 };
+enum { CONFLICT_BYTES = 4096, CACHE_LINE_BYTES = 64, GPU_ROW_BYTES = 128 };
 
 void weft_set_strides(const weft_plan *plan, weft_placed *placed, const weft_array *form)
 {
@@ -16,6 +16,9 @@ void weft_set_strides(const weft_plan *plan, weft_placed *placed, const weft_arr
     const int64_t padded = (row + unit - 1) / unit * unit;
     const bool pads = !placed->is_dense && form->rank > 1 && padded - row <= row / (is_cpu ? 2 : 8);
     placed->pitch = pads ? padded : row;
+    /* Lines walk across rows, and scratch can afford the room. */
+    if (pads && placed->slot_bytes && padded * size % (4L * CACHE_LINE_BYTES) == 0)
+        placed->pitch += CACHE_LINE_BYTES / size;
     int64_t stride = 1;
     for (int axis = form->rank - 1; axis >= 0; axis--) {
         int64_t extent = axis == form->rank - 1 ? placed->pitch : form->shape[axis];

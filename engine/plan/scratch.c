@@ -97,6 +97,7 @@ static void shrink(const weft_plan *plan, weft_placed *placed, const need *wante
         if (wanted->cut_by[axis] >= 0)
             form.shape[axis] = WEFT_MIN(form.shape[axis], wanted->extents[axis]);
     }
+    small.slot_bytes = placed->bytes; /* marks it as scratch */
     weft_set_strides(plan, &small, &form);
     small.slot_bytes = (small.bytes + SLOT_ALIGNMENT - 1) / SLOT_ALIGNMENT * SLOT_ALIGNMENT;
     small.bytes = small.slot_bytes * (uint64_t)wanted->slots;

@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* Larger transforms spill more registers than the pass that they save is worth. */
-enum { LARGEST_RADIX = 16, LARGEST_BUTTERFLY = 5, MAX_PASSES = 12 };
+enum { LARGEST_RADIX = 8, LARGEST_BUTTERFLY = 5, MAX_PASSES = 12 };
 
 typedef struct {
     int count;
@@ -74,7 +74,7 @@ static void write_transform(int n, int *slots, FILE *to)
             fprintf(to, "v + %d%s", slots[t], t + 1 < n ? ", " : ");");
         return;
     }
-    const int outer = n % 4 == 0 ? 4 : n % 5 == 0 ? 5 : 3, inner = n / outer;
+    const int outer = n % 4 == 0 ? 4 : 3, inner = n / outer;
     const bool is_coprime = outer % inner != 0;
     int grid[LARGEST_BUTTERFLY][LARGEST_BUTTERFLY], line[LARGEST_BUTTERFLY];
     for (int b = 0; b < inner; b++) {
