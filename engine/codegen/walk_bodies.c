@@ -118,7 +118,7 @@ const char *weft_walk_cell(const weft_walk_code *code, const weft_node *node, co
 const char *weft_walk_sums(const weft_walk_code *code, const weft_sums *sums, const char *words,
                            const char *cell)
 {
-    return weft_code(code->emit, "weft_sums_at(%s + %" PRId64 " + 2 * (%s), 0x1p%d, weft_fault, %d, %d)",
+    return weft_code(code->emit, "((weft_sums){%s + %" PRId64 " + 2 * (%s), 0x1p%d, weft_fault, %d, %d})",
                      words, sums->offset, cell, SUM_BOUND_EXPONENT - sums->exponent, sums->fault,
                      code->walk->sum_copies < code->walk->workers);
 }

@@ -55,7 +55,7 @@ static void emit_settling(const weft_walk_code *code)
                       "weft_settle_integer(&%s, weft_all_sums + %" PRId64 " + weft_index, %d, %" PRId64 ");",
                       cell, sums->offset, walk->sum_copies, walk->sum_words);
         else
-            weft_line(emit, "%s += weft_settle_real(%s, %d, %" PRId64 ");", cell,
+            weft_line(emit, "WEFT_SETTLE_REAL(%s, %s, %d, %" PRId64 ");", cell,
                       weft_walk_sums(code, sums, "weft_all_sums", "weft_index"), walk->sum_copies,
                       walk->sum_words);
         weft_close(emit);

@@ -122,6 +122,7 @@ weft_status weft_load_list_body(weft_loader *loader, weft_node *node, const weft
     weft_walk_create(loader, node, list ? (weft_walk_kind)(WEFT_READ_ITEMS + use) : WEFT_OVER_COUNT, list);
     if (!list)
         WEFT_TRY(weft_load_walk_count(loader, node, &over));
+    node->cells = node->walk->count ? node->walk->count->range.hi : 1;
     WEFT_TRY(load_body(loader, node, node, json));
     return weft_check_walk_ports(loader, node);
 }

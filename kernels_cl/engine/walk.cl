@@ -102,16 +102,10 @@ typedef struct {
     bool is_shared;
 } weft_sums;
 
-WEFT_INLINE weft_sums weft_sums_at(global ulong *words, double scale, global int *fault, int message, bool is_shared)
-{
-    const weft_sums sums = {words, scale, fault, message, is_shared};
-    return sums;
-}
-
 WEFT_INLINE void weft_add(const weft_sums sums, long cell, double term)
 {
     const double scaled = term * sums.scale;
-    if (!(scaled < WEFT_SUM_BOUND && scaled > -WEFT_SUM_BOUND)) {
+    if (!(fabs(scaled) < WEFT_SUM_BOUND)) {
         atomic_cmpxchg(sums.fault, 0, sums.message);
         return;
     }
@@ -146,6 +140,14 @@ static double weft_settle_real(const weft_sums sums, int copies, long apart)
         atomic_cmpxchg(sums.fault, 0, sums.message);
     return (is_negative ? -size : size) / sums.scale;
 }
+
+/* A cell that gets nothing keeps its bits, as it does when the node is skipped. */
+#define WEFT_SETTLE_REAL(cell, sums, copies, apart)                \
+    do {                                                           \
+        const double weft_sum = weft_settle_real(sums, copies, apart); \
+        if (weft_sum != 0)                                         \
+            cell += weft_sum;                                      \
+    } while (0)
 #endif
 
 /* Keys that order reals as integers do, NaN and -0 included. */
