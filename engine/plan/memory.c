@@ -1,6 +1,7 @@
 /* Gives each buffer storage. Two buffers share one if every step that uses the first has finished, in any
  * order that the queues allow, before any step that uses the second starts. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "plan/passes.h"
 #include "plan/walks.h"
@@ -20,8 +21,9 @@ typedef struct lifetime {
 
 typedef struct {
     weft_plan *plan;
-    lifetime *lifetimes; /* by buffer */
-    weft_ints tenants;   /* by storage: the latest buffer in it */
+    lifetime *lifetimes;                    /* by buffer */
+    weft_ints tenants;                      /* by storage: the latest buffer in it */
+    WEFT_LIST(const weft_placed *) by_size; /* the largest last; some have their storage already */
 } placer;
 
 static weft_status too_large(weft_plan *plan, const weft_placed *placed, uint64_t bytes, weft_error *err)
@@ -92,23 +94,36 @@ static bool ends_before(const lifetime *before, const lifetime *after)
     return true;
 }
 
-static bool can_take(const placer *place, int storage, int buffer)
+static uint64_t largest_to_come(placer *place)
+{
+    while (place->by_size.count && place->by_size.items[place->by_size.count - 1]->storage >= 0)
+        place->by_size.count--;
+    return place->by_size.count ? place->by_size.items[place->by_size.count - 1]->bytes : 0;
+}
+
+static bool can_take(placer *place, int storage, int buffer)
 {
     const weft_placed *placed = &place->plan->buffers.items[buffer];
     const uint64_t bytes = place->plan->storages.items[storage].bytes;
     if (!ends_before(&place->lifetimes[place->tenants.items[storage]], &place->lifetimes[buffer]))
         return false;
     /* A small buffer would keep a large storage from one that needs it. */
-    if (bytes > LARGE_BYTES && bytes / WORST_FIT > placed->bytes)
+    if (bytes > LARGE_BYTES && WEFT_MIN(bytes, largest_to_come(place)) / WORST_FIT > placed->bytes)
+        return false;
+    /* A new storage is zero for nothing, so a small saving does not pay for clearing a large buffer. */
+    if (!placed->is_temporary && placed->bytes > LARGE_BYTES && placed->bytes / 2 > bytes)
         return false;
     return (!placed->is_swapped || bytes <= placed->bytes) &&
            (!place->plan->storages.items[storage].is_swapped || bytes >= placed->bytes);
 }
 
-static uint64_t misfit(const weft_plan *plan, int storage, uint64_t bytes)
+/* Room to spare costs something only while a larger buffer might want it. */
+static double misfit(placer *place, int storage, uint64_t bytes)
 {
-    const uint64_t has = plan->storages.items[storage].bytes;
-    return has > bytes ? has - bytes : bytes - has;
+    const uint64_t has = place->plan->storages.items[storage].bytes;
+    if (has <= bytes)
+        return (double)(bytes - has);
+    return (double)(has - bytes) / (largest_to_come(place) / 2 > bytes ? 1 : (double)has);
 }
 
 static void give_storage(placer *place, weft_block *block, int buffer)
@@ -122,7 +137,7 @@ static void give_storage(placer *place, weft_block *block, int buffer)
     for (int storage = WEFT_MAX(1, plan->storages.count - SEARCHED_STORAGES);
          may_reuse && storage < plan->storages.count; storage++)
         if (can_take(place, storage, buffer) &&
-            (best < 0 || misfit(plan, storage, placed->bytes) < misfit(plan, best, placed->bytes)))
+            (best < 0 || misfit(place, storage, placed->bytes) < misfit(place, best, placed->bytes)))
             best = storage;
     if (best < 0) {
         best = plan->storages.count;
@@ -210,9 +225,25 @@ static weft_status fill_pool(weft_plan *plan, bool with_copies, uint64_t *used, 
     return WEFT_OK;
 }
 
+static int by_bytes(const void *a, const void *b)
+{
+    const uint64_t first = (*(const weft_placed *const *)a)->bytes,
+                   second = (*(const weft_placed *const *)b)->bytes;
+    return (first > second) - (first < second);
+}
+
+static void sort_by_size(placer *place)
+{
+    WEFT_EACH (n, place->plan->buffers)
+        if (place->lifetimes[n].home)
+            WEFT_PUSH(&place->plan->arena, place->by_size, &place->plan->buffers.items[n]);
+    if (place->by_size.count)
+        qsort(place->by_size.items, (size_t)place->by_size.count, sizeof(const weft_placed *), by_bytes);
+}
+
 weft_status weft_place_in_memory(weft_plan *plan, weft_error *err)
 {
-    placer place = {plan, WEFT_NEW(&plan->arena, lifetime, plan->buffers.count), {0}};
+    placer place = {plan, WEFT_NEW(&plan->arena, lifetime, plan->buffers.count), {0}, {0}};
     uint64_t pooled = 0;
     /* Buffers with a copy for each pass go last, so that the depth moves no offset that kernels have baked
      * in. */
@@ -221,6 +252,7 @@ weft_status weft_place_in_memory(weft_plan *plan, weft_error *err)
     WEFT_PUSH(&plan->arena, plan->storages, (weft_storage){pooled, false});
     WEFT_PUSH(&plan->arena, place.tenants, -1);
     find_homes(&place, plan->root);
+    sort_by_size(&place);
     place_block(&place, plan->root, NULL);
     WEFT_TRY(weft_check_walks(plan, err));
     return check_total(plan, err);
