@@ -51,7 +51,7 @@ static void make_names_private(weft_emitter *emit, definitions *defined, const c
     bool in_value = false, in_enum = false;
     for (const char *at = prelude; *at;) {
         const size_t length = weft_name_length(at);
-        const char *next = at + length + strspn(at + length, " \t\r\n");
+        const char *next = length ? at + length + strspn(at + length, " \t\r\n") : at;
         if (*at == '#' || strncmp(at, "/*", 2) == 0) {
             at = *at == '#' ? pass_directive(defined, at) : strstr(at, "*/") ? strstr(at, "*/") : at + 2;
             continue;
@@ -91,18 +91,21 @@ static const char *with_literals_of(weft_emitter *emit, weft_type real, const ch
     weft_text result = {.arena = emit->arena};
     if (real != WEFT_F32)
         return text;
-    while (*text) {
-        const size_t number = number_length(text),
-                     length = number ? number : WEFT_MAX(weft_name_length(text), 1);
+    const char *copied = text;
+    for (size_t length; *text; text += length) {
+        const size_t number = number_length(text);
+        length = number ? number : WEFT_MAX(weft_name_length(text), 1);
+        if (!number && *text != 'M')
+            continue;
         const char *word = weft_code(emit, " %.*s ", (int)length, text);
         const bool is_real = number && strpbrk(word, strpbrk(word, "xX") ? "pP" : ".eE") &&
                              !isalpha((unsigned char)word[length]);
-        weft_text_add(&result, "%.*s%s", (int)length, text,
-                      is_real                   ? "f"
-                      : strstr(constants, word) ? "_F"
-                                                : "");
-        text += length;
+        if (!is_real && !strstr(constants, word))
+            continue;
+        weft_text_add(&result, "%.*s%s", (int)(text + length - copied), copied, is_real ? "f" : "_F");
+        copied = text + length;
     }
+    weft_text_add(&result, "%s", copied);
     return weft_text_string(&result);
 }
 

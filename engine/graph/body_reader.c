@@ -169,7 +169,7 @@ static bool is_word(const char *text, size_t length, const char *word)
 static const weft_body_macro *macro_named(const weft_body_reader *r, const char *text, size_t length)
 {
     for (const weft_body_macro *macro = r->macros; macro->name; macro++)
-        if (is_word(text, length, macro->name))
+        if (*text == *macro->name && is_word(text, length, macro->name))
             return macro;
     return NULL;
 }
@@ -179,12 +179,18 @@ static weft_status rewrite_text(weft_body_reader *r, const char *end, bool is_sh
 {
     r->out = (weft_text){.arena = r->loader->arena};
     while (r->at < end) {
+        const char *plain = r->at;
+        for (size_t length; r->at < end && !macro_named(r, r->at, length = weft_name_length(r->at));)
+            r->at += WEFT_MAX(length, 1);
+        weft_text_add(&r->out, "%.*s", (int)(r->at - plain), plain);
+        if (r->at >= end)
+            break;
         const char *word = r->at;
-        const size_t length = WEFT_MAX(weft_name_length(word), 1), written = r->out.length;
+        const size_t length = weft_name_length(word), written = r->out.length;
         const weft_body_macro *macro = macro_named(r, word, length);
         r->at += length;
-        const weft_status status = macro ? macro->read(r) : WEFT_BAD_INPUT;
-        if (status != WEFT_OK && macro && !is_shared)
+        const weft_status status = macro->read(r);
+        if (status != WEFT_OK && !is_shared)
             return status;
         if (status != WEFT_OK) {
             r->out.length = written;
@@ -212,7 +218,7 @@ static weft_status check_words(weft_body_reader *r, const char *prelude)
                 r, "%.*s works only directly inside a WEFT_BODY: pass its value to a function or macro",
                 (int)length, r->at);
         for (size_t n = 0; n < WEFT_COUNT(of_work_items); n++)
-            if (is_word(r->at, length, of_work_items[n]))
+            if (*r->at == *of_work_items[n] && is_word(r->at, length, of_work_items[n]))
                 return weft_reader_refuse(
                     r, "a body has no work-items, so it cannot call %s: its cell's position is INDEX(axis)",
                     of_work_items[n]);

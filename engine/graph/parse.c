@@ -98,8 +98,11 @@ static void complain_of_next(parser *p, const char *expected)
 
 size_t weft_name_length(const char *text)
 {
-    static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
-    return *text >= '0' && *text <= '9' ? 0 : strspn(text, allowed);
+    const char *end = text;
+    while ((*end >= 'a' && *end <= 'z') || (*end >= 'A' && *end <= 'Z') || *end == '_' ||
+           (end > text && *end >= '0' && *end <= '9'))
+        end++;
+    return (size_t)(end - text);
 }
 
 /* A name may be that of a part, as in z.re or bank.count. */

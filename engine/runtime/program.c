@@ -2,6 +2,7 @@
  */
 #include "runtime/program.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -119,6 +120,10 @@ static weft_status find_or_build(weft_context *context, const char *source, cons
         WEFT_TRY(compile(context, source, options, out, err));
         if (!includes_a_file(source))
             store_binary(*out, &key);
+#ifdef __GLIBC__
+        /* The compiler's freed memory would otherwise stay resident beside the run's buffers. */
+        malloc_trim(0);
+#endif
     }
     keep(context, &key, *out);
     return WEFT_OK;
