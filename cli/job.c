@@ -34,7 +34,13 @@ static weft_status make_graph(weft_cli_job *job, weft_fft_choice fft, weft_error
 static weft_status make_plan(weft_cli_job *job, weft_error *err)
 {
     const double start = weft_cli_now();
-    WEFT_TRY(weft_plan_create(job->graph, &job->device, &job->options->plan, &job->plan, err));
+    const weft_status planned =
+        weft_plan_create(job->graph, &job->device, &job->options->plan, &job->plan, err);
+    const size_t used = planned == WEFT_BAD_INPUT ? strlen(err->message) : 0;
+    if (used && job->lowered->size_keys[0])
+        snprintf(err->message + used, sizeof err->message - used, "; the size follows from %s",
+                 job->lowered->size_keys);
+    WEFT_TRY(planned);
     job->summary = weft_plan_summarise(job->plan);
     job->tuning = job->options->plan.tuning;
     if (!job->options->has_tuning)

@@ -36,6 +36,7 @@ struct weft_case {
      */
     const char *times_group;
     char **files, **settings; /* that weft_case_origin gives */
+    char size_keys[128]; /* such as "DIM = 2048", for the refusal of a case that is too large; or empty */
 };
 
 typedef struct {
