@@ -14,7 +14,7 @@
 #include "io/checkpoint_file.h"
 #include "weft/weft.h"
 
-enum { LONG_JOURNAL_BYTES = 4 << 20 };
+enum { LONG_JOURNAL_BYTES = 4 << 20, RECYCLED_BYTES = 8 << 20 };
 
 static const char unfinished_suffix[] = ".unfinished", spare_suffix[] = ".spare";
 
@@ -144,6 +144,9 @@ weft_status weft_checkpoint_writer_append(weft_checkpoint_writer *writer, const 
                                           weft_error *err)
 {
     XXH3_64bits_update(writer->checksum, data, bytes);
+    /* The disk starts early, and the file goes through the same few pages of the cache. */
+    if ((writer->size + bytes) / RECYCLED_BYTES > writer->size / RECYCLED_BYTES)
+        posix_fadvise(fileno(writer->file), 0, 0, POSIX_FADV_DONTNEED);
     writer->size += bytes;
     return fwrite(data, 1, bytes, writer->file) == bytes ? WEFT_OK : cannot_write(writer, err);
 }

@@ -231,9 +231,11 @@ static stream *find_stream(const weft_result_file *file, const weft_dataset *dat
 
 /* Starts the disk on what is new, and frees the page cache of what it has finished. Large frames then cycle
  * through the same few pages, which is much cheaper than fresh ones. */
-static void recycle_pages(weft_result_file *file)
+static void recycle_pages(weft_result_file *file, size_t bytes)
 {
     void *descriptor = NULL;
+    if ((file->unrecycled_bytes += bytes) < LARGEST_CHUNK_BYTES)
+        return;
     if (H5Fget_vfd_handle(file->handle, H5P_DEFAULT, &descriptor) >= 0)
         posix_fadvise(*(int *)descriptor, 0, 0, POSIX_FADV_DONTNEED);
     file->unrecycled_bytes = 0;
@@ -243,7 +245,9 @@ weft_status weft_result_file_write(weft_result_file *file, const weft_slab *slab
 {
     const weft_dataset *dataset = slab->dataset;
     stream *growing = find_stream(file, dataset);
+    const size_t bytes = (size_t)slab->count * weft_dataset_cell_bytes(dataset);
     weft_hdf5_enter();
+    recycle_pages(file, dataset->axis ? 0 : bytes);
     if (!growing)
         return transfer_fixed(file, slab, NULL, err);
     if (growing->rows < slab->first_row + slab->rows) {
@@ -253,11 +257,7 @@ weft_status weft_result_file_write(weft_result_file *file, const weft_slab *slab
             err));
     }
     WEFT_TRY(transfer(file, growing->handle, slab, NULL, err));
-    const size_t bytes = (size_t)slab->count * weft_dataset_cell_bytes(dataset);
     file->unflushed_bytes += bytes;
-    file->unrecycled_bytes += dataset->axis ? 0 : bytes;
-    if (file->unrecycled_bytes >= LARGEST_CHUNK_BYTES)
-        recycle_pages(file);
     if (!slab->is_last || file->unflushed_bytes < FLUSHED_BYTES)
         return WEFT_OK;
     file->unflushed_bytes = 0;

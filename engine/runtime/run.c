@@ -42,9 +42,10 @@ static void interrupt(weft_runner *run)
                                                : " by SIGTERM");
 }
 
+/* A run that is stopping has asked for its last. */
 static void want_checkpoint(driver *self)
 {
-    self->wants_checkpoint = true;
+    self->wants_checkpoint |= !self->is_stopping;
     uv_async_send(&self->run.wake);
 }
 
@@ -156,7 +157,7 @@ static void on_signal(uv_signal_t *handle, int number)
         uv_update_time(&self->run.loop);
         uv_timer_start(&self->second_signal, on_second_signal_due, SAME_SIGNAL_MILLISECONDS, 0);
         uv_async_send(&self->run.wake);
-    } else if (!self->is_stopping) {
+    } else {
         want_checkpoint(self);
     }
 }

@@ -217,19 +217,46 @@ static void issue_slab(weft_runner *run, const weft_node *node, int queue, weft_
     weft_parcel_send(&own->parcel, queue);
 }
 
+static bool is_in_last_pass(const weft_node *loop, const weft_point *at, int depth)
+{
+    return at->loops[depth] == loop->first_pass + weft_expr_value(loop->count, at).integer - 1;
+}
+
+/* Whether the device has nothing more to do than to give its buffers. */
+static bool ends_the_work(const weft_block *block, const weft_node *node, const weft_point *at, int depth)
+{
+    for (int n = block->steps.count - 1; n >= 0; n--) {
+        const weft_step *step = &block->steps.items[n];
+        if (step->body)
+            return is_in_last_pass(step->node, at, depth) && ends_the_work(step->body, node, at, depth + 1);
+        if (step->kernel || !step->node->delivery)
+            return false;
+        if (step->node == node)
+            return true;
+    }
+    return false;
+}
+
+/* Fresh memory costs more than the disk, so it is spent only to let the device run on. */
+static bool has_room(const weft_runner *run, const weft_node *node, const weft_point *at)
+{
+    const weft_conveyor *conveyor = &run->writer->conveyor;
+    return weft_conveyor_has_room(conveyor) &&
+           (conveyor->staged_bytes <= WEFT_SLAB_BYTES || !ends_the_work(run->plan->root, node, at, 0));
+}
+
 bool weft_writer_advance(weft_runner *run, const weft_node *node, int queue, const weft_point *at,
                          weft_write_position *position)
 {
     const weft_delivery *delivery = node->delivery;
-    const weft_conveyor *conveyor = &run->writer->conveyor;
     if (delivery->message.count) {
-        if (!weft_conveyor_has_room(conveyor))
+        if (!has_room(run, node, at))
             return false;
         weft_message_issue(run, node, queue);
     }
     while (position->entry < delivery->entries.count && run->writer->file) {
         const weft_entry *entry = &delivery->entries.items[position->entry];
-        if (position->stage == WEFT_COUNTING || !weft_conveyor_has_room(conveyor))
+        if (position->stage == WEFT_COUNTING || !has_room(run, node, at))
             return false;
         if (position->stage == WEFT_BEFORE_ENTRY)
             find_count(run, entry, queue, at, position);

@@ -120,6 +120,17 @@ static const char two_versions[] =
     "}, 'nodes': [" NOISE("c") ", {'repeat': 9, 'nodes': [{'stage': 'map', 'set': {'u': 'u / 2 + c'}}]},"
                                " {'stage': 'map', 'set': {'c': 'c[39 - i, j]'}}], 'outputs': ['u', 'c']}";
 
+/* The inner loop lets a checkpoint fall between the two transforms. */
+static const char transforms[] =
+    "{'weft': 1, 'buffers': {'u': {'type': 'f32', 'shape': [4, 8, 8]}, 'z': {'type': 'c64', 'shape': [3, 5, "
+    "3]}},"
+    " 'nodes': [{'stage': 'map', 'set': {'u': 'uniform(1)'}}, {'repeat': 3, 'index': 't', 'nodes': ["
+    "  {'stage': 'fft', 'in': 'u', 'out': 'z', 'direction': 'forward', 'pad': true},"
+    "  {'repeat': 2, 'nodes': [{'stage': 'map', 'set': {'z': 'z * complex(0.5, t)'}}]},"
+    "  {'stage': 'fft', 'in': 'z', 'out': 'u', 'direction': 'inverse', 'pad': true},"
+    "  {'stage': 'assert', 'that': 'u[0, 0, 0] < 1e9', 'message': '{}', 'values': ['t']}]}], 'outputs': "
+    "['u']}";
+
 #define DEEP(passes, parts)                               \
     {                                                     \
         .tuning = {.depth = (passes), .pieces = (parts) } \
@@ -138,6 +149,7 @@ static const struct resume_case {
     {"two branches", branches, {DEEP(3, 0), DEEP(2, 0)}, 5, 0},
     {"shared storage", shared_storage, {DEEP(2, 0), DEEP(2, 0)}, 3, 0},
     {"a sum on both sides of a loop", straddling_sum, {DEEP(1, 2), DEEP(1, 2)}, 3, 0},
+    {"composite stages", transforms, {DEEP(1, 0), DEEP(1, 0)}, 4, 0},
     {"two live versions of a buffer", two_versions, {DEEP(2, 0), DEEP(2, 0)}, 3, 0},
 };
 
