@@ -57,7 +57,8 @@ static int lanes_of(const weft_plan *plan, const weft_group *group)
         const int last = node->rank - 1;
         if (last < 0 || node->list || (node->box_moves && (node->lo[last]->loops || node->hi[last]->loops)))
             return 1;
-        is_all_f64 &= node->real == WEFT_F64;
+        /* A sum has the same lanes in any group, so that its order is the same. */
+        is_all_f64 &= node->real == WEFT_F64 && node->reduction != WEFT_SUM;
     }
     if (plan->options.shape == WEFT_SHAPE_GPU || row_length(&group->box, group->rank) <= THIN)
         return 1;
@@ -133,12 +134,22 @@ static bool boxes_suit_cpu(weft_plan *plan, const weft_group *group, const weft_
            (own <= THIN) == (theirs <= THIN) && 4 * row_length(&hull, rank) <= 5 * WEFT_MAX(own, theirs);
 }
 
+/* The hull deals the cells out to work-items, and must not change the order of a sum. */
+static bool is_sum_inside(const weft_node *node, const weft_box *hull)
+{
+    return node->reduction == WEFT_SUM && !weft_box_contains(&node->box, hull);
+}
+
 /* A reduction fixes the number of work-items, so it must be as large as the rest of its group. */
 static bool boxes_suit_gpu(const weft_group *group, const weft_node *node)
 {
     const weft_box hull = weft_box_hull(&group->box, &node->box);
     const double cells = weft_box_cells(&hull), theirs = weft_box_cells(&group->box);
-    if ((node->reduction && (cells > 2 * node->cells || (group->items && group->items != node->items))) ||
+    WEFT_EACH (n, group->nodes)
+        if (is_sum_inside(group->nodes.items[n], &hull))
+            return false;
+    if (is_sum_inside(node, &hull) ||
+        (node->reduction && (cells > 2 * node->cells || (group->items && group->items != node->items))) ||
         (group->items && cells > 2 * theirs))
         return false;
     return cells <= 1.25 * fmax(node->cells, theirs);

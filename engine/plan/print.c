@@ -123,7 +123,7 @@ static long long number_at(const json_t *object, const char *key)
     return json_integer_value(json_object_get(object, key));
 }
 
-static void print_group(FILE *to, const json_t *group, int indent)
+static void print_group(FILE *to, const json_t *group, int indent, bool explains)
 {
     size_t n, axis;
     json_t *node, *pair;
@@ -138,7 +138,7 @@ static void print_group(FILE *to, const json_t *group, int indent)
             fprintf(to, "%s%lld:%lld", axis ? ", " : " over ", json_integer_value(json_array_get(pair, 0)),
                     json_integer_value(json_array_get(pair, 1)));
         fprintf(to, ")\n");
-        if (text_at(node, "why_not_fused"))
+        if (text_at(node, "why_not_fused") && explains)
             fprintf(to, "%*s    not fused with the node before: %s\n", indent, "",
                     text_at(node, "why_not_fused"));
     }
@@ -174,7 +174,7 @@ static void print_steps(FILE *to, const json_t *steps, int indent)
         if (text_at(step, "tiling"))
             fprintf(to, "%*s   %s\n", indent, "", text_at(step, "tiling"));
         json_array_foreach (json_object_get(step, "groups"), at, item)
-            print_group(to, item, indent + 3);
+            print_group(to, item, indent + 3, !blocks || !at);
         weft_print_walk(to, step, indent + 3);
         print_steps(to, json_object_get(step, "steps"), indent + 3);
     }

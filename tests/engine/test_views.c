@@ -173,6 +173,35 @@ static void transforms_and_their_product_keep_no_volume(void **state)
     trial_release(&self);
 }
 
+static void kernels_reach_past_two_to_the_31(void **state)
+{
+    (void)state;
+    if (weft_context_device(trial_context())->max_buffer_bytes < 2300000000)
+        skip();
+    scratch_write("views.cl", source);
+    for (weft_shape shape = WEFT_SHAPE_CPU; shape <= WEFT_SHAPE_GPU; shape++) {
+        trial self = trial_of(
+            "{'weft': 1, 'buffers': {'u': {'type': 'u8', 'shape': [2200, 1000, 1000]}, 'weights': {'type': "
+            "'f64', 'shape': [3]},"
+            "'rows': {'type': 'f64', 'shape': [1, 1000, 1000]}, 'total': {'type': 'i64', 'shape': []}}, "
+            "'nodes': ["
+            "{'stage': 'map', 'box': [[2140, 2200], [0, 1000], [0, 1000]], 'set': {'u': 'i - 2100 + (j == "
+            "999)'}},"
+            "{'stage': 'body', 'source': 'views.cl', 'entry': 'running', 'ports': {'in': {'read': 'u[i + "
+            "2199, :, k]'},"
+            "'out': {'write': 'rows[i, :, k]'}, 'weights': {'read': 'weights[:]'}, 'bias': {'read': 0}}},"
+            "{'stage': 'reduce', 'op': 'sum', 'of': 'u', 'box': [[2139, 2200], [0, 1000], [0, 1000]], "
+            "'into': 'total'}], 'outputs': ['rows', 'total']}",
+            (weft_plan_options){.shape = shape});
+        double *rows = trial_result("rows", 1000000), *total = trial_result("total", 1);
+        assert_close(rows[999999], 2 * 99 + 1, 1e-15);
+        assert_close(*total, 60 * (69.5e6 + 1000), 0);
+        free(rows);
+        free(total);
+        trial_release(&self);
+    }
+}
+
 static void verification_refutes_a_short_scratch(void **state)
 {
     const chain made = {{64, 64, 64}, .kinds = {1, 2, SQUEEZE, 1, 2, 1}};
@@ -228,11 +257,11 @@ static void refuses(void **state)
 
 int main(void)
 {
-    struct CMUnitTest tests[WEFT_COUNT(refusals) + 4] = {
-        scratch_test(seeded_chains_match_c), scratch_test(items_scatter_and_accumulate),
-        scratch_test(transforms_and_their_product_keep_no_volume),
+    struct CMUnitTest tests[WEFT_COUNT(refusals) + 5] = {
+        scratch_test(kernels_reach_past_two_to_the_31), scratch_test(seeded_chains_match_c),
+        scratch_test(items_scatter_and_accumulate), scratch_test(transforms_and_their_product_keep_no_volume),
         scratch_test(verification_refutes_a_short_scratch)};
     for (size_t n = 0; n < WEFT_COUNT(refusals); n++)
-        tests[n + 4] = scratch_row(refuses, &refusals[n]);
+        tests[n + 5] = scratch_row(refuses, &refusals[n]);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -302,6 +302,31 @@ static void drude_collisions_damp_the_oscillation(void **state)
     assert_near(ex[i][j], first * exp(-0.01 * t / 2) * swing, 0.005);
 }
 
+/* u depends on s = x + y alone, so it obeys Burgers' equation in s with twice the viscosity. */
+static double cole_hopf(double s, double amplitude, double nu, double t)
+{
+    double moment = 0, weight = 0;
+    for (int n = -500; n <= 500; n++) {
+        const double away = n * 0.004,
+                     kernel = exp(-square(away) / (4 * nu * t) + amplitude * cos(s - away) / (2 * nu));
+        moment += away / t * kernel;
+        weight += kernel;
+    }
+    return moment / weight;
+}
+
+static void burgers_follows_cole_and_hopf(void **state)
+{
+    static double u[2][N][N];
+    (void)state;
+    run_example(EXAMPLE("burgers"), SET_N, "--set=planes=2", "--set=steps=1000", "--set=dt=0.0005");
+    read_grid(OUTPUT("u"), u, 2, N, N);
+    for (int plane = 0; plane < 2; plane++)
+        for (int k = 0; k < N; k++)
+            assert_near(u[plane][5][k], cole_hopf(2 * M_PI * (5 + k) / N, (plane + 1) / 2.0, 2 * 0.05, 0.5),
+                        1e-3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -317,6 +342,7 @@ int main(void)
         scratch_test(conjugate_gradients_say_when_they_fall_short),
         scratch_test(drude_modes_ring_at_the_plasma_dispersion),
         scratch_test(drude_collisions_damp_the_oscillation),
+        scratch_test(burgers_follows_cole_and_hopf),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

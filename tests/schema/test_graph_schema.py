@@ -49,7 +49,7 @@ WRONG = {
     "param that is a list": (graph(params={"n": [1]}), "params/n"),
     "output twice": (graph(outputs=["u", "u"]), "outputs"),
     "buffer name with a space": (graph(buffers={"a b": {"type": "f32", "shape": []}}), "buffers"),
-    "complex type": (with_buffer(type="c64"), "buffers/u/type"),
+    "unknown type": (with_buffer(type="c32"), "buffers/u/type"),
     "five axes": (with_buffer(shape=[1] * 5), "buffers/u/shape"),
     "fractional extent": (with_buffer(shape=[2.5]), "buffers/u/shape/0"),
     "negative extent": (with_buffer(shape=[-1]), "buffers/u/shape/0"),
@@ -68,7 +68,7 @@ WRONG = {
     "body with its own list in a drain": (graph({"drain": "dots", "nodes": [LIST_BODY]}), "nodes/0/nodes/0"),
     "write without buffers": (graph({"stage": "write", "buffers": []}), "nodes/0/buffers"),
     "assert without a condition": (graph({"stage": "assert", "message": "no"}), "nodes/0"),
-    "fft": (graph({**STAGE, "stage": "fft"}), "nodes/0/stage"),
+    "fft without a direction": (graph({"stage": "fft", "in": "u", "out": "z"}), "nodes/0"),
     "port bound to a list": (graph({**STAGE, "buffers": {"e": ["u"]}}), "nodes/0/buffers/e"),
 }
 
