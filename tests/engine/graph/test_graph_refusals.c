@@ -76,7 +76,7 @@ static const struct refusal {
      "{'stage': 'reduce', 'op': 'min', 'of': 'line', 'box': [[2, 2]], 'into': 'count'}", "nodes[0]", "empty"},
     {"a misspelt key", "{'stage': 'map', 'sett': {}}", "nodes[0]", "did you mean \"set\""},
     {"a misspelt stage", "{'stage': 'redcue'}", "nodes[0].stage", "did you mean \"reduce\""},
-    {"an FFT", "{'stage': 'fft'}", "nodes[0].stage", "\"fft\" is not supported"},
+    {"an FFT of nothing", "{'stage': 'fft'}", "nodes[0]", "fft needs the key \"in\""},
     {"an output that nothing writes", "{'stage': 'map', 'set': {'line': 1}}", "outputs[0]", "never written"},
     {"a missing source", "{'stage': 'kernel', 'source': 'no.cl', 'entry': 'f', 'global': [1], 'args': []}",
      "nodes[0].source", "no.cl"},
