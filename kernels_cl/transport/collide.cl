@@ -32,7 +32,7 @@ WEFT_LIST(collide)
     fly(in, &ITEM);
     if (HAS_IMPLICIT_CAPTURE)
         ITEM.weight *= medium->survival;
-    const dice thrown = throw_dice(&ITEM);
+    const dice thrown = throw_dice_fast(&ITEM);
     const int outcome = follow_law(in, medium->reaction_law, thrown.word[0]);
     const bool is_fission = HAS_FISSION && outcome == GROUPS;
     bool goes_on = outcome < GROUPS;

@@ -29,12 +29,24 @@ INLINE void find_face(global const box_row *box, particle *p)
     p->wall = wall;
 }
 
+/* While the surfaces of this box are tested, the rows of the next can come into the cache. */
+INLINE void look_ahead(global const problem *in, global const box_row *box, int face)
+{
+    global const box_row *next = &in->boxes[max(box->beyond[face], 0)];
+    PREFETCH(next);
+    PREFETCH(&in->tests[max(next->first_step, 0)]);
+    PREFETCH(&in->zones[next->first_zone]);
+    PREFETCH(&in->hooks[next->first_hook]);
+}
+
 /* The zone stays the same until the particle crosses a face or one of the surfaces that were tested. Here a
  * wall is FACES + 2 * test + side. */
 INLINE void find_zone(global const problem *in, particle *p, double slowness)
 {
     global const box_row *box = &in->boxes[p->place];
     find_face(box, p);
+    if (HAS_MANY_BOXES)
+        look_ahead(in, box, p->wall);
     double best = p->distance;
     int step = box->first_step;
     while (HAS_TESTS && step >= 0) {

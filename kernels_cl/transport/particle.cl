@@ -34,7 +34,7 @@ INLINE void fly(global const problem *in, particle *p)
 /* A copy with a random stream and an optical depth of its own. */
 INLINE particle child_of(const particle *p, int number)
 {
-    const dice thrown = throw_stream(p, (uint)number + 1);
+    const dice thrown = philox(counter_of(p, (uint)number + 1), 0);
     particle child = *p;
     child.id = id_from(thrown);
     child.draws = 0;

@@ -5,20 +5,20 @@ typedef struct {
     uint word[4];
 } dice;
 
-INLINE dice philox(uint a, uint b, uint c, uint d, ulong key)
+INLINE dice philox_round(dice was, ulong key, uint round)
 {
-    uint low = (uint)key, high = (uint)(key >> 32);
-    UNROLLED for (int round = 0; round < 10; round++) {
-        const ulong first = (ulong)a * 0xD2511F53u, second = (ulong)c * 0xCD9E8D57u;
-        a = (uint)(second >> 32) ^ (b ^ low);
-        c = (uint)(first >> 32) ^ (d ^ high);
-        b = (uint)second;
-        d = (uint)first;
-        low += 0x9E3779B9u;
-        high += 0xBB67AE85u;
-    }
-    const dice thrown = {{a, b, c, d}};
-    return thrown;
+    const ulong first = (ulong)was.word[0] * 0xD2511F53u, second = (ulong)was.word[2] * 0xCD9E8D57u;
+    const uint low = (uint)key + round * 0x9E3779B9u, high = (uint)(key >> 32) + round * 0xBB67AE85u;
+    const dice next = {{(uint)(second >> 32) ^ (was.word[1] ^ low), (uint)second,
+                        (uint)(first >> 32) ^ (was.word[3] ^ high), (uint)first}};
+    return next;
+}
+
+/* Left as a loop, which compiles much sooner. */
+INLINE dice philox(dice counter, ulong key)
+{
+    _Pragma("nounroll") for (uint round = 0; round < 10; round++) counter = philox_round(counter, key, round);
+    return counter;
 }
 
 INLINE long id_from(dice thrown)
@@ -27,15 +27,25 @@ INLINE long id_from(dice thrown)
 }
 
 /* The seed is in the id, so the key can be constant. Stream 0 is the particle's own and n + 1 its child n's. */
-INLINE dice throw_stream(const particle *p, uint stream)
+INLINE dice counter_of(const particle *p, uint stream)
 {
-    return philox((uint)p->id, (uint)(p->id >> 32), (uint)p->draws, stream, 0);
+    const dice counter = {{(uint)p->id, (uint)(p->id >> 32), (uint)p->draws, stream}};
+    return counter;
 }
 
 INLINE dice throw_dice(particle *p)
 {
     p->draws++;
-    return throw_stream(p, 0);
+    return philox(counter_of(p, 0), 0);
+}
+
+/* The same, for the throw that every collision waits for. */
+INLINE dice throw_dice_fast(particle *p)
+{
+    p->draws++;
+    dice thrown = counter_of(p, 0);
+    UNROLLED for (uint round = 0; round < 10; round++) thrown = philox_round(thrown, 0, round);
+    return thrown;
 }
 
 /* The middle of one of 2^32 equal parts of 0 to 1. */
@@ -77,7 +87,6 @@ INLINE double2 on_circle(double turns)
 
 INLINE int follow_law(global const problem *in, int law, uint word)
 {
-    const int column = (int)(word >> (32 - LAW_BITS));
-    const law_row row = in->laws[(law << LAW_BITS) + column];
-    return row.alias ^ ((row.alias ^ column) & -(int)(word << LAW_BITS < row.threshold));
+    global const law_row *row = &in->laws[(law << LAW_BITS) + (int)(word >> (32 - LAW_BITS))];
+    return row->outcomes[word << LAW_BITS < row->threshold];
 }

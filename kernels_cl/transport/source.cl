@@ -27,7 +27,7 @@ WEFT_LIST(source)
 {
     global const problem *in = PROBLEM;
     particle born = {.history = (int)(PARAM(first) + INDEX(0)), .weight = 1, .place = in->common.whole_space};
-    const dice name = philox((uint)born.history, (uint)PARAM(batch), 0, 0, (ulong)PARAM(seed));
+    const dice number = {{(uint)born.history, (uint)PARAM(batch)}}, name = philox(number, (ulong)PARAM(seed));
     born.id = id_from(name);
     global const source_row *from = choose_source(in, name.word[2]);
     const dice where = throw_dice(&born), how = throw_dice(&born);

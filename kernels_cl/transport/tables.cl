@@ -25,6 +25,7 @@ typedef struct {
     double faces[FACES];
     int beyond[FACES + 1]; /* the place behind each face, and the box itself */
     int first_step;
+    int first_zone, first_hook; /* to prefetch */
 } box_row;
 
 /* With p = x - centre, a quadric is the sum over the axes a of square[a] p[a]^2 + cross[a] p[a+1] p[a+2] +
@@ -105,7 +106,7 @@ typedef struct {
 /* A law is LAW_SIZE rows of an alias table (Walker 1977). */
 typedef struct {
     unsigned int threshold;
-    int alias;
+    short outcomes[2]; /* from the threshold on, and below it */
 } law_row;
 
 /* One group of one material. */

@@ -12,7 +12,7 @@ typedef struct {
     size_t size, count;
 } table;
 
-enum { TABLE_COUNT = 14 };
+enum { TABLE_COUNT = 14, MANY_BOXES = 64 /* so that their rows overflow the first cache */ };
 
 static void list_tables(const transport_tables *tables, table *out)
 {
@@ -91,6 +91,7 @@ static void define_geometry(weft_text *text, const transport_tables *tables)
     define(text, "SQUARE_AXES", square_axes);
     define(text, "CROSS_AXES", cross_axes);
     define(text, "LINEAR_AXES", linear_axes);
+    define(text, "HAS_MANY_BOXES", tables->boxes.count > MANY_BOXES);
     define(text, "HAS_TESTS", tables->tests.count > 0);
     define(text, "HAS_TORI", has_tori);
     define(text, "HAS_MOVING_SURFACES", has_motion);

@@ -24,12 +24,13 @@ static int finish_law(law_maker *maker)
     }
     for (int n = 0; n < maker->size; n++) {
         odds[n] = sum > 0 ? odds[n] / sum * maker->size : 0;
-        maker->rows[n] = (law_row){0, odds[n] > 0 ? n : likeliest};
+        maker->rows[n] = (law_row){0, {(short)(odds[n] > 0 ? n : likeliest)}};
         maker->pending[odds[n] < 1 ? poor++ : --rich] = n;
     }
     while (poor > 0 && rich < maker->size) {
         const int taker = maker->pending[--poor], giver = maker->pending[rich];
-        maker->rows[taker] = (law_row){(unsigned)(fmax(odds[taker], 0) * 0x1p32), giver};
+        maker->rows[taker] =
+            (law_row){(unsigned)(fmax(odds[taker], 0) * 0x1p32), {(short)giver, (short)taker}};
         odds[giver] -= 1 - odds[taker];
         if (odds[giver] < 1)
             maker->pending[poor++] = maker->pending[rich++];

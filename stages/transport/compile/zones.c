@@ -248,7 +248,8 @@ void weft_transport_add_box(transport_compiler *compiler, transport_program prog
 {
     transport_model *model = compiler->model;
     box_writer writer = {.compiler = compiler, .box = box, .first_zone = compiler->tables->zones.count};
-    box_row row = {.first_step = add_program(&writer, program, 0)};
+    box_row row = {.first_zone = writer.first_zone, .first_hook = compiler->tables->hooks.count};
+    row.first_step = add_program(&writer, program, 0);
     for (int face = 0; face < FACES; face++)
         row.faces[face] = (face % 2 ? box->high : box->low)[face / 2];
     TRANSPORT_PUSH(compiler->tables->boxes, row);

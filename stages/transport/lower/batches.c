@@ -63,8 +63,8 @@ static json_t *close_batch(transport_lowering *self, const char *count, const ch
 
 static void declare_control(transport_lowering *self)
 {
-    weft_transport_buffer(self, "copies", 0);
-    weft_transport_buffer(self, "gain", 0);
+    weft_transport_table(self, "copies", &(double){1}, 0);
+    weft_transport_table(self, "gain", &(double){1}, 0);
 }
 
 static void control_census(transport_lowering *self)
@@ -84,8 +84,6 @@ static void lower_time_steps(transport_lowering *self)
     json_t *around = self->graph.nodes;
     self->step_end = "step_ends[step]";
     declare_control(self);
-    if (!self->model->has_population_control)
-        TRANSPORT_DEFINE(weft_builder_map(&self->graph, "no control", "copies", "1"), "set", "gain", "1");
     weft_builder_loop(&self->graph, "time steps", TEXT("%d", self->tables->step_ends.count), "step");
     if (self->model->has_population_control)
         control_census(self);
@@ -145,27 +143,20 @@ static void end_cycle(transport_lowering *self)
                             ""),
         "the fission bank is empty after cycle {}; use more particles, or a source nearer to the fuel",
         TRANSPORT_WORDS("cycle + 1"));
-    json_t *early = with_values(self, weft_builder_node(&self->graph, "progress", "progress"),
-                                "cycle {}: k = {:.5f}", TRANSPORT_WORDS("cycle + 1", "k_effective"));
-    weft_transport_set_text(self, early, "when", "cycle <= inactive");
-    json_t *late = with_values(
-        self, weft_builder_node(&self->graph, "progress", "progress"),
-        "cycle {}: k = {:.5f}, mean {:.5f} +- {:.5f}",
-        TRANSPORT_WORDS("cycle + 1", "k_effective", TEXT("means[%d]", TOTAL_YIELD),
+    with_values(
+        self, weft_builder_node(&self->graph, "progress", "progress"), "cycle {}: k = {:.5f} +- {:.5f}",
+        TRANSPORT_WORDS("cycle + 1", TEXT("means[%d]", TOTAL_YIELD),
                         TEXT("sqrt(squares[%d] / (%s * max(cycle - inactive, 1)))", TOTAL_YIELD, active)));
-    weft_transport_set_text(self, late, "when", "cycle > inactive");
 }
 
 static void lower_cycles(transport_lowering *self)
 {
     const transport_setting *settings = self->model->settings;
     weft_builder_param(&self->graph, "inactive", json_integer(settings[TRANSPORT_INACTIVE].whole));
-    weft_builder_param(&self->graph, "k_init", json_real(settings[TRANSPORT_K_INIT].real));
     weft_builder_set(&self->graph, json_object_get(self->graph.root, "buffers"), "k_cycle",
                      json_pack("{sss[s]}", "type", "f64", "shape", "inactive + batches"));
-    weft_transport_buffer(self, "k_effective", 0);
+    weft_transport_table(self, "k_effective", &settings[TRANSPORT_K_INIT].real, 0);
     declare_control(self);
-    weft_builder_map(&self->graph, "first k", "k_effective", "k_init");
     json_t *around = begin_batches(self, "cycles", "inactive + batches", "cycle");
     self->batch = "cycle";
     self->scoring = "cycle >= inactive";

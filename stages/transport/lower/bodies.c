@@ -114,8 +114,8 @@ void weft_transport_buffer(transport_lowering *self, const char *name, int64_t c
 
 void weft_transport_table(transport_lowering *self, const char *name, const double *values, int64_t count)
 {
-    const weft_array table =
-        weft_builder_table(&self->graph, name, (weft_array){.type = WEFT_F64, .rank = 1, .shape = {count}});
+    const weft_array table = weft_builder_table(
+        &self->graph, name, (weft_array){.type = WEFT_F64, .rank = count > 0, .shape = {count}});
     if (table.data)
-        memcpy(table.data, values, sizeof *values * (size_t)count);
+        memcpy(table.data, values, sizeof *values * (size_t)WEFT_MAX(count, 1));
 }

@@ -82,8 +82,7 @@ void weft_transport_lower_events(transport_lowering *self)
                                  EVENT_COLLISION);
     if (model->eigenmode_place)
         weft_transport_port(self, collide, "k_effective", "read", "k_effective");
-    json_t *cross =
-        add_event(self, "cross.cl", "cross", NULL, ENDS | SCORES);
+    json_t *cross = add_event(self, "cross.cl", "cross", NULL, ENDS | SCORES);
     TRANSPORT_DEFINE(only_after(self, cross, EVENT_CROSSING), "params", "is_scoring",
                      self->scoring ? self->scoring : "1");
     if (self->tables->has_time)
