@@ -5,6 +5,8 @@
 #include "weft/stage.h"
 
 /* Each address is followed by a comma. */
-#define WEFT_SCAN_STAGES
+#define WEFT_SCAN_STAGES &weft_stage_core_scan, &weft_stage_core_scan_pieces,
+
+extern const weft_stage weft_stage_core_scan, weft_stage_core_scan_pieces;
 
 #endif
