@@ -4,9 +4,13 @@
 
 #include "stages/case.h"
 
-/* Each address is followed by a comma. */
-#define WEFT_COSMO_STAGES
+/* What a run leaves beside result.h5: the input, with --set applied. */
+#define COSMO_PARAMETERS_FILE "cosmo_parameters.json"
 
+/* Each address is followed by a comma. */
+#define WEFT_COSMO_STAGES &weft_stage_cosmo_slices,
+
+extern const weft_stage weft_stage_cosmo_slices;
 extern const weft_front_end weft_front_end_cosmo;
 
 #endif
