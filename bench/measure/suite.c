@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "bench/measure/dipoles.h"
+#include "bench/measure/gaussians.h"
 #include "bench/store/batch.h"
 
 extern const char weft_bench_suite_quick_weft_json[], weft_bench_suite_stream_weft_json[],
@@ -13,7 +14,8 @@ extern const char weft_bench_suite_quick_weft_json[], weft_bench_suite_stream_we
     weft_bench_suite_wave2d_weft_json[], weft_bench_suite_lattice_boltzmann_weft_json[],
     weft_bench_suite_many_steps_weft_json[], weft_bench_suite_fdtd_small_fdtd_json[],
     weft_bench_suite_fdtd_vacuum_fdtd_json[], weft_bench_suite_fdtd_vacuum_384_fdtd_json[],
-    weft_bench_suite_branches_weft_json[], weft_bench_suite_fft3d_weft_json[], weft_bench_suite_serial_cl[];
+    weft_bench_suite_branches_weft_json[], weft_bench_suite_fft3d_weft_json[], weft_bench_suite_serial_cl[],
+    weft_bench_suite_integrals_integrals_json[];
 
 static weft_status write_serial_kernel(const char *folder, weft_error *err)
 {
@@ -71,6 +73,13 @@ const weft_benchmark weft_suite[] = {
      .needs_unfused = true},
     {DIPOLES(fdtd_vacuum), .summary = "FDTD in vacuum, 240^3 cells and 8 PML layers, 200 steps"},
     {DIPOLES(fdtd_vacuum_384), .summary = "The same at 384^3 cells; runs only when named", .is_long = true},
+    {.name = "integrals",
+     .suffix = ".integrals.json",
+     .text = weft_bench_suite_integrals_integrals_json,
+     .summary = "Projector integrals, H and J for 64 displaced atoms, 140 x 590 points",
+     .prepare = weft_gaussians_write_crystal,
+     .check = weft_gaussians_check_crystal,
+     .needs_unfused = true},
     {0},
 };
 
