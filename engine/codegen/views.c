@@ -191,7 +191,7 @@ static const char *quad_of_row(const weft_emitter *emit, const view_code *view, 
 static void emit_transposed_copy(weft_emitter *emit, const view_code *view, bool loads)
 {
     const int lanes = emit->group->lanes, quad = QUAD_BYTES / (int)weft_type_size(view->type);
-    weft_line(emit, "#pragma unroll 2");
+    weft_line(emit, "#pragma unroll 1");
     weft_open(emit, "for (long next = 0; next < %" PRId64 "; next += %d) ", view->cells, quad);
     weft_line(emit, "const long at = %s;",
               view->cells % quad ? weft_code(emit, "min(next, %" PRId64 "L)", view->cells - quad) : "next");
