@@ -26,6 +26,7 @@ typedef struct {
     weft_part part;
     const struct weft_item_list *list; /* whose count or field it is, or NULL; see graph/walk.h */
     const struct weft_field *field;
+    const weft_lazy_table *lazy; /* then `table` has no data */
 } weft_buffer;
 
 /* From the node's position `first` on, until the next run, the index is the position plus `offset`. */

@@ -96,10 +96,11 @@ static weft_status load_start(const weft_loader *loader, const weft_json *at, we
     const char *name;
     WEFT_TRY(weft_json_string(at, &name, loader->err));
     buffer->table = weft_document_table(loader->document, name);
+    buffer->lazy = weft_document_lazy_table(loader->document, name);
     if (buffer->table) {
         const weft_box given = weft_box_of(buffer->table), wanted = weft_box_of(&buffer->form);
-        if (buffer->part || buffer->table->type != buffer->form.type ||
-            memcmp(&given, &wanted, sizeof given) != 0)
+        if (!buffer->part == (buffer->lazy && buffer->lazy->is_complex) ||
+            buffer->table->type != buffer->form.type || memcmp(&given, &wanted, sizeof given) != 0)
             return weft_fail_at(loader->err, at, "the table \"%s\" has another type or shape", name);
         return WEFT_OK;
     }

@@ -2,6 +2,8 @@
 #ifndef WEFT_IO_ARRAY_SOURCE_H
 #define WEFT_IO_ARRAY_SOURCE_H
 
+#include <stdio.h>
+
 #include "weft/array.h"
 
 enum { WEFT_MAX_SOURCE_RANK = 32 };
@@ -23,6 +25,9 @@ weft_status weft_array_match_shape(const weft_array *form, int rank, const int64
 weft_status weft_npy_read(const char *path, weft_part part, weft_array *array, weft_error *err);
 weft_status weft_hdf5_read(const char *path, const char *dataset, weft_part part, weft_array *array,
                            weft_error *err);
+
+/* `array` is the form of each part, if the numbers are complex. */
+void weft_npy_write_header(FILE *file, const weft_array *array, bool is_complex);
 
 /* The length of the file's name in a source: all of it, or what precedes ":/dataset". */
 size_t weft_array_source_file_length(const char *source);

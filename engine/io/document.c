@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "io/array_source.h"
+#include "io/lazy_table.h"
 
 static const char exported_graph[] = "graph.weft.json";
 
@@ -13,6 +14,7 @@ typedef struct named_table {
     char *name;
     weft_array array;
     struct named_table *next;
+    weft_lazy_table lazy; /* of rank 0 if the array has the data */
 } named_table;
 
 struct weft_document {
@@ -85,10 +87,31 @@ weft_status weft_document_add_table(weft_document *document, const char *name, w
         weft_array_release(table);
         return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate the table \"%s\"", document->path, name);
     }
-    *added = (named_table){own_name, *table, document->tables};
+    *added = (named_table){.name = own_name, .array = *table, .next = document->tables};
     table->data = NULL;
     document->tables = added;
     return WEFT_OK;
+}
+
+weft_status weft_document_add_lazy_table(weft_document *document, const char *name,
+                                         const weft_lazy_table *table, weft_error *err)
+{
+    weft_array form = table->form;
+    if (weft_type_is_integer(form.type) || form.data || table->axis < 0 || table->axis >= form.rank)
+        return weft_fail(err, WEFT_BAD_INPUT,
+                         "%s: the lazy table \"%s\" must be reals without data, cut along one of its axes",
+                         document->path, name);
+    WEFT_TRY(weft_document_add_table(document, name, &form, err));
+    document->tables->lazy = *table;
+    return WEFT_OK;
+}
+
+const weft_lazy_table *weft_document_lazy_table(const weft_document *document, const char *name)
+{
+    for (const named_table *table = document->tables; table; table = table->next)
+        if (table->lazy.form.rank && strcmp(table->name, name) == 0)
+            return &table->lazy;
+    return NULL;
 }
 
 const weft_array *weft_document_table(const weft_document *document, const char *name)
@@ -257,7 +280,8 @@ static weft_status export_files(export_state *export, json_t *root, weft_error *
     const char *path = NULL;
     for (const named_table *table = export->document->tables; table; table = table->next) {
         WEFT_TRY(weft_output_stage(export->output, table->name, &path, err));
-        WEFT_TRY(weft_array_save_npy(path, &table->array, err));
+        WEFT_TRY(table->lazy.form.rank ? weft_lazy_table_save_npy(path, &table->lazy, err)
+                                       : weft_array_save_npy(path, &table->array, err));
     }
     WEFT_TRY(walk_files(&(file_walk){export->document, copy_file, export}, root, err));
     WEFT_TRY(weft_output_stage(export->output, exported_graph, &path, err));

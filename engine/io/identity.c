@@ -7,6 +7,7 @@
 
 #include "graph/graph.h"
 #include "io/array_source.h"
+#include "io/lazy_table.h"
 
 enum { PIECE_BYTES = 64 << 10 };
 
@@ -109,9 +110,32 @@ static bool add_code(json_t *hashes, const weft_document *document, json_t *node
     return true;
 }
 
+static weft_status hash_slab(void *state, const weft_table_slab *slab, weft_error *err)
+{
+    (void)err;
+    return XXH3_64bits_update(state, slab->cells.data, slab->bytes) == XXH_OK ? WEFT_OK : WEFT_FAILED;
+}
+
+/* As hash_file. The order of the bytes depends on the slabs, which the table's form decides. */
+static json_t *hash_lazy_table(const weft_lazy_table *table)
+{
+    weft_error ignored;
+    XXH3_state_t *state = XXH3_createState();
+    if (!state)
+        return NULL;
+    XXH3_64bits_reset(state);
+    const weft_status status = weft_lazy_table_walk(table, WEFT_NOT_COMPLEX, hash_slab, state, &ignored);
+    json_t *hash = status == WEFT_OK ? spell(XXH3_64bits_digest(state)) : json_null();
+    XXH3_freeState(state);
+    return hash;
+}
+
 static bool add_data(json_t *hashes, const weft_document *document, const char *from)
 {
     const weft_array *table = weft_document_table(document, from);
+    const weft_lazy_table *lazy = weft_document_lazy_table(document, from);
+    if (lazy)
+        return json_object_set_new(hashes, from, hash_lazy_table(lazy)) == 0;
     if (!table)
         return add_file(hashes, document, from, weft_array_source_file_length(from));
     const size_t bytes = (size_t)weft_array_count(table) * weft_type_size(table->type);

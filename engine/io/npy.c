@@ -177,22 +177,27 @@ weft_status weft_npy_read(const char *path, weft_part part, weft_array *array, w
     return status;
 }
 
-weft_status weft_array_save_npy(const char *path, const weft_array *array, weft_error *err)
+void weft_npy_write_header(FILE *file, const weft_array *array, bool is_complex)
 {
     const weft_number_format format = weft_number_format_of(array->type);
     char dict[256];
-    int length = snprintf(dict, sizeof dict, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (",
-                          format.is_big_endian ? '>' : '<', format.kind, format.size);
+    int length =
+        snprintf(dict, sizeof dict, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (",
+                 format.is_big_endian ? '>' : '<', is_complex ? 'c' : format.kind, format.size << is_complex);
     for (int axis = 0; axis < array->rank; axis++)
         length += snprintf(dict + length, sizeof dict - (size_t)length, "%" PRId64 ", ", array->shape[axis]);
     length += snprintf(dict + length, sizeof dict - (size_t)length, ")}");
     const int before = MAGIC_SIZE + 4;
     const int padded = ((before + length) / HEADER_ALIGNMENT + 1) * HEADER_ALIGNMENT - before;
+    fprintf(file, "%s%c%c%c%c%-*s\n", magic, 1, 0, padded & 0xFF, padded >> 8, padded - 1, dict);
+}
 
+weft_status weft_array_save_npy(const char *path, const weft_array *array, weft_error *err)
+{
     FILE *file = NULL;
     WEFT_TRY(weft_file_create(path, &file, err));
-    fprintf(file, "%s%c%c%c%c%-*s\n", magic, 1, 0, padded & 0xFF, padded >> 8, padded - 1, dict);
+    weft_npy_write_header(file, array, false);
     if (weft_array_count(array) > 0)
-        fwrite(array->data, format.size, (size_t)weft_array_count(array), file);
+        fwrite(array->data, weft_type_size(array->type), (size_t)weft_array_count(array), file);
     return weft_file_finish(file, path, err);
 }

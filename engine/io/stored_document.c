@@ -48,8 +48,12 @@ weft_status weft_stored_document_save(weft_checkpoint_writer *writer, const weft
             continue;
         if (json_object_set_new(forms, name, weft_checkpoint_describe(table)) != 0)
             return out_of_memory(graph->path, err);
+        const weft_lazy_table *lazy = weft_document_lazy_table(graph->document, name);
+        if (lazy && json_object_set_new(json_object_get(forms, name), "lazy",
+                                        json_string(lazy->is_complex ? "complex" : "real")) != 0)
+            return out_of_memory(graph->path, err);
         const size_t bytes = (size_t)weft_array_count(table) * weft_type_size(table->type);
-        if (bytes > LARGE_TABLE_BYTES && !is_needed(graph, holders, buffers, name, key))
+        if (lazy || (bytes > LARGE_TABLE_BYTES && !is_needed(graph, holders, buffers, name, key)))
             continue;
         WEFT_TRY(weft_checkpoint_writer_begin(writer, "tables", name, table, err));
         WEFT_TRY(weft_checkpoint_writer_append(writer, table->data, bytes, err));
@@ -71,7 +75,8 @@ static bool read_form(json_t *entry, weft_array *form)
     return true;
 }
 
-/* One that was not needed stays zeros. */
+/* One that was not needed stays zeros. So does a lazy one: a checkpoint holds its buffer, if that is still
+ * read. */
 static weft_status load_table(const weft_checkpoint_reader *reader, const char *name, json_t *entry,
                               weft_document *document, weft_error *err)
 {
@@ -80,6 +85,11 @@ static weft_status load_table(const weft_checkpoint_reader *reader, const char *
     uint64_t offset = 0;
     if (!read_form(entry, &table))
         return weft_checkpoint_damaged(err, reader->path, "a table has no type or shape");
+    const char *lazy = json_string_value(json_object_get(entry, "lazy"));
+    if (lazy)
+        return weft_document_add_lazy_table(
+            document, name, &(weft_lazy_table){.form = table, .is_complex = strcmp(lazy, "complex") == 0},
+            err);
     WEFT_TRY(weft_checkpoint_reader_find(reader, "tables", name, &table, &count, &offset, err));
     WEFT_TRY(weft_array_allocate(&table, err));
     void *data = table.data;

@@ -114,9 +114,9 @@ static int holder_of(const snapshot *shot, int buffer)
     const usage *use = &shot->usages[buffer];
     const weft_placed *placed = &shot->plan->buffers.items[use->version];
     const weft_buffer *own = &shot->plan->graph->buffers.items[buffer];
-    const bool is_wanted = placed->is_temporary
-                               ? use->is_written_in_pass && use->is_read_in_pass
-                               : (use->is_written || (own->source && !own->table)) && use->is_read;
+    const bool is_wanted =
+        placed->is_temporary ? use->is_written_in_pass && use->is_read_in_pass
+                             : (use->is_written || (own->source && !own->table) || own->lazy) && use->is_read;
     return is_wanted && placed->storage >= 0 && !placed->slot_bytes && own->name[0] ? use->version : -1;
 }
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "io/lazy_table.h"
 #include "runtime/items.h"
 
 enum { HUGE_PAGE = 2 << 20, PAGE = 4096, LINE_PAIR = 128, MAPPED_FROM = 64 << 10 };
@@ -117,6 +118,19 @@ cl_int weft_storage_copy(const weft_runner *run, int queue, int buffer, const in
                                     region, row_pitch, slice_pitch, 0, 0, host, 0, NULL, NULL);
 }
 
+typedef struct {
+    const weft_runner *run;
+    int buffer;
+} upload;
+
+static weft_status upload_slab(void *state, const weft_table_slab *slab, weft_error *err)
+{
+    const upload *to = state;
+    return weft_cl_check(
+        weft_storage_copy(to->run, 0, to->buffer, slab->start, slab->cells.shape, slab->cells.data, NULL),
+        to->run->plan->buffers.items[to->buffer].buffer.place, "clEnqueueWriteBufferRect", err);
+}
+
 static weft_status load_start(weft_runner *run, int buffer, weft_error *err)
 {
     const weft_buffer *from = &run->plan->buffers.items[buffer].buffer;
@@ -125,6 +139,8 @@ static weft_status load_start(weft_runner *run, int buffer, weft_error *err)
         WEFT_TRY(weft_restore_buffer(run, buffer, err));
         return from->list && !from->field ? weft_items_restore(run, from->list, err) : WEFT_OK;
     }
+    if (from->lazy)
+        return weft_lazy_table_walk(from->lazy, from->part, upload_slab, &(upload){run, buffer}, err);
     weft_array loaded = from->form;
     weft_status status = from->table ? WEFT_OK : weft_array_load_part(from->source, from->part, &loaded, err);
     if (status != WEFT_OK)

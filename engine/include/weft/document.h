@@ -33,6 +33,22 @@ json_t *weft_document_sources(const weft_document *document);
 /* The path of a file that the document names; the caller frees it. NULL when out of memory. */
 char *weft_document_locate(const weft_document *document, const char *name);
 
+/* A table of reals or complex numbers that is too large to hold beside its buffer. */
+typedef struct {
+    weft_array form; /* of each part; without data */
+    bool is_complex;
+    int axis;
+    /* Gives `count` slices along that axis, dense and in C order. A complex cell is a pair (re, im). */
+    weft_status (*fill)(void *state, int64_t first, int64_t count, void *data, weft_error *err);
+    void *state; /* borrowed for as long as the document is used */
+} weft_lazy_table;
+
+/* As weft_document_add_table. weft_document_table then gives its form alone. */
+weft_status weft_document_add_lazy_table(weft_document *document, const char *name,
+                                         const weft_lazy_table *table, weft_error *err);
+/* NULL unless the name is that of a lazy table. */
+const weft_lazy_table *weft_document_lazy_table(const weft_document *document, const char *name);
+
 /* Refuses if a file staged so far would replace the document's own file or one that it names. */
 weft_status weft_document_spare(const weft_document *document, const weft_output *output, weft_error *err);
 /* Whether some node, in a loop or not, has this "stage". */
