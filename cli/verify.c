@@ -107,6 +107,7 @@ static weft_status verify_job(void *context, const char *point, weft_cli_job *jo
     state->runs.ways[1].job = &second;
     if (status == WEFT_OK)
         status = compare_in_arena(state, point, err);
+    state->runs.ways[0].job = state->runs.ways[1].job = NULL;
     weft_cli_job_release(&second);
     return status;
 }
