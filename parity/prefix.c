@@ -1,6 +1,7 @@
 #include "parity/prefix.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 json_t *weft_moment_nodes(const weft_moment *moment, const weft_document *document, int level)
 {
@@ -48,8 +49,8 @@ static void end_loop_at(cutter *cut, json_t *loop, int level)
                       json_string_value(json_object_get(loop, "index")), pass);
 }
 
-/* Nodes from `first` on run in the earlier passes alone. They stay even if there are none, since a graph may
- * not save a buffer that no node writes. */
+/* Nodes from `first` on run in the earlier passes alone. They stay even if there are none, since other nodes
+ * may be valid only beside them. */
 static void leave_out_rest(cutter *cut, json_t *nodes, size_t first)
 {
     for (size_t n = first; n < json_array_size(nodes); n++) {
@@ -80,11 +81,34 @@ json_t *weft_prefix_nodes(const weft_moment *moment, const weft_document *docume
     return NULL;
 }
 
-json_t *weft_prefix_outputs(const weft_graph *graph, const bool *is_saved)
+/* A part of a complex buffer is saved with the other. */
+static const char *whole_name(const weft_buffer *buffer, weft_arena *arena)
+{
+    if (buffer->part == WEFT_NOT_COMPLEX)
+        return buffer->name;
+    return weft_arena_format(arena, "%.*s", (int)(strrchr(buffer->name, '.') - buffer->name), buffer->name);
+}
+
+const char *weft_prefix_dataset(const weft_graph *graph, int buffer, weft_arena *arena)
+{
+    const char *name = whole_name(&graph->buffers.items[buffer], arena);
+    const int known = weft_names_find(&graph->outputs.names, name);
+    const bool is_group = known >= graph->outputs.results.count || strcmp(name, "frames") == 0;
+    if (is_group || (known >= 0 && graph->outputs.results.items[known].dataset.grows))
+        return weft_arena_format(arena, "%s (buffer)", name);
+    return name;
+}
+
+json_t *weft_prefix_outputs(const weft_graph *graph, const bool *is_saved, weft_arena *arena)
 {
     json_t *outputs = json_array();
     WEFT_EACH (n, graph->buffers) {
-        if (is_saved[n] && json_array_append_new(outputs, json_string(graph->buffers.items[n].name)) != 0) {
+        const weft_buffer *buffer = &graph->buffers.items[n];
+        if (!is_saved[n] || (buffer->part == WEFT_IMAGINARY_PART && is_saved[n - 1]))
+            continue;
+        json_t *entry = json_pack("{ssss}", "buffer", whole_name(buffer, arena), "dataset",
+                                  weft_prefix_dataset(graph, n, arena));
+        if (json_array_append_new(outputs, entry) != 0) {
             json_decref(outputs);
             return NULL;
         }

@@ -21,7 +21,9 @@ json_t *weft_moment_nodes(const weft_moment *moment, const weft_document *docume
 json_t *weft_prefix_nodes(const weft_moment *moment, const weft_document *document, weft_arena *arena);
 
 /* Its "outputs", from a flag for each buffer. NULL when out of memory. */
-json_t *weft_prefix_outputs(const weft_graph *graph, const bool *is_saved);
+json_t *weft_prefix_outputs(const weft_graph *graph, const bool *is_saved, weft_arena *arena);
+/* The dataset that holds a saved buffer. It has the buffer's name, unless write nodes may use that. */
+const char *weft_prefix_dataset(const weft_graph *graph, int buffer, weft_arena *arena);
 
 /* No fewer than the passes of the loop that the moment's last level is in. */
 int64_t weft_prefix_most_passes(const weft_moment *moment, const weft_graph *graph);

@@ -60,7 +60,7 @@ static weft_status run_prefix(bisection *state, const bool *is_saved, weft_trial
     const char *label = weft_arena_format(
         search->arena, "up to %s%s", name_node(state, *done_at_last_level(state) - 1), name_passes(state));
     json_t *nodes = weft_prefix_nodes(&state->moment, search->graph->document, search->arena);
-    json_t *outputs = weft_prefix_outputs(search->graph, is_saved);
+    json_t *outputs = weft_prefix_outputs(search->graph, is_saved, search->arena);
     const weft_status status =
         nodes && outputs ? search->run_both(search->runner, nodes, outputs, label, out, state->err)
                          : weft_fail(state->err, WEFT_NO_MEMORY, "%s: cannot allocate a copy of the graph",
@@ -143,7 +143,8 @@ static int first_wrong_writer(const bisection *state, const weft_trial *trial, i
 {
     const weft_graph *graph = state->search->graph;
     WEFT_EACH (n, graph->buffers) {
-        const weft_difference *saved = weft_comparison_find(&trial->comparison, graph->buffers.items[n].name);
+        const weft_difference *saved =
+            weft_comparison_find(&trial->comparison, weft_prefix_dataset(graph, n, state->search->arena));
         const int writer = saved && saved->verdict == WEFT_DIFFERENT
                                ? weft_prefix_last_writer(&state->moment, graph, n)
                                : -1;

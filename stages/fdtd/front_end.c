@@ -116,7 +116,7 @@ static weft_status lower(const char *path, const weft_case_options *options, wef
         return weft_fail(err, WEFT_NO_MEMORY, "%s: out of memory", path);
     }
     WEFT_TRY(weft_document_create(path, root, &lowered->document, err));
-    WEFT_TRY(weft_fdtd_model_read(lowered->document, options, &state->model, err));
+    WEFT_TRY(weft_fdtd_model_read(lowered, options, &state->model, err));
     state->real = options->real;
     lowered->work = count_cell_steps(&state->model);
     lowered->work_unit = "cell-steps";

@@ -92,7 +92,7 @@ static weft_status read_settings(fdtd_reader *reader)
         if (!reader->has_angles_in_degrees && strcmp(*setting, "farfield_angles=radians") != 0)
             return weft_fail(reader->err, WEFT_BAD_INPUT,
                              "%s: --set %s: an FDTD input takes only farfield_angles=degrees or radians",
-                             weft_document_path(reader->document), *setting);
+                             weft_document_path(reader->lowered->document), *setting);
     }
     return WEFT_OK;
 }
@@ -116,14 +116,14 @@ static weft_status read_all(fdtd_reader *reader)
     return check_series_size(reader);
 }
 
-weft_status weft_fdtd_model_read(const weft_document *document, const weft_case_options *options,
-                                 fdtd_model *model, weft_error *err)
+weft_status weft_fdtd_model_read(weft_case *lowered, const weft_case_options *options, fdtd_model *model,
+                                 weft_error *err)
 {
-    const char *path = weft_document_path(document);
+    const char *path = weft_document_path(lowered->document);
     json_t *input;
     WEFT_TRY(weft_json_load(path, WEFT_JSON_TRAILING_COMMAS, &input, err));
     fdtd_reader reader = {
-        .document = document,
+        .lowered = lowered,
         .options = options,
         .model = model,
         .err = err,

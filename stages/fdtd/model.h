@@ -154,8 +154,8 @@ typedef struct {
 } fdtd_model;
 
 /* Fills a zeroed model, which is to be released also after a failure. Files are found beside the document. */
-weft_status weft_fdtd_model_read(const weft_document *document, const weft_case_options *options,
-                                 fdtd_model *model, weft_error *err);
+weft_status weft_fdtd_model_read(weft_case *lowered, const weft_case_options *options, fdtd_model *model,
+                                 weft_error *err);
 void weft_fdtd_model_release(fdtd_model *model);
 
 #endif

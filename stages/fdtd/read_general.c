@@ -15,7 +15,7 @@ static bool is_word(const char *text, size_t length, const char *word)
 /* The name is shorter than the input's, so it always fits. */
 static void name_map(const fdtd_reader *reader)
 {
-    const char *input = basename(weft_document_path(reader->document));
+    const char *input = basename(weft_document_path(reader->lowered->document));
     snprintf(reader->model->map_name, sizeof reader->model->map_name, "%.*s_map.vtk",
              (int)(strlen(input) - strlen(".fdtd.json")), input);
 }

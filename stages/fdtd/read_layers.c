@@ -44,7 +44,7 @@ static weft_status add_core(fdtd_reader *reader, const fdtd_layer_cell *cell, in
     *core = (fdtd_layer_core){.cell = stack->cell_count + 1, .span = count - 2};
     if (!weft_fdtd_fit_core(cell, reader->model->dt, reader->options->real == WEFT_F32 ? 1e-7 : 1e-11, core))
         return weft_fail(reader->err, WEFT_NO_MEMORY, "%s: out of memory",
-                         weft_document_path(reader->document));
+                         weft_document_path(reader->lowered->document));
     *branches = 2 * core->branch_count;
     stack->core_count += *branches > 0;
     return WEFT_OK;

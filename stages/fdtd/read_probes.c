@@ -174,7 +174,7 @@ weft_status weft_fdtd_name_probe(fdtd_reader *reader, const weft_json *at, bool 
     WEFT_TRY(read_name(reader, &key, &name, &length));
     name_dataset(dataset, at->index, name, length);
 
-    const char *input = basename(weft_document_path(reader->document));
+    const char *input = basename(weft_document_path(reader->lowered->document));
     const int stem_length = (int)(strlen(input) - strlen(".json"));
     const int written = snprintf(stem, NAME_MAX + 1, "%.*s_%.*s%s_%s", stem_length, input, length, name,
                                  is_logarithmic ? "_log_" : "", place);

@@ -129,12 +129,13 @@ static weft_status load_magnitude(fdtd_reader *reader, const char *name)
     const size_t position = model->magnitude_count++;
     grown[position] = (fdtd_magnitude){0};
 
-    char *path = weft_document_locate(reader->document, name);
+    char *path = weft_document_locate(reader->lowered->document, name);
     const bool is_listed =
         json_object_set_new(reader->magnitude_positions, name, json_integer((json_int_t)position)) == 0;
-    const weft_status status = path && is_listed
-                                   ? weft_fdtd_magnitude_read(path, &grown[position], reader->err)
-                                   : weft_fail(reader->err, WEFT_NO_MEMORY, "out of memory");
+    weft_status status = path && is_listed ? weft_case_add_input(reader->lowered, path, reader->err)
+                                           : weft_fail(reader->err, WEFT_NO_MEMORY, "out of memory");
+    if (status == WEFT_OK)
+        status = weft_fdtd_magnitude_read(path, &grown[position], reader->err);
     free(path);
     return status;
 }

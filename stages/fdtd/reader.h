@@ -19,7 +19,7 @@ typedef struct {
 } fdtd_catalogue;
 
 typedef struct {
-    const weft_document *document;
+    weft_case *lowered;
     const weft_case_options *options;
     fdtd_model *model;
     weft_error *err;

@@ -70,9 +70,10 @@ static void plan_prefix(subject *input, const weft_moment *moment, const weft_de
     weft_error err;
     json_t *root = weft_document_root(input->lowered->document), *whole = json_copy(root);
     json_t *nodes = weft_prefix_nodes(moment, input->lowered->document, &input->arena);
-    json_object_set_new(
-        root, "outputs",
-        weft_prefix_outputs(input->graph, weft_prefix_handed_on(moment, input->graph, &input->arena)));
+    json_object_set_new(root, "outputs",
+                        weft_prefix_outputs(input->graph,
+                                            weft_prefix_handed_on(moment, input->graph, &input->arena),
+                                            &input->arena));
     json_object_set_new(root, "nodes", nodes);
     weft_graph *graph = NULL;
     weft_plan *plan = NULL;

@@ -94,6 +94,29 @@ static void a_failure_is_a_difference_unless_both_runs_have_it(void **state)
     command_release(&found);
 }
 
+static void lists_transforms_and_streams_can_be_cut(void **state)
+{
+    (void)state;
+    skip_without_vectors();
+    write_graph(
+        "{'weft': 1, 'records': {'bead': {'mass': 'f64'}}, 'lists': {'beads': {'of': 'bead'}}, 'outputs': "
+        "['beads.mass'],"
+        " 'buffers': {'width': {'type': 'f64', 'shape': [4]}, 'modes': {'type': 'c128', 'shape': [3]}},"
+        " 'nodes': [{'repeat': 2, 'index': 't', 'nodes': [" PLANTED(
+            "t") ","
+                 "  {'stage': 'fft', 'in': 'width', 'out': 'modes', 'direction': 'forward'},"
+                 "  {'stage': 'body', 'source': 'bead.cl', 'entry': 'make', 'over': 3,"
+                 "   'ports': {'sum': {'read': 'modes.re[0]'}, 'out': {'append': 'beads'}}},"
+                 "  {'stage': 'write', 'buffers': [{'buffer': 'modes', 'dataset': 'width'}]}]}]}");
+    scratch_write("bead.cl",
+                  "WEFT_LIST(make) { const bead made = {LOAD(sum) + INDEX(0)}; APPEND(out, made); }\n");
+    command found = verify(WORDS("verify", "g.weft.json", "--shape", "gpu"), NULL);
+    assert_exit(&found, 3);
+    assert_contains(found.out, "differs is nodes[0].nodes[0] (\"planted\"), in pass t = 1.");
+    assert_contains(found.out, "width (buffer)");
+    command_release(&found);
+}
+
 static void two_devices_run_the_same_plan(void **state)
 {
     (void)state;
@@ -118,6 +141,7 @@ int main(void)
         scratch_test(the_node_and_its_passes_are_named),
         scratch_test(a_fault_that_needs_later_nodes_is_traced_back),
         scratch_test(a_failure_is_a_difference_unless_both_runs_have_it),
+        scratch_test(lists_transforms_and_streams_can_be_cut),
         scratch_test(two_devices_run_the_same_plan),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -69,10 +69,22 @@ static void is_lowered_as_released(void **state)
     weft_case_destroy(lowered);
 }
 
+static void a_checkpoint_knows_the_magnitude_files(void **state)
+{
+    (void)state;
+    fdtd_write_case(
+        "{'sources': [{'type': 'nodalSource', 'magnitudeFile': 'pulse.exc', 'elementIds': [1]}]}");
+    weft_case *lowered = NULL;
+    weft_error err;
+    assert_ok(fdtd_lower(&lowered, &err), &err);
+    assert_string_equal(weft_case_origin(lowered).files[1], "pulse.exc");
+    weft_case_destroy(lowered);
+}
+
 int main(void)
 {
-    struct CMUnitTest tests[WEFT_COUNT(cases)];
+    struct CMUnitTest tests[1 + WEFT_COUNT(cases)] = {scratch_test(a_checkpoint_knows_the_magnitude_files)};
     for (size_t i = 0; i < WEFT_COUNT(cases); i++)
-        tests[i] = scratch_row(is_lowered_as_released, &cases[i]);
+        tests[1 + i] = scratch_row(is_lowered_as_released, &cases[i]);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
