@@ -96,9 +96,12 @@ static bool writes(const weft_node *node, int buffer)
 int weft_prefix_last_writer(const weft_moment *moment, const weft_graph *graph, int buffer)
 {
     const weft_nodes *nodes = nodes_at(moment, graph, moment->depth);
+    const weft_part part = graph->buffers.items[buffer].part;
+    const int other_part = buffer + (part == WEFT_REAL_PART) - (part == WEFT_IMAGINARY_PART);
     for (int n = nodes->count - 1; n >= 0; n--) {
         const int position = position_of(graph, nodes->items[n], moment->depth);
-        if (position < moment->levels[moment->depth].done && writes(nodes->items[n], buffer))
+        if (position < moment->levels[moment->depth].done &&
+            (writes(nodes->items[n], buffer) || writes(nodes->items[n], other_part)))
             return position;
     }
     return -1;

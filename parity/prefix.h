@@ -29,7 +29,7 @@ const char *weft_prefix_dataset(const weft_graph *graph, int buffer, weft_arena 
 int64_t weft_prefix_most_passes(const weft_moment *moment, const weft_graph *graph);
 /* By buffer of the graph: whether a node before the moment may have written what one after it may read. */
 bool *weft_prefix_handed_on(const weft_moment *moment, const weft_graph *graph, weft_arena *arena);
-/* The last of the nodes done at the moment's last level that writes the buffer, or -1. */
+/* The last of the nodes done at the moment's last level that writes the buffer or its other part, or -1. */
 int weft_prefix_last_writer(const weft_moment *moment, const weft_graph *graph, int buffer);
 
 #endif

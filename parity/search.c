@@ -165,11 +165,12 @@ static const char *save_inputs(const bisection *state, int position, bool *is_sa
     WEFT_EACH (n, graph->buffers) {
         const int writer =
             was_live[n] && !is_saved[n] ? weft_prefix_last_writer(&state->moment, graph, n) : -1;
-        if (writer >= 0 && writer < position) {
+        if (writer < 0 || writer >= position)
+            continue;
+        is_saved[n] = true;
+        if (graph->buffers.items[n].part != WEFT_IMAGINARY_PART || !is_saved[n - 1])
             weft_text_add(&inputs, "%s\"%s\" from %s", inputs.length ? ", " : "",
-                          graph->buffers.items[n].name, name_node(state, writer));
-            is_saved[n] = true;
-        }
+                          weft_prefix_dataset(graph, n, inputs.arena), name_node(state, writer));
     }
     return weft_text_string(&inputs);
 }

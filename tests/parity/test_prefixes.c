@@ -65,6 +65,22 @@ static void a_prefix_saves_only_what_the_rest_reads(void **state)
     close_subject(&input);
 }
 
+static void a_complex_buffer_is_written_by_a_node_that_sets_one_part(void **state)
+{
+    (void)state;
+    scratch_write_json("g.weft.json",
+                       "{'weft': 1, 'outputs': ['z'], 'buffers': {'z': {'type': 'c64', 'shape': [8]}},"
+                       " 'nodes': [{'stage': 'map', 'set': {'z': 'complex(i, 1)'}}, {'stage': 'map', 'set': "
+                       "{'z.re': '2'}}]}");
+    subject input;
+    open_subject("g.weft.json", &input);
+    for (int part = 0; part < 2; part++) {
+        assert_string_equal(weft_prefix_dataset(input.graph, part, &input.arena), "z");
+        assert_int_equal(weft_prefix_last_writer(&(weft_moment){0, {{0, 2}}}, input.graph, part), 1);
+    }
+    close_subject(&input);
+}
+
 static void plan_prefix(subject *input, const weft_moment *moment, const weft_device *device)
 {
     weft_error err;
@@ -127,6 +143,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(a_prefix_saves_only_what_the_rest_reads),
+        scratch_test(a_complex_buffer_is_written_by_a_node_that_sets_one_part),
         cmocka_unit_test(any_prefix_of_any_kind_of_input_can_be_planned),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
