@@ -35,3 +35,4 @@ endforeach()
 # Debian's python3-jsonschema is there for the system's interpreter, whichever other comes first on PATH.
 find_program(WEFT_PYTHON python3 HINTS /usr/bin)
 add_test(NAME test_graph_schema COMMAND "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/schema/test_graph_schema.py")
+add_test(NAME test_transport_schema COMMAND "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/schema/test_transport_schema.py")

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "bench/measure/dipoles.h"
 #include "bench/measure/gaussians.h"
+#include "bench/measure/pins.h"
 #include "bench/store/batch.h"
 
 extern const char weft_bench_suite_quick_weft_json[], weft_bench_suite_stream_weft_json[],
@@ -16,6 +17,7 @@ extern const char weft_bench_suite_quick_weft_json[], weft_bench_suite_stream_we
     weft_bench_suite_fdtd_vacuum_fdtd_json[], weft_bench_suite_fdtd_vacuum_384_fdtd_json[],
     weft_bench_suite_branches_weft_json[], weft_bench_suite_fft3d_weft_json[], weft_bench_suite_serial_cl[],
     weft_bench_suite_integrals_integrals_json[];
+extern const char weft_bench_suite_transport_pins_transport_json[];
 
 static weft_status write_serial_kernel(const char *folder, weft_error *err)
 {
@@ -80,6 +82,11 @@ const weft_benchmark weft_suite[] = {
      .prepare = weft_gaussians_write_crystal,
      .check = weft_gaussians_check_crystal,
      .needs_unfused = true},
+    {.name = "transport_pins",
+     .suffix = ".transport.json",
+     .text = weft_bench_suite_transport_pins_transport_json,
+     .summary = "k of 16x16 pins in nested lattices, a million histories",
+     .check = weft_pins_check},
     {0},
 };
 
