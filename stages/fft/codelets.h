@@ -8,7 +8,7 @@
 
 /* A longer line outgrows the cache and the constant memory, and a larger prime costs more than a convolution.
  */
-enum { WEFT_FFT_LONGEST_LINE = 2048, WEFT_FFT_LARGEST_PRIME = 127 };
+enum { WEFT_FFT_LONGEST_LINE = 4096, WEFT_FFT_LARGEST_PRIME = 127 };
 
 int64_t weft_fft_largest_prime(int64_t length);
 void weft_fft_write_definitions(int length, bool is_real, FILE *to);
