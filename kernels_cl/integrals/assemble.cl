@@ -11,7 +11,7 @@
 #define ROWS_AT_ONCE TILE
 #endif
 
-/* `left` points at the first of the rows. */
+/* `left` points at the first of the rows. The sums of J lack their factor -i/2. */
 INLINE void add_rows(global const real *left, global const real *right, int channels, int parts,
                      global const real *ahead, real4 *sums)
 {
@@ -64,19 +64,20 @@ INLINE void store_tile(const real *sums, real2 factor, tile_place at, global rea
 }
 
 /* Rows cost and columns are free, so a narrow tile is computed as its adjoint. */
-INLINE tile_place place_tile(tile_place sheet, int row, int column)
+INLINE void place_tile(tile_place sheet, int row, int column, tile_place *at)
 {
     const int top = sheet.top + row * TILE, side = sheet.side + column * TILE;
     if (ROWS_AT_ONCE < TILE && sheet.width - side < TILE && sheet.width - side < sheet.height - top)
-        return (tile_place){side, top, sheet.width, sheet.height, sheet.mirror, sheet.offset, true};
-    return (tile_place){top, side, sheet.height, sheet.width, sheet.offset, sheet.mirror, false};
+        *at = (tile_place){side, top, sheet.width, sheet.height, sheet.mirror, sheet.offset, true};
+    else
+        *at = (tile_place){top, side, sheet.height, sheet.width, sheet.offset, sheet.mirror, false};
 }
 
 #define EACH_TILE(sheet, row, column)                                                              \
     _Pragma("nounroll") for (int row = 0; row < SHEET && sheet.top + row * TILE < sheet.height; row++) \
         _Pragma("nounroll") for (int column = 0; column < SHEET && sheet.side + column * TILE < sheet.width; column++)
 
-/* `next` is the couple whose panels are fetched meanwhile, a cache line for each channel of each row. */
+/* `next` is the couple whose panels are fetched meanwhile, in turn, a cache line for each channel of each row. */
 INLINE void add_couple(global const real *left, global const real *right, global const int *couple,
                        global const int *next, int parts, tile_place sheet, real4 *sums)
 {
@@ -85,7 +86,8 @@ INLINE void add_couple(global const real *left, global const real *right, global
     global const real *later = left + next[COUPLE_LEFT] + sheet.top * size;
     EACH_TILE(sheet, down, across)
     {
-        const tile_place at = place_tile(sheet, down, across);
+        tile_place at;
+        place_tile(sheet, down, across, &at);
         const int first = couple[at.is_turned ? COUPLE_RIGHT : COUPLE_LEFT] + at.top * size;
         const int second = couple[at.is_turned ? COUPLE_LEFT : COUPLE_RIGHT] + at.side * size;
 #pragma nounroll
@@ -119,7 +121,8 @@ WEFT_ITEM(assemble)
                            &AT(couples, n + (n + 1 < EXTENT(couples, 0)), 0), CONSTANT(parts), sheet, sums[0][0]);
             EACH_TILE(sheet, down, across)
             {
-                const tile_place at = place_tile(sheet, down, across);
+                tile_place at;
+                place_tile(sheet, down, across, &at);
                 const real *tile = (const real *)sums[down][across];
 #if BOUND(H)
                 store_tile(tile, (real2)(1, 0), at, &AT(H, INDEX(1), 0));

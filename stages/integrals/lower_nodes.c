@@ -1,7 +1,6 @@
 /* The nodes. Each is written as if it ran alone; the engine fuses those over the same rays or the same bonds.
  */
 #include <float.h>
-#include <math.h>
 #include <string.h>
 
 #include "stages/integrals/integrals.h"
@@ -193,24 +192,32 @@ static void add_matrices(lowering *self)
     }
 }
 
-static const char *within_amplitude(lowering *self, int axis)
+/* Gives the condition that A lies in the series' box. The box is a table, so that another compiles nothing.
+ */
+static const char *add_range(lowering *self)
 {
-    const integrals_series *series = &self->method->series;
-    const double *direction = series->directions[axis];
+    const integrals_method *method = self->method;
+    const integrals_series *series = &method->series;
+    const weft_array range = weft_builder_table(self->builder, "range", INTEGRALS_FORM(method->real, 3, 4));
     const double rounding =
-        8 * (self->method->real == WEFT_F32 ? FLT_EPSILON : DBL_EPSILON) * series->amplitudes[0];
-    return TEXT("abs(A[0, 0] * (%.17g) + A[0, 1] * (%.17g) + A[0, 2] * (%.17g)) <= %.17g", direction[0],
-                direction[1], direction[2],
-                series->amplitudes[axis] + rounding + self->method->tolerance / 100);
+        8 * (method->real == WEFT_F32 ? FLT_EPSILON : DBL_EPSILON) * series->amplitudes[0];
+    const char *condition = "1";
+    for (int n = 0; n < 3; n++) {
+        const double *direction = series->directions[n];
+        INTEGRALS_PUT_ROW(range, n, direction[0], direction[1], direction[2],
+                          series->amplitudes[n] + rounding + method->tolerance / 100);
+        condition = TEXT("%s && abs(A[0, 0] * range[%d, 0] + A[0, 1] * range[%d, 1] + A[0, 2] * range[%d, "
+                         "2]) <= range[%d, 3]",
+                         condition, n, n, n, n);
+    }
+    return condition;
 }
 
 /* A host code sets A after the front end has gone. */
 static void add_step_check(lowering *self)
 {
     if (self->method->uses_series)
-        weft_builder_assert(self->builder, WEFT_INTEGRALS_STEP,
-                            TEXT("%s && %s && %s", within_amplitude(self, 0), within_amplitude(self, 1),
-                                 within_amplitude(self, 2)),
+        weft_builder_assert(self->builder, WEFT_INTEGRALS_STEP, add_range(self),
                             "A lies outside the range of the case's steps; widen them, or use stepwise=any");
     else
         weft_builder_assert(self->builder, WEFT_INTEGRALS_STEP,
