@@ -12,8 +12,8 @@
 #include "base/text.h"
 
 static weft_status (*const finders[])(weft_results *, weft_error *) = {
-    weft_find_datasets, weft_find_fdtd_files, weft_find_cosmo_results, weft_find_transport_results,
-    weft_find_channel_results};
+    weft_find_datasets,          weft_find_fdtd_files,      weft_find_cosmo_results,
+    weft_find_transport_results, weft_find_channel_results, weft_find_integrals_results};
 
 static weft_status list_files(weft_results *results, weft_error *err)
 {

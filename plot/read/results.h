@@ -64,5 +64,6 @@ weft_status weft_find_fdtd_files(weft_results *results, weft_error *err);
 weft_status weft_find_cosmo_results(weft_results *results, weft_error *err);
 weft_status weft_find_transport_results(weft_results *results, weft_error *err);
 weft_status weft_find_channel_results(weft_results *results, weft_error *err);
+weft_status weft_find_integrals_results(weft_results *results, weft_error *err);
 
 #endif
