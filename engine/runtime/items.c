@@ -69,8 +69,10 @@ static weft_status move_shelf(weft_runner *run, int queue, weft_shelf *shelf,
     /* Whatever uses the old memory comes before this point of the queue. */
     if (shelf->room)
         clFinish(handle);
-    weft_shelf_release(run, shelf);
     run->item_bytes += larger.bytes;
+    const uint64_t added = run->item_bytes - WEFT_MIN(run->item_bytes, weft_lists_bytes(run->plan));
+    run->report->grown_bytes = WEFT_MAX(run->report->grown_bytes, added);
+    weft_shelf_release(run, shelf);
     *shelf = larger;
     return status;
 }

@@ -149,6 +149,7 @@ typedef struct {
     int signal;                /* the one that interrupted the run, or 0 */
     weft_kernel_time *kernels; /* with time_kernels or a trace, else NULL; the caller frees it */
     size_t kernel_count;
+    uint64_t grown_bytes; /* the most that lists have taken beyond the plan's device_bytes */
 } weft_run_report;
 
 weft_status weft_run(const weft_plan *plan, weft_context *context, const weft_run_options *options,

@@ -238,8 +238,22 @@ static void fills_a_list_by_scatter(void **state)
     for (size_t n = 0; n < WEFT_COUNT(counts); n++) {
         run_odds(formatted("n=%d", counts[n]), WEFT_OK);
         const double *places = result("marks.place", 3 * counts[n]);
-        for (int cell = 0; cell < 3 * counts[n]; cell++)
-            assert_close(places[cell], cell % 3 == 1 ? 0 : (counts[n] - cell / 3) * (1 + cell % 3), 0);
+        for (int left = counts[n]; left > 0; left--, places += 3)
+            assert_memory_equal(places, ((double[]){left, 0, 3 * left}), 3 * sizeof *places);
+    }
+}
+
+/* Each write adds the items in sorted order: first n, and then those with three twins each. */
+static void updates_a_list_while_it_grows(void **state)
+{
+    enum { ITEMS = 3000 };
+    (void)state;
+    assert_true(run_odds(formatted("n=%d", ITEMS), WEFT_OK).report.grown_bytes > 0);
+    const double *places = result("frames/twins.place", 3 * 5 * ITEMS);
+    for (int row = 0; row < 5 * ITEMS; row++, places += 3) {
+        const int item = row % ITEMS, round = row / ITEMS;
+        const double expected[] = {item, round == 1 ? ITEMS - item : 0, WEFT_MAX(round - 1, 0)};
+        assert_memory_equal(places, expected, sizeof expected);
     }
 }
 
@@ -293,6 +307,7 @@ int main(void)
                                        scratch_test(a_checkpoint_keeps_the_items),
                                        scratch_test(fills_a_list_by_scatter),
                                        scratch_test(sums_lose_nothing_to_cancellation),
+                                       scratch_test(updates_a_list_while_it_grows),
                                        scratch_test(says_why_a_run_fails),
                                        scratch_test(the_outbreak_follows_its_closed_form)};
     random_seeds_chosen(&first_seed, &last_seed);
