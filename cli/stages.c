@@ -18,8 +18,17 @@ static const struct {
      "\"source\": FILE, \"entry\": NAME, \"global\": [...], \"local\": [...], \"args\": [...]"},
     {"body", "Your own OpenCL body, vectorised and fused",
      "\"source\": FILE, \"entry\": NAME, \"ports\": {...}, \"params\": {...}, \"box\": [[LO, HI], ...]"},
-    {"write", "Append a frame of each buffer to the result", "\"buffers\": [BUFFER, ...]"},
-    {"assert", "End the run unless a condition holds", "\"that\": EXPR, \"message\": TEXT"},
+    {"resize", "Give a list a number of items, all zeros", "\"list\": LIST, \"count\": EXPR"},
+    {"sort", "Order a list's items by their fields", "\"list\": LIST"},
+    {"drain", "Take each item of a list through bodies until one drops it",
+     "\"drain\": LIST, \"nodes\": [...]"},
+    {"write", "Append a frame or rows of each buffer to the result",
+     "\"buffers\": [ENTRY, ...], \"sink\": NAME"},
+    {"assert", "End the run unless a condition holds",
+     "\"that\": EXPR, \"message\": TEXT, \"values\": [EXPR, ...]"},
+    {"print", "Print a line with values in it", "\"message\": TEXT, \"values\": [EXPR, ...]"},
+    {"progress", "Show values in the progress line",
+     "\"message\": TEXT, \"values\": [EXPR, ...], \"share\": EXPR"},
 };
 
 static void list_stages(void)
@@ -67,8 +76,10 @@ static weft_status describe_stage(const char *name, weft_error *err)
     weft_suggestion suggestion = {.misspelt = name};
     for (size_t i = 0; i < WEFT_COUNT(node_kinds); i++) {
         if (strcmp(node_kinds[i].name, name) == 0) {
-            printf("%s: %s\n\n  {\"stage\": \"%s\", %s}\n", name, node_kinds[i].summary, name,
-                   node_kinds[i].form);
+            printf("%s: %s\n\n  {", name, node_kinds[i].summary);
+            if (strcmp(name, "drain") != 0) /* which has a key of its own, as a loop has */
+                printf("\"stage\": \"%s\", ", name);
+            printf("%s}\n", node_kinds[i].form);
             return WEFT_OK;
         }
         weft_suggestion_offer(&suggestion, node_kinds[i].name);

@@ -60,8 +60,9 @@ typedef struct {
 /* A buffer that the host of a session may touch. */
 typedef struct {
     const char *name;
-    int access; /* of the exchange; that of an imaginary part follows */
-    bool is_complex;
+    int buffer;
+    int access; /* of the exchange, unless it is a list's field; that of an imaginary part follows */
+    bool is_complex, is_input;
 } weft_open_buffer;
 
 typedef struct {

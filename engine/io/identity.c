@@ -291,7 +291,8 @@ weft_status weft_identity_match_files(const weft_graph *graph, json_t *saved, co
     const char *name;
     weft_status status = WEFT_OK;
     json_object_foreach (json_object_get(saved, "files"), name, hash) {
-        if (status != WEFT_OK || weft_document_table(graph->document, name))
+        if (status != WEFT_OK || weft_document_table(graph->document, name) ||
+            weft_document_source(graph->document, name))
             continue;
         if (!own || !add_file(own, graph->document, name, strlen(name)))
             status = WEFT_NO_MEMORY;

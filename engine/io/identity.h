@@ -11,7 +11,7 @@ json_t *weft_identity_of_code(const weft_graph *graph);
 json_t *weft_identity_of(const weft_graph *graph, json_t *code);
 /* Refuses the checkpoint at `path`, naming the first difference, unless `saved` is the graph's identity. */
 weft_status weft_identity_match(const weft_graph *graph, json_t *saved, const char *path, weft_error *err);
-/* The same for the files that the graph names alone, tables aside. */
+/* The same for the files that the graph names alone, tables and sources in memory aside. */
 weft_status weft_identity_match_files(const weft_graph *graph, json_t *saved, const char *path,
                                       weft_error *err);
 

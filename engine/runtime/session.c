@@ -112,20 +112,27 @@ weft_status weft_session_run(weft_session *session, weft_error *err)
 
 /* A buffer that the host may touch. */
 typedef struct {
-    const weft_access *parts;
+    int parts[2]; /* the plan's buffers */
     weft_array form;
-    bool is_complex;
+    bool is_complex, is_input;
 } opening;
+
+static opening opening_of(const weft_session *session, const weft_open_buffer *open)
+{
+    opening found = {
+        {open->buffer}, weft_storage_form(&session->run, open->buffer), open->is_complex, open->is_input};
+    for (int part = 0; part <= open->is_complex && !session->graph->buffers.items[open->buffer].field; part++)
+        found.parts[part] = session->exchange->accesses.items[open->access + part].buffer;
+    return found;
+}
 
 static weft_status find_opening(const weft_session *session, const char *name, opening *out, weft_error *err)
 {
     weft_suggestion suggestion = {.misspelt = name};
     WEFT_EACH (n, session->graph->outputs.open_buffers) {
         const weft_open_buffer *open = &session->graph->outputs.open_buffers.items[n];
-        const weft_access *parts = &session->exchange->accesses.items[open->access];
         if (strcmp(open->name, name) == 0) {
-            *out =
-                (opening){parts, session->plan->buffers.items[parts->buffer].buffer.form, open->is_complex};
+            *out = opening_of(session, open);
             return WEFT_OK;
         }
         weft_suggestion_offer(&suggestion, open->name);
@@ -149,7 +156,7 @@ static void copy_parts(weft_runner *run, const opening *open, char *parts, size_
 {
     const int64_t start[WEFT_MAX_RANK] = {0};
     for (int part = 0; part <= open->is_complex; part++) {
-        const int buffer = open->parts[part].buffer;
+        const int buffer = open->parts[part];
         char *host = parts + (part ? bytes / 2 : 0);
         weft_run_check(run,
                        writes ? weft_storage_copy(run, 0, buffer, start, open->form.shape, host, NULL)
@@ -166,8 +173,9 @@ static weft_status copy(weft_session *session, const char *name, void *data, siz
     WEFT_TRY(find_opening(session, name, &open, err));
     const int64_t cells = weft_array_count(&open.form);
     const size_t has = (size_t)cells * weft_type_size(open.form.type) * (open.is_complex ? 2 : 1);
-    if (writes && !(open.parts->mode & WEFT_WRITE))
-        return weft_fail(err, WEFT_BAD_INPUT, "%s: to write \"%s\", list it among the session's buffers",
+    if (writes && !open.is_input)
+        return weft_fail(err, WEFT_BAD_INPUT,
+                         "%s: \"%s\" is an output or part of a list, and the host may only read it",
                          session->graph->path, name);
     if (bytes != has)
         return weft_fail(err, WEFT_BAD_INPUT, "%s: \"%s\" has %zu bytes, not %zu", session->graph->path, name,

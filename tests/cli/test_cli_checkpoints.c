@@ -16,6 +16,7 @@
 
 #define CHECKPOINT "w.out/checkpoint.weft"
 #define FIXTURE WEFT_SOURCE_DIR "/tests/cli/checkpoint_v1/"
+#define FIXTURE_2 WEFT_SOURCE_DIR "/tests/cli/checkpoint_v2/"
 
 static const char fixture_graph[] = FIXTURE "graph.weft.json";
 
@@ -39,7 +40,7 @@ static const char cavity[] =
     " 'materials': [{'id': 1, 'type': 'isotropic', 'relativePermittivity': 4}],"
     " 'materialAssociations': [{'materialId': 1, 'elementIds': [2]}],"
     " 'sources': [{'type': 'nodalSource', 'field': 'current', 'elementIds': [1],"
-    "              'magnitudeFile': '" WEFT_SOURCE_DIR "/examples/pulse.exc'}],"
+    "              'magnitudeFile': 'pulse.exc'}],"
     " 'probes': [{'name': 'p', 'type': 'point', 'elementIds': [3], 'directions': ['z']}]}";
 
 static void write_wave(float push)
@@ -167,9 +168,14 @@ static void a_full_disk_keeps_the_previous_checkpoint(void **state)
 static void an_fdtd_case_resumes_to_the_same_files(void **state)
 {
     (void)state;
+    static const char pulse[] = "0 0\n1e-9 1\n2e-9 0\n";
+    scratch_write("pulse.exc", pulse);
     scratch_write_json("w.fdtd.json", cavity);
     interrupt("w.fdtd.json", SIGTERM);
     expect(run_weft("run", "w.fdtd.json", "--resume", "--precision=f64"), 2, "from another input");
+    scratch_write("pulse.exc", "0 0\n1e-9 2\n2e-9 0\n");
+    expect(run_weft("run", "w.fdtd.json", "--resume"), 2, "the content of \"pulse.exc\" differs");
+    scratch_write("pulse.exc", pulse);
     resume_and_compare("w.fdtd.json");
     char *resumed = scratch_read("w.out/w.fdtd_p_Ez_4_4_9.dat"),
          *unbroken = scratch_read("unbroken/w.fdtd_p_Ez_4_4_9.dat");
@@ -256,6 +262,65 @@ static void version_1_resumes(void **state)
     free(rounds);
 }
 
+static void copy_checkpoint(const char *from)
+{
+    weft_error err;
+    assert_ok(weft_folder_make("w.out", NULL, &err), &err);
+    assert_ok(weft_file_copy(from, CHECKPOINT, &err), &err);
+}
+
+static void assert_holds(const char *source, weft_part part, weft_array array, const double *expected)
+{
+    weft_error err;
+    assert_ok(weft_array_load_part(source, part, &array, &err), &err);
+    for (int64_t n = 0; n < weft_array_count(&array); n++)
+        assert_close(((double *)array.data)[n], expected[n], 0);
+    weft_array_release(&array);
+}
+
+/* Round t threads t + 1 beads, turns z by -90 degrees, and appends its first t + 1 columns. */
+static void version_2_resumes(void **state)
+{
+    (void)state;
+    static const char graph[] = FIXTURE_2 "graph.weft.json";
+    copy_checkpoint(FIXTURE_2 "checkpoint.weft");
+    expect(run_weft("run", graph, "--resume", "--out", "w.out"), 0, "resuming");
+    const weft_array turns = {WEFT_F64, 2, {2, 6}, NULL};
+    assert_holds("w.out/result.h5:/turns/z", WEFT_REAL_PART, turns,
+                 (double[]){0, 0, -1, 0, 0, 0, 0, -3, -4, 0, 0, 0});
+    assert_holds("w.out/result.h5:/turns/z", WEFT_IMAGINARY_PART, turns,
+                 (double[]){0, 0, 0, 0, 1, 2, -3, 0, 0, 3, 4, 5});
+    assert_holds("w.out/result.h5:/turns/early", WEFT_NOT_COMPLEX, (weft_array){WEFT_F64, 2, {2, 2}, NULL},
+                 (double[]){7, 8, 9, 10});
+    assert_holds("w.out/result.h5:/beads.place", WEFT_NOT_COMPLEX, (weft_array){WEFT_F64, 2, {6, 2}, NULL},
+                 (double[]){0, 0.5, 0, 0.5, 1, 0.5, 0, 0.5, 1, 0.5, 2, 0.5});
+}
+
+/* Both are of the first release's lowering of a thick plate, which is not today's. The pulse has long passed,
+ * so the field is what has soaked into the plate before the checkpoint. The values are that release's. */
+static void a_case_resumes_from_both_versions(void **state)
+{
+    (void)state;
+    static const char input[] = FIXTURE "plate/plate.fdtd.json";
+    static const char *const checkpoints[] = {FIXTURE "plate/checkpoint.weft", FIXTURE_2 "plate.weft"};
+    static const struct {
+        const char *time;
+        double field;
+    } rows[] = {{"9.989999717464e-07", 2.30433539e-09}, {"2.998999915182e-06", 1.56846810e-11}};
+    for (size_t n = 0; n < WEFT_COUNT(checkpoints); n++) {
+        copy_checkpoint(checkpoints[n]);
+        expect(run_weft("run", input, "--resume", "--out", "w.out"), 0, "resuming");
+        char *text = scratch_read("w.out/plate.fdtd_behind_Ey_8_1_1.dat");
+        for (size_t row = 0; row < WEFT_COUNT(rows); row++) {
+            assert_contains(text, rows[row].time);
+            assert_close(strtod(strstr(text, rows[row].time) + strlen(rows[row].time), NULL) /
+                             rows[row].field,
+                         1, 1e-4);
+        }
+        free(text);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -267,6 +332,8 @@ int main(void)
         scratch_test(another_input_is_refused),
         scratch_test(a_bad_file_is_refused),
         scratch_test(version_1_resumes),
+        scratch_test(version_2_resumes),
+        scratch_test(a_case_resumes_from_both_versions),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -38,6 +38,10 @@ RIGHT = {
     "built-in stage": graph(STAGE),
     "write": graph({"stage": "write", "buffers": ["u"], "when": "t % 10 == 0"}),
     "assert": graph({"stage": "assert", "that": "s < 1", "message": "diverged"}),
+    "datasets": graph({"stage": "write", "sink": "s", "buffers": [{"buffer": "u", "rows": "t", "axis": 1}]},
+                      outputs=[{"buffer": "u", "dataset": "a/b", "shape": [], "start": 2, "when": "s"}]),
+    "messages": graph({"stage": "assert", "that": 1, "message": "{}", "values": ["s"]},
+                      {"stage": "print", "message": "a"}, {"stage": "progress", "message": "b", "share": 1}),
 }
 
 # Each with the place that the schema must blame.
@@ -67,6 +71,9 @@ WRONG = {
         graph({**LIST_BODY, "ports": {"p": {"append": "dots", "largest": 1}}}), "nodes/0/ports/p"),
     "body with its own list in a drain": (graph({"drain": "dots", "nodes": [LIST_BODY]}), "nodes/0/nodes/0"),
     "write without buffers": (graph({"stage": "write", "buffers": []}), "nodes/0/buffers"),
+    "empty part of a dataset": (graph(outputs=[{"buffer": "u", "dataset": "a//b"}]), "outputs/0/dataset"),
+    "output along an axis": (graph(outputs=[{"buffer": "u", "rows": 1, "axis": 1}]), "outputs/0"),
+    "print with a share": (graph({"stage": "print", "message": "a", "share": 1}), "nodes/0/stage"),
     "assert without a condition": (graph({"stage": "assert", "message": "no"}), "nodes/0"),
     "fft without a direction": (graph({"stage": "fft", "in": "u", "out": "z"}), "nodes/0"),
     "port bound to a list": (graph({**STAGE, "buffers": {"e": ["u"]}}), "nodes/0/buffers/e"),

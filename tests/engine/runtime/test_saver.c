@@ -185,7 +185,8 @@ static void lower(trial *self, int passes)
         "case.json",
         formatted("{'weft': 1, 'buffers': {'u': {'type': 'f32', 'shape': [%d], 'from': 'u.npy'},"
                   " 'gain': {'type': 'f32', 'shape': [%d], 'from': 'gain.npy'}}, 'nodes': [{'repeat': %d,"
-                  " 'nodes': [{'stage': 'map', 'set': {'u': 'u + gain'}}]}], 'outputs': ['u']}",
+                  " 'nodes': [{'stage': 'body', 'source': 'add.cl', 'entry': 'add',"
+                  " 'ports': {'u': {'update': 'u'}, 'gain': {'read': 'gain'}}}]}], 'outputs': ['u']}",
                   CELLS, CELLS, passes));
     assert_ok(weft_document_read("case.json", &self->document, &self->err), &self->err);
     assert_ok(weft_array_allocate(&start, &self->err), &self->err);
@@ -194,6 +195,11 @@ static void lower(trial *self, int passes)
     ((float *)gain.data)[7] = (float)passes;
     assert_ok(weft_document_add_table(self->document, "u.npy", &start, &self->err), &self->err);
     assert_ok(weft_document_add_table(self->document, "gain.npy", &gain, &self->err), &self->err);
+    assert_ok(weft_document_add_source(
+                  self->document, "add.cl",
+                  formatted("/* %d */ WEFT_BODY(add) { STORE(u, LOAD(u, 0) + LOAD(gain, 0)); }", passes),
+                  &self->err),
+              &self->err);
     assert_ok(weft_graph_create(self->document, &(weft_graph_options){0}, &self->graph, &self->err),
               &self->err);
 }

@@ -115,10 +115,54 @@ static void misuse_is_refused_and_a_failure_lasts(void **state)
     trial_release(&self);
 }
 
+/* Each run adds `more` items to those that are there, so the list outgrows its capacity. */
+static void a_list_keeps_its_items_between_runs(void **state)
+{
+    (void)state;
+    trial self;
+    weft_error *err = &self.err;
+    weft_session *session = NULL;
+    scratch_write("add.cl", "WEFT_LIST(add) { const bead one = {INDEX(0)}; APPEND(out, one); }");
+    assert_ok(trial_load(&self,
+                         "{'weft': 1, 'records': {'bead': {'n': 'i64'}}, 'lists': {'beads': {'of': 'bead', "
+                         "'capacity': 4}},"
+                         " 'buffers': {'more': {'type': 'i64', 'shape': []}}, 'nodes': [{'stage': 'body', "
+                         "'source': 'add.cl',"
+                         " 'entry': 'add', 'over': 'more', 'ports': {'out': {'append': 'beads'}}}], "
+                         "'outputs': ['beads.n']}",
+                         NULL),
+              err);
+    assert_ok(weft_session_create(self.document, trial_context(),
+                                  &(weft_session_options){.buffers = (const char *[]){"more", NULL}},
+                                  &session, err),
+              err);
+    for (int64_t more = 10, count = 0, total = 0; more <= 30; more += 10) {
+        weft_array form;
+        bool is_complex;
+        int64_t numbers[60], sum = 0;
+        count += more;
+        total += more * (more - 1) / 2;
+        assert_ok(weft_session_write(session, "more", &more, sizeof more, err), err);
+        assert_ok(weft_session_run(session, err), err);
+        assert_ok(weft_session_form(session, "beads.n", &form, &is_complex, err), err);
+        assert_int_equal(form.shape[0], count);
+        assert_ok(weft_session_read(session, "beads.n", numbers, (size_t)count * sizeof numbers[0], err),
+                  err);
+        for (int64_t n = 0; n < count; n++) {
+            sum += numbers[n];
+            assert_true(n == 0 || numbers[n - 1] <= numbers[n]);
+        }
+        assert_int_equal(sum, total);
+    }
+    weft_session_destroy(session);
+    trial_release(&self);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {scratch_row(buffers_keep_their_values_between_runs, &plans[0]),
                                        scratch_row(buffers_keep_their_values_between_runs, &plans[1]),
+                                       scratch_test(a_list_keeps_its_items_between_runs),
                                        scratch_test(misuse_is_refused_and_a_failure_lasts)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
