@@ -72,11 +72,12 @@ double weft_draw_key(weft_canvas *canvas, const weft_panel *panel, int curve, we
     enum { SAMPLE = 16, INDENT = 21, GAP = 14 };
     const char *name = panel->curves.items[curve]->name;
     const weft_curve_style style = panel->curves.items[curve]->style;
-    const weft_point ends[] = {at, {at.x + SAMPLE, at.y}};
+    const bool is_dot = style == WEFT_CURVE_DOTS;
+    const weft_point ends[] = {{at.x + is_dot * SAMPLE / 2.0, at.y}, {at.x + SAMPLE, at.y}};
     if (style == WEFT_CURVE_SOLID)
         weft_canvas_line(canvas, ends[0], ends[1], weft_colour_of_curve(curve), 3);
     else
-        weft_draw_line_through(canvas, ends, 2, weft_colour_of_curve(curve), style);
+        weft_draw_line_through(canvas, ends, is_dot ? 1 : 2, weft_colour_of_curve(curve), style);
     weft_canvas_text(canvas, (weft_point){at.x + INDENT, at.y}, name,
                      (weft_lettering){.widest = widest - INDENT - GAP});
     return fmin(widest, INDENT + weft_canvas_text_width(canvas, name) + GAP);

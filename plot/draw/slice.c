@@ -3,7 +3,14 @@
 
 #include "plot/draw/panels.h"
 
-enum { BAR_GAP = 16, BAR_WIDTH = 16, LEGEND_WIDTH = 170, LEGEND_ROW = 18, SWATCH = 12 };
+enum {
+    BAR_GAP = 16,
+    BAR_WIDTH = 16,
+    USUAL_AXIS_WIDTH = 90,
+    LEGEND_WIDTH = 170,
+    LEGEND_ROW = 18,
+    SWATCH = 12
+};
 
 typedef struct {
     weft_scale scale;
@@ -140,9 +147,11 @@ void weft_draw_slice(weft_canvas *canvas, const weft_panel *panel, weft_box room
     const colouring colours = choose_colouring(canvas->arena, panel);
     const weft_scale x = fit_cells(canvas->arena, panel, 0), y = fit_cells(canvas->arena, panel, 1);
     const double before = weft_axis_width(canvas, &y);
+    /* The least width lines up slices whose bars have other labels. */
     const double after =
-        BAR_GAP +
-        (colours.category_count ? LEGEND_WIDTH : BAR_WIDTH + weft_axis_width(canvas, &colours.scale));
+        BAR_GAP + (colours.category_count
+                       ? LEGEND_WIDTH
+                       : BAR_WIDTH + fmax(USUAL_AXIS_WIDTH, weft_axis_width(canvas, &colours.scale)));
     const weft_box box = {before + floor(fmax(0, room.width - before - slice->size[0] - after) / 2),
                           room.top + WEFT_ROOM_ABOVE_PLOT, slice->size[0], slice->size[1]};
     draw_cells(canvas, box, slice, &colours);

@@ -1,6 +1,7 @@
 /* Fills a panel with a cut of a grid. */
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "plot/read/cut.h"
@@ -19,6 +20,7 @@ typedef struct {
     int64_t columns, rows;
     weft_panel *panel, *error_panel;
     weft_pen pens[MOST_CURVES];
+    bool is_turned; /* the slice has the earlier axis across */
     bool has_curves_in_columns;
     int along; /* the axis that curves follow */
 } filler;
@@ -75,9 +77,10 @@ static void describe(const weft_grid *grid, const weft_cut *part, weft_figure *f
 static void fill_cell(filler *to, int64_t column, int64_t row, double value, double error)
 {
     if (to->panel->kind == WEFT_PANEL_SLICE) {
-        weft_slice_add(to->panel, column, row, value);
+        const int64_t across = to->is_turned ? row : column, up = to->is_turned ? column : row;
+        weft_slice_add(to->panel, across, up, value);
         if (to->error_panel)
-            weft_slice_add(to->error_panel, column, row, 100 * error / fabs(value));
+            weft_slice_add(to->error_panel, across, up, 100 * error / fabs(value));
         return;
     }
     const int64_t cell = WEFT_MAX(to->part.at[to->along], 0) + (to->has_curves_in_columns ? row : column);
@@ -122,7 +125,8 @@ static weft_status read_bands(filler *to, double *band, weft_error *err)
 static weft_panel *start_slice(const filler *to, weft_quantity value, weft_figure *figure)
 {
     const weft_grid *grid = &to->grid;
-    const int axes[] = {to->part.across, to->part.up};
+    const int axes[] = {to->is_turned ? to->part.up : to->part.across,
+                        to->is_turned ? to->part.across : to->part.up};
     weft_panel *panel =
         weft_figure_add_panel(figure, WEFT_PANEL_SLICE, grid->coordinates[axes[0]].quantity, value);
     panel->y = grid->coordinates[axes[1]].quantity;
@@ -131,7 +135,7 @@ static weft_panel *start_slice(const filler *to, weft_quantity value, weft_figur
         panel->slice.first[i] = grid->first[axes[i]];
         panel->slice.edges[i] = grid->coordinates[axes[i]].edges;
     }
-    weft_slice_start(figure, panel, to->columns, to->rows);
+    weft_slice_start(figure, panel, grid->shape[axes[0]], grid->shape[axes[1]]);
     return panel;
 }
 
@@ -141,6 +145,7 @@ static void start_panels(filler *to, weft_figure *figure)
     const int64_t fewer = WEFT_MIN(to->columns, to->rows), more = WEFT_MAX(to->columns, to->rows);
     if (to->part.up != WEFT_FREE &&
         (fewer > MOST_CURVES || more < SHORTEST_SERIES || grid->categories.count)) {
+        to->is_turned = strcmp(grid->coordinates[to->part.up].quantity.name, "x") == 0;
         to->panel = start_slice(to, grid->value, figure);
         if (grid->errors)
             to->error_panel = start_slice(to, (weft_quantity){"Relative error", .unit = "%"}, figure);

@@ -97,6 +97,17 @@ static void uneven_cells_lie_between_their_edges(void **state)
     assert_float_equal(hot.right - hot.left, 6 * (hot.bottom - hot.top), 6);
 }
 
+static void x_runs_across_also_as_the_first_axis(void **state)
+{
+    (void)state;
+    plot_write_dataset(RESULT, "u", SHAPE(3, 2), (double[]){1, 1, 1, 2, 1, 1});
+    draw_both(&(weft_grid){.coordinates = {{{.name = "x"}, (double[]){0, 10, 70, 80}},
+                                           {{.name = "y"}, (double[]){100, 140, 150}}}});
+    const plot_patch hot = plot_find_colour("a.png", HIGHEST, plot_label_place("a.svg", "80", 'x'));
+    assert_float_equal(hot.right, plot_label_place("a.svg", "70", 'x'), 1);
+    assert_float_equal(hot.top, plot_label_place("a.svg", "150", 'y'), 1);
+}
+
 static void a_slice_shows_its_relative_errors_below(void **state)
 {
     (void)state;
@@ -149,6 +160,7 @@ int main(void)
         scratch_test(a_bar_spans_its_error_on_a_logarithmic_axis),
         scratch_test(many_errors_make_a_band),
         scratch_test(uneven_cells_lie_between_their_edges),
+        scratch_test(x_runs_across_also_as_the_first_axis),
         scratch_test(a_slice_shows_its_relative_errors_below),
         scratch_test(the_legend_has_the_categories_that_occur),
         scratch_test(a_group_selects_its_datasets_of_up_to_eight_axes),
