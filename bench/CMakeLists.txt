@@ -10,7 +10,7 @@ target_link_libraries(weft_bench PUBLIC weft_parity PkgConfig::sqlite3 PkgConfig
                       PRIVATE PkgConfig::libuv PkgConfig::xxhash ${HDF5_C_LIBRARIES})
 
 file(GLOB texts CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/schema/history/*.sql"
-     suite/*.json suite/*.cl history/*.css)
+     suite/*.json suite/*.cl suite/*.in history/*.css)
 weft_embed(weft_bench ${texts})
 
 add_subdirectory(baseline)

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "bench/measure/dipoles.h"
 #include "bench/measure/gaussians.h"
+#include "bench/measure/laminar.h"
 #include "bench/measure/pins.h"
 #include "bench/store/batch.h"
 
@@ -18,6 +19,7 @@ extern const char weft_bench_suite_quick_weft_json[], weft_bench_suite_stream_we
     weft_bench_suite_branches_weft_json[], weft_bench_suite_fft3d_weft_json[], weft_bench_suite_serial_cl[],
     weft_bench_suite_integrals_integrals_json[];
 extern const char weft_bench_suite_transport_pins_transport_json[];
+extern const char weft_bench_suite_channel_dns_in[];
 
 static weft_status write_serial_kernel(const char *folder, weft_error *err)
 {
@@ -87,6 +89,11 @@ const weft_benchmark weft_suite[] = {
      .text = weft_bench_suite_transport_pins_transport_json,
      .summary = "k of 16x16 pins in nested lattices, a million histories",
      .check = weft_pins_check},
+    {.name = "channel",
+     .suffix = ".dns.in",
+     .text = weft_bench_suite_channel_dns_in,
+     .summary = "Channel flow, 48 x 85 modes and 96 intervals, 20 steps",
+     .check = weft_laminar_check},
     {0},
 };
 

@@ -106,6 +106,8 @@ static weft_status read_case(const char *path, const weft_case_options *options,
     WEFT_TRY(weft_channel_start_read(lowered, &state->model, &state->start, err));
     state->lowered = lowered;
     lowered->work = weft_channel_stored_points(&state->model) * most_steps(&state->model, state->start.time);
+    snprintf(lowered->size_keys, sizeof lowered->size_keys, "nx = %d, ny = %d, nz = %d and %d scalars",
+             (int)state->model.nx, (int)state->model.ny, (int)state->model.nz, (int)state->model.nphi);
     lowered->work_unit = "point-steps";
     lowered->open_sink = open_sink;
     lowered->close_sink = weft_channel_files_close;

@@ -81,14 +81,6 @@ static void transform_products(channel_graph *graph, const char *name, const pro
     }
 }
 
-static json_t *add_mode_map(channel_graph *graph, const char *name)
-{
-    json_t *node = weft_builder_node(BUILDER, name, "map");
-    weft_builder_define(BUILDER, node, "let", "a", "alpha[k]");
-    weft_builder_define(BUILDER, node, "let", "b", "beta[j]");
-    return node;
-}
-
 static void set_parts(channel_graph *graph, json_t *node, const char *target, const char *re, const char *im)
 {
     weft_builder_define(BUILDER, node, "set", TEXT("%s.re", target), re);
@@ -97,9 +89,8 @@ static void set_parts(channel_graph *graph, json_t *node, const char *target, co
 
 /* u and w are spent once they are transformed. So u takes the vorticity and w the flux of v, which saves a
  * ninth of the memory. In the mean mode, the vorticity's equation is that of U + i W. */
-static void combine_velocity_products(channel_graph *graph)
+static void combine_velocity_products(channel_graph *graph, json_t *node)
 {
-    json_t *node = add_mode_map(graph, "explicit terms");
     weft_builder_define(BUILDER, node, "let", "is_mean", CHANNEL_IS_MEAN);
     set_parts(graph, node, "u", "where(is_mean, u.re, a * w.im - b * u.im)",
               "where(is_mean, w.re, b * u.re - a * w.re)");
@@ -115,19 +106,31 @@ static void combine_velocity_products(channel_graph *graph)
               "where(is_mean, meanpz, a * b * (uu_vv.im - ww_vv.im) + (b * b - a * a) * uw.im)");
 }
 
-static void lower_scalar(channel_graph *graph, int field)
+static void transform_scalar_products(channel_graph *graph, int field)
 {
-    const char *phi = weft_channel_field_name(graph, field), *source = TEXT("%s_source", phi);
+    const char *phi = weft_channel_field_name(graph, field);
     to_physical(graph, field, "xz");
     const product products[] = {
+        {TEXT("%s_flux", phi), TEXT("-v_xz * %s_xz", phi)},
         {TEXT("u%s", phi), TEXT("u_xz * %s_xz", phi)},
         {TEXT("w%s", phi), TEXT("w_xz * %s_xz", phi)},
-        {TEXT("%s_flux", phi), TEXT("-v_xz * %s_xz", phi)},
     };
     transform_products(graph, TEXT("products of %s", phi), products, WEFT_COUNT(products));
-    weft_channel_add_spectrum(graph, source);
-    set_parts(graph, add_mode_map(graph, source), source, TEXT("a * u%s.im + b * w%s.im", phi, phi),
-              TEXT("-(a * u%s.re + b * w%s.re)", phi, phi));
+}
+
+/* One node takes all the spectra, so that all that precedes it sinks into its kernel. */
+static void combine_products(channel_graph *graph)
+{
+    json_t *node = weft_builder_node(BUILDER, "explicit terms", "map");
+    weft_builder_define(BUILDER, node, "let", "a", "alpha[k]");
+    weft_builder_define(BUILDER, node, "let", "b", "beta[j]");
+    combine_velocity_products(graph, node);
+    for (int field = 3; field < weft_channel_fields(graph->model); field++) {
+        const char *phi = weft_channel_field_name(graph, field), *source = TEXT("%s_source", phi);
+        weft_channel_add_spectrum(graph, source);
+        set_parts(graph, node, source, TEXT("a * u%s.im + b * w%s.im", phi, phi),
+                  TEXT("-(a * u%s.re + b * w%s.re)", phi, phi));
+    }
 }
 
 void weft_channel_lower_planes(channel_graph *graph)
@@ -143,7 +146,7 @@ void weft_channel_lower_planes(channel_graph *graph)
         to_physical(graph, field, "xz");
     add_cfl_rate(graph, "CFL rate", "xz");
     transform_products(graph, "products", products, WEFT_COUNT(products));
-    combine_velocity_products(graph);
     for (int field = 3; field < weft_channel_fields(graph->model); field++)
-        lower_scalar(graph, field);
+        transform_scalar_products(graph, field);
+    combine_products(graph);
 }
