@@ -16,8 +16,9 @@ static weft_status check_last_row(const double *row, weft_error *err)
     const double wanted[COLUMNS] = {STEPS * dt, 3, 3, 0, 0, 2, 6 * nu, 0, 0, 1, dt};
     for (int column = 0; column < COLUMNS; column++)
         if (!(fabs(row[column] - wanted[column]) < 1e-9))
-            return weft_fail(err, WEFT_FAILED, "column %d of Runtimedata ends at %.12g; laminar flow has %.12g",
-                             column + 1, row[column], wanted[column]);
+            return weft_fail(err, WEFT_FAILED,
+                             "column %d of Runtimedata ends at %.12g; laminar flow has %.12g", column + 1,
+                             row[column], wanted[column]);
     return WEFT_OK;
 }
 

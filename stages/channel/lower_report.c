@@ -33,6 +33,9 @@ void weft_channel_lower_first_rows(channel_graph *graph)
     weft_channel_add_number(graph, "time");
     weft_channel_add_number(graph, "dt");
     weft_builder_map(BUILDER, "first clock", "time", "start_time");
+    /* One node, empty or not, keeps the places of later ones, and so the text of the compiled program. */
+    json_t *outside = graph->builder.nodes;
+    weft_builder_loop(BUILDER, "earlier rows", "1", NULL);
     for (int which = 0; which < CHANNEL_HISTORIES; which++) {
         const channel_history history = weft_channel_history(model, which);
         const channel_rows *rows = &graph->start->earlier[which];
@@ -45,6 +48,7 @@ void weft_channel_lower_first_rows(channel_graph *graph)
             memcpy(table.data, rows->values, (size_t)weft_array_count(&table) * sizeof(double));
         weft_builder_set(BUILDER, write_rows(graph, history, buffer), "rows", json_integer(rows->count));
     }
+    graph->builder.nodes = outside;
 }
 
 /* An f64 buffer with one value in each cell. */
