@@ -12,8 +12,8 @@
 
 /* Stores a row of a table that has as many columns as there are values. */
 #define INTEGRALS_PUT_ROW(table, row, ...) \
-    weft_integrals_put_row(&(table), (row), (const double[]){__VA_ARGS__})
-void weft_integrals_put_row(const weft_array *table, int64_t row, const double *values);
+    weft_integrals_put_row(&(table), (row), WEFT_COUNT(((double[]){__VA_ARGS__})), (double[]){__VA_ARGS__})
+void weft_integrals_put_row(const weft_array *table, int64_t row, int columns, const double *values);
 
 /* What depends on the species and the rules: rays, radii, weights, orbitals, D, and the series. */
 void weft_integrals_lower_rules(weft_builder *builder, const integrals_method *method);

@@ -71,7 +71,7 @@ static void add_pairs(weft_builder *builder, const integrals_method *method)
         INTEGRALS_PUT_ROW(pairs, i, panel_of(method, pair),
                           integrals_orbitals_of(method->model, pair->orbital_atom), channels_of(method, pair),
                           offset);
-        weft_integrals_put_row(&centres, i,
+        weft_integrals_put_row(&centres, i, 3,
                                method->model->structure.atoms.items[pair->projector_atom].position);
         offset += weft_integrals_pair_size(method->model, pair);
     }

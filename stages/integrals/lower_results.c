@@ -24,7 +24,7 @@ static void add_atoms(weft_builder *builder, const integrals_structure *structur
     const weft_array orbitals = add_label(builder, "norb", "atoms/norb", INTEGRALS_FORM(WEFT_I32, count));
     const weft_array channels = add_label(builder, "nproj", "atoms/nproj", INTEGRALS_FORM(WEFT_I32, count));
     for (int atom = 0; atom < count; atom++) {
-        weft_integrals_put_row(&positions, atom, structure->atoms.items[atom].position);
+        weft_integrals_put_row(&positions, atom, 3, structure->atoms.items[atom].position);
         weft_table_put(&orbitals, atom, integrals_species_of(structure, atom)->basis.orbitals);
         weft_table_put(&channels, atom, integrals_species_of(structure, atom)->potential.channels);
     }
@@ -75,8 +75,8 @@ void weft_integrals_lower_labels(weft_builder *builder, const integrals_method *
     const weft_array used =
         weft_builder_table(builder, "A", INTEGRALS_FORM(method->real, method->batch * method->batches, 3));
     for (int step = 0; step < method->steps; step++) {
-        weft_integrals_put_row(&given, step, model->steps.items[step].along);
-        weft_integrals_put_row(&used, step, model->steps.items[step].along);
+        weft_integrals_put_row(&given, step, 3, model->steps.items[step].along);
+        weft_integrals_put_row(&used, step, 3, model->steps.items[step].along);
     }
     add_atoms(builder, &model->structure);
     if (integrals_wants_pairs(model))

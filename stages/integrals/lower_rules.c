@@ -7,10 +7,9 @@
 
 enum { ZEROS_AFTER_FUNCTION = 4, RADII_PADDING = 3 };
 
-void weft_integrals_put_row(const weft_array *table, int64_t row, const double *values)
+void weft_integrals_put_row(const weft_array *table, int64_t row, int columns, const double *values)
 {
-    const int64_t columns = table->shape[table->rank - 1];
-    for (int64_t column = 0; column < columns; column++)
+    for (int column = 0; column < columns; column++)
         weft_table_put(table, row * columns + column, values[column]);
 }
 

@@ -181,7 +181,7 @@ static weft_status choose_rules(integrals_method *method, weft_error *err)
             err, WEFT_BAD_INPUT,
             "%s: quadrature: \"converged\" needs |A| times a projector's radius to be at most %g, not %g",
             model->path, most_turn, turn);
-    method->radii = 96 + 32 * (int)(turn / 16);
+    method->radii = 128 + 32 * (int)(turn / 16);
     method->rays = turn < 16 ? 2030 : 5810;
     return WEFT_OK;
 }

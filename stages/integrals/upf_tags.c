@@ -53,9 +53,9 @@ bool weft_upf_next_tag(integrals_scanner *text, const char *name, integrals_tag 
             continue;
         tag->attributes = *text;
         tag->attributes.part = name;
-        for (char quote = 0; text->at < text->end && (quote || *text->at != '>'); text->at++)
+        for (int quote = 0; text->at < text->end && (quote || *text->at != '>'); text->at++)
             if (*text->at == quote || (!quote && strchr("\"'", *text->at)))
-                quote = quote ? '\0' : *text->at;
+                quote = quote ? 0 : (unsigned char)*text->at;
         tag->attributes.end = text->at;
         tag->content = tag->attributes;
         tag->content.at = text->at + (text->at < text->end);

@@ -83,9 +83,9 @@ void integrals_check_blocks(const char *folder, const integrals_system *system, 
     for (int n = 0; n < p.count * p.count; n++) {
         const int first = n / p.count, second = n % p.count;
         const double *a = p.keys[first], *b = p.keys[second];
-        if (a[0] != b[0])
-            continue;
         const functions projectors = functions_of(system, a[0], NULL);
+        if (a[0] != b[0] || !projectors.count)
+            continue;
         const int block =
             integrals_find(&h, (const double[]){a[1], b[1], b[2] - a[2], b[3] - a[3], b[4] - a[4]});
         const overlaps left = overlaps_of(&p, step, 0, first, projectors.count);
