@@ -24,7 +24,7 @@ WEFT_LIST(promote)
         return;
     particle parent = ITEM;
     const int count = count_of(LOAD(copies), throw_dice(&parent).word[0]);
-    for (int n = 0; n < count; n++) {
+    ROLLED for (int n = 0; n < count; n++) {
         particle copy = child_of(&parent, n);
         copy.weight *= LOAD(gain);
         copy.steps = 0;

@@ -1,15 +1,19 @@
 /* From a particle to a bin. A bin holds its lower edge. */
 
+APART int search_edges(global const double *edges, int count, double value)
+{
+    int bin = 0;
+    ROLLED for (int left = count; left > 1; left -= left / 2)
+        bin += left / 2 & -(int)(edges[bin + left / 2] <= value);
+    return bin;
+}
+
 /* The nearest bin to a value outside. */
 INLINE int bin_on(global const problem *in, global const axis_row *axis, double value)
 {
-    if (!HAS_UNEVEN_BINS || axis->width > 0)
-        return (int)least(most((value - axis->low) * axis->per_width, 0), axis->count - 1);
-    global const double *edges = &in->edges[axis->first_edge];
-    int bin = 0;
-    for (int left = axis->count; left > 1; left -= left / 2)
-        bin += left / 2 & -(int)(edges[bin + left / 2] <= value);
-    return bin;
+    if (HAS_UNEVEN_BINS && axis->width == 0)
+        return search_edges(&in->edges[axis->first_edge], axis->count, value);
+    return (int)least(most((value - axis->low) * axis->per_width, 0), axis->count - 1);
 }
 
 /* Adds the value's offset to *bin. Here the last bin holds its upper edge too. */

@@ -40,7 +40,7 @@ WEFT_LIST(collide)
         const double mean = is_fission ? medium->nu / K_EFFECTIVE : medium->nu_s;
         const int count = count_of(mean, throw_dice(&ITEM).word[0]);
         goes_on = goes_on && count > 0;
-        for (int n = goes_on; n < count; n++) {
+        ROLLED for (int n = goes_on; n < count; n++) {
             const particle child = emitted(in, &ITEM, n, is_fission);
             if (IS_EIGENVALUE && is_fission) {
                 WAIT(child);

@@ -1,5 +1,8 @@
 /* Spellings that all of transport shares. */
 #define INLINE static inline __attribute__((always_inline))
+#define APART static __attribute__((noinline))
+/* Unrolling a loop of unknown length gains nothing here, and doubles the time to compile. */
+#define ROLLED _Pragma("nounroll")
 #define UNROLLED _Pragma("unroll")
 /* Runs for the axes in a constant mask, so that arrays stay in registers and other axes cost nothing. */
 #define FOR_AXES(a, mask) UNROLLED for (int a = 0; a < 4; a++) if ((mask) >> a & 1)

@@ -34,29 +34,34 @@ INLINE void score_current(global const problem *in, hook_row hook, const particl
         return;
     if (!filter_flight(in, tally, p, &bin))
         return;
-    for (int n = 0; n < tally->score_count; n++) {
+    ROLLED for (int n = 0; n < tally->score_count; n++) {
         const int score = tally->scores[n];
         if (score == current || score == SCORE_NET)
             weft_add(sums, bin + n * tally->bins, score == SCORE_NET && current == SCORE_IN ? -p->weight : p->weight);
     }
 }
 
-INLINE bool has_gate(global const problem *in, int zone, int tally)
+APART bool has_hook(global const problem *in, int zone, int tally, int wall)
 {
-    for (int n = in->zones[zone].gates; n < in->zones[zone].end; n++)
-        if (in->hooks[n].tally == tally)
+    ROLLED for (int n = in->zones[zone].marks; n < in->zones[zone].end; n++)
+        if (in->hooks[n].tally == tally && (wall == ANY_WALL || in->hooks[n].wall == wall))
             return true;
     return false;
 }
 
-/* Scores the cells that hold one zone and not the other. The wall is as `zone` sees it. */
-INLINE void pass_gates(global const problem *in, int zone, int other, int wall, const particle *p, int current,
+/* Scores the cells that hold `zone` and not the other, at a wall as `zone` sees it. On the way in it also scores
+ * the surfaces that only this side's cells name, which `cross` has not seen. */
+INLINE void pass_gates(global const problem *in, int zone, int other, int wall, const particle *p, bool is_in,
                        weft_sums sums)
 {
-    for (int n = in->zones[zone].gates; n < in->zones[zone].end; n++) {
+    global const zone_row *own = &in->zones[zone];
+    ROLLED for (int n = is_in ? own->marks : own->gates; n < own->end; n++) {
         const hook_row hook = in->hooks[n];
-        if ((hook.wall == ANY_WALL || hook.wall == wall) && !has_gate(in, other, hook.tally))
-            score_current(in, hook, p, current, sums);
+        const bool is_gate = n >= own->gates;
+        if (hook.tally < 0 || (hook.wall != ANY_WALL && hook.wall != wall) ||
+            has_hook(in, other, hook.tally, is_gate ? ANY_WALL : wall ^ 1))
+            continue;
+        score_current(in, hook, p, (is_gate ? is_in : hook.score == SCORE_OUT) ? SCORE_IN : SCORE_OUT, sums);
     }
 }
 
@@ -66,7 +71,7 @@ WEFT_LIST(cross)
     global const zone_row *zone = &in->zones[ITEM.zone];
     fly(in, &ITEM);
     ITEM.zone_left = ITEM.zone;
-    for (int n = zone->marks; n < zone->gates; n++) {
+    ROLLED for (int n = zone->marks; n < zone->gates; n++) {
         const hook_row hook = in->hooks[n];
         if (hook.wall != named_wall(in, ITEM.wall))
             continue;
@@ -77,7 +82,7 @@ WEFT_LIST(cross)
         }
         if (hook.tally == HOOK_VACUUM) {
             if (HAS_GATES && PARAM(is_scoring))
-                pass_gates(in, ITEM.zone, NO_ZONE, hook.wall, &ITEM, SCORE_OUT, SUMS(sums));
+                pass_gates(in, ITEM.zone, NO_ZONE, hook.wall, &ITEM, false, SUMS(sums));
             FINISH();
         }
         if (HAS_CURRENTS && PARAM(is_scoring))
@@ -93,6 +98,7 @@ WEFT_LIST(change_cells)
     if (ITEM.wall_left == NO_WALL || ITEM.zone == ITEM.zone_left)
         return;
     const int wall = named_wall(PROBLEM, ITEM.wall_left);
-    pass_gates(PROBLEM, ITEM.zone_left, ITEM.zone, wall, &ITEM, SCORE_OUT, SUMS(sums));
-    pass_gates(PROBLEM, ITEM.zone, ITEM.zone_left, wall ^ 1, &ITEM, SCORE_IN, SUMS(sums));
+    ROLLED for (int is_in = 0; is_in < 2; is_in++)
+        pass_gates(PROBLEM, is_in ? ITEM.zone : ITEM.zone_left, is_in ? ITEM.zone_left : ITEM.zone, wall ^ is_in,
+                   &ITEM, is_in, SUMS(sums));
 }

@@ -8,7 +8,7 @@ INLINE double on_axis(const double *vector, int axis)
 /* Mostly a crossing has led straight to a box. */
 INLINE void find_box(global const problem *in, particle *p)
 {
-    while (p->place < 0) {
+    ROLLED while (p->place < 0) {
         global const split_row *split = &in->splits[~p->place];
         const double x = on_axis(p->x, split->axis);
         p->place = split->next[(x > split->at) | ((x == split->at) & (on_axis(p->per_u, split->axis) > 0))];
@@ -49,7 +49,7 @@ INLINE void find_zone(global const problem *in, particle *p, double slowness)
         look_ahead(in, box, p->wall);
     double best = p->distance;
     int step = box->first_step;
-    while (HAS_TESTS && step >= 0) {
+    ROLLED while (HAS_TESTS && step >= 0) {
         global const test_row *test = &in->tests[step];
         double probe[3];
         FOR_XYZ(a) probe[a] = fma(PROBE, p->u[a], p->x[a] - test->shape.centre[a]);
@@ -81,7 +81,7 @@ INLINE void locate_particle(global const problem *in, particle *p)
     }
     /* The way to a moving surface depends on the speed, which belongs to the material that is being sought. */
     double guess = p->slowness > 0 ? p->slowness : 1;
-    for (int pass = 0; pass < 2; pass++) {
+    ROLLED for (int pass = 0; pass < 2; pass++) {
         find_zone(in, p, guess);
         const double found = medium_of(in, p)->response[SCORE_DENSITY];
         if (found == guess)

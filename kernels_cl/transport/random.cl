@@ -14,10 +14,9 @@ INLINE dice philox_round(dice was, ulong key, uint round)
     return next;
 }
 
-/* Left as a loop, which compiles much sooner. */
-INLINE dice philox(dice counter, ulong key)
+APART dice philox(dice counter, ulong key)
 {
-    _Pragma("nounroll") for (uint round = 0; round < 10; round++) counter = philox_round(counter, key, round);
+    ROLLED for (uint round = 0; round < 10; round++) counter = philox_round(counter, key, round);
     return counter;
 }
 

@@ -6,7 +6,7 @@ WEFT_LIST(summarise)
 {
     const long samples = PARAM(samples), copies = PARAM(copies), bin = INDEX(0);
     double count = 0, average = 0, spread = 0;
-    for (long copy = 0; copy < copies && copy < samples; copy++) {
+    ROLLED for (long copy = 0; copy < copies && copy < samples; copy++) {
         const long cell = copy * PARAM(bins) + bin;
         const double more = (double)((samples - copy + copies - 1) / copies), gap = AT(means, cell) - average;
         average += gap * (more / (count + more));

@@ -51,7 +51,7 @@ INLINE void walk_bins(global const problem *in, global const tally_row *tally, c
     const int bins = tally->bins, scores = MOST_SCORES > 1 ? tally->score_count : 1;
     UNROLLED for (int n = 0; n < MOST_SCORES; n++) response[n] = p->weight * medium->response[tally->scores[n]];
 
-    while ((uint)bin < (uint)bins) {
+    ROLLED while ((uint)bin < (uint)bins) {
         double stop = end;
         FOR_AXES(a, WALKED_MASK) stop = least(next[a], stop);
         UNROLLED for (int n = 0; n < MOST_SCORES; n++)
@@ -78,12 +78,12 @@ WEFT_LIST(score)
     global const zone_row *zone = &in->zones[ITEM.zone];
     const int first = first_bin(in, &ITEM);
     const double weighted = ITEM.weight * ITEM.distance;
-    for (int n = zone->direct; HAS_DIRECT_SCORES && n < zone->walked; n++) {
+    ROLLED for (int n = zone->direct; HAS_DIRECT_SCORES && n < zone->walked; n++) {
         const hook_row hook = in->hooks[n];
         int bin = first + hook.bin;
         if (filter_group(in, hook.tally, &ITEM, &bin))
             weft_add(SUMS(sums), bin, weighted * medium_of(in, &ITEM)->response[hook.score]);
     }
-    for (int n = zone->walked; HAS_WALKED_TALLIES && n < zone->marks; n++)
+    ROLLED for (int n = zone->walked; HAS_WALKED_TALLIES && n < zone->marks; n++)
         walk_bins(in, &in->tallies[in->hooks[n].tally], &ITEM, first + in->hooks[n].bin, SUMS(sums));
 }

@@ -8,7 +8,7 @@ INLINE double within(global const double *range, uint word)
 INLINE global const source_row *choose_source(global const problem *in, uint word)
 {
     int first = 0;
-    for (int left = in->common.source_count; left > 1; left -= left / 2)
+    ROLLED for (int left = in->common.source_count; left > 1; left -= left / 2)
         first += in->sources[first + left / 2 - 1].odds <= unit(word) ? left / 2 : 0;
     return &in->sources[first];
 }

@@ -61,7 +61,7 @@ INLINE double surface_distance(global const test_row *test, const double *p, con
 INLINE global const leg_row *leg_at(global const problem *in, int first, double time)
 {
     global const leg_row *leg = &in->legs[first];
-    while (leg->end <= time)
+    ROLLED while (leg->end <= time)
         leg++;
     return leg;
 }
@@ -79,7 +79,7 @@ INLINE double moving_distance(global const problem *in, global const test_row *t
     global const leg_row *leg = leg_at(in, test->shape.first_leg, p->time);
     double from[3], along[3], flown = 0;
     FOR_XYZ(a) from[a] = probe[a];
-    for (;; leg++) {
+    ROLLED for (;; leg++) {
         FOR_XYZ(a) along[a] = fma(-slowness, leg->velocity[a], p->u[a]);
         const double length = most((leg->end - p->time) / slowness - flown, 0);
         const double distance = surface_distance(test, from, along, sign);

@@ -23,7 +23,7 @@ INLINE void cubic_roots(double p, double q, double bound, double *roots)
 {
     /* The root whose sign is not q's is simple, and Newton's method falls to it from above. */
     double size = bound;
-    for (int step = 0; step < 100; step++) {
+    ROLLED for (int step = 0; step < 100; step++) {
         const double next = fma(2 * size * size, size, fabs(q)) / fma(3 * size, size, p);
         if (!(next < size))
             break;
@@ -43,7 +43,7 @@ INLINE double torus_root(const ring *torus, const double *p, const double *u, do
 {
     const double enough = 0x1p-51 * torus->major;
     double s = 0.5 * (low + high);
-    for (int step = 0; step < 100 && high - low > enough; step++) {
+    ROLLED for (int step = 0; step < 100 && high - low > enough; step++) {
         double slope;
         const double value = torus_value(torus, p, u, s, &slope), next = s - value / slope;
         low = sign * value < 0 ? low : s;
@@ -56,7 +56,7 @@ INLINE double torus_root(const ring *torus, const double *p, const double *u, do
 }
 
 /* Where sign * f next turns negative along x + s v, for x from the centre and v of any length. Else FAR. */
-static double torus_distance(const ring *torus, const double *x, const double *v, double sign)
+APART double torus_distance(const ring *torus, const double *x, const double *v, double sign)
 {
     const double pace = sqrt(dot3(v, v));
     double u[3], p[3], turns[4];
@@ -70,7 +70,7 @@ static double torus_distance(const ring *torus, const double *x, const double *v
     const double h = dot3(p, torus->axis), c = dot3(u, torus->axis), major2 = torus->major * torus->major;
     cubic_roots(miss - torus->minor_squared + major2 * (2 * c * c - 1), 2 * major2 * h * c, 2 * reach, turns);
     double low = most(start, -turns[3]), slope;
-    for (int n = 0; n < 4; n++) {
+    ROLLED for (int n = 0; n < 4; n++) {
         const double high = least(turns[n], turns[3]);
         if (high <= low)
             continue;

@@ -27,7 +27,7 @@ WEFT_LIST(window)
         if (ITEM.weight > bounds.upper) {
             const int copies = (int)least(ITEM.weight / bounds.target, 2e9);
             ITEM.draws++;
-            for (int n = 0; n < copies; n++) {
+            ROLLED for (int n = 0; n < copies; n++) {
                 particle copy = child_of(&ITEM, n);
                 copy.weight = bounds.target;
                 APPEND(active, copy);

@@ -136,7 +136,7 @@ static weft_status describe_slice(const weft_result *result, weft_figure *figure
     grid->categories = (weft_categories){names, details->materials.count};
     grid->value.name = "material";
     int axis = 0;
-    for (size_t n = 0; n < WEFT_COUNT(lengths); n++) {
+    for (size_t n = WEFT_COUNT(lengths); n-- > 0;) {
         weft_numbers ends;
         WEFT_TRY(weft_numbers_read(arena, result->path,
                                    weft_arena_format(arena, "geometry/%s", lengths[n].name), &ends, err));

@@ -65,7 +65,7 @@ void weft_transport_lower_events(transport_lowering *self)
     self->graph.nodes = json_object_get(drain, "nodes");
 
     add_event(self, "locate.cl", "locate", NULL, LOSES);
-    if (has.gates)
+    if (has.gates || has.currents)
         only_if_scoring(self, only_after(self, add_event(self, "cross.cl", "change_cells", NULL, SCORES),
                                          EVENT_CROSSING));
     if (model->windows.count > 0 || model->roulette.lower > 0)

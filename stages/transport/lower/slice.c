@@ -59,8 +59,9 @@ static transport_slice choose_slice(const transport_tables *tables)
     /* The plane of x and y, unless z has more to show than one of them by far. */
     const int plainest = features[0] < features[1] ? 0 : 1;
     transport_slice slice = {.normal = 2 * features[plainest] < features[2] ? plainest : 2};
-    slice.axes[0] = slice.normal == 0 ? 1 : 0;
-    slice.axes[1] = slice.normal == 2 ? 1 : 2;
+    /* Rows go along the later axis, so that x is drawn across. */
+    slice.axes[0] = slice.normal == 2 ? 1 : 2;
+    slice.axes[1] = slice.normal == 0 ? 1 : 0;
     double widest = 0;
     for (int a = 0; a < 3; a++)
         widest = fmax(widest, seen.box.high[a] - seen.box.low[a]);

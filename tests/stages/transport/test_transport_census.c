@@ -38,6 +38,7 @@ static const char box[] = "{'materials': {'a': " MEDIUM ", 'b': " MEDIUM "}, 'su
              "   'balls': {'scores': ['flux'], 'cell': 'ball'}, 'ring': {'scores': ['capture'], 'cell': "
              "'ring'},"
              "   'into_ring': {'scores': ['current-in', 'current-out'], 'cell': 'ring'},"
+             "   'ball_skin': {'scores': ['current-in'], 'surface': 'ball'},"
              "   'from_left': {'scores': ['current-out'], 'cell': 'left', 'surface': 'middle'},"
              "   'middle': {'scores': ['current-in', 'current-out'], 'surface': 'middle', 'mu': [-1, 0, 1]}},"
              " 'settings': {'N_particle': 2000, 'N_batch': 40, 'census_time': [1, 2]},"
@@ -91,6 +92,9 @@ static void currents_go_with_area(void **state)
     transport_assert_estimates("plain", "into_ring/current-in", "", &(double){current * torus}, 0.03);
     transport_assert_estimates("plain", "into_ring/current-out", "", &(double){current * torus}, 0.03);
     transport_assert_estimates("plain", "middle/current-in", "2", (double[]){current * 8, current * 8}, 0.03);
+    /* The cell around the balls does not name their surface. */
+    transport_assert_estimates("plain", "ball_skin/current-in", "", &(double){current * 16 * acos(-1) * 0.49},
+                               0.03);
     const double *out = transport_read("plain", "tallies/middle/current-out/mean", "2");
     assert_close(*transport_read("plain", "tallies/from_left/current-out/mean", ""), out[0] + out[1], 1e-12);
 }
@@ -110,24 +114,15 @@ static void small_banks_change_no_bit(void **state)
     transport_assert_same("small", "plain");
 }
 
-/* Each further program takes seconds to compile, so these vary several things at once. */
-static void one_thread_and_single_events_change_no_bit(void **state)
+/* Each further program takes seconds to compile, so this varies several things at once. */
+static void single_events_in_the_gpu_shape_change_no_bit(void **state)
 {
     (void)state;
-    transport_expect(
-        command_run(WORDS("run", CASE, "--out", "events", "--no-fuse", "--set", "bank_capacity=700"),
-                    WORDS("POCL_MAX_PTHREAD_COUNT=1", "POCL_CPU_MAX_CU_COUNT=1")),
-        0, "");
-    transport_assert_same("events", "plain");
-}
-
-static void three_threads_and_the_gpu_shape_change_no_bit(void **state)
-{
-    (void)state;
-    transport_expect(command_run(WORDS("run", CASE, "--out", "gpu", "--shape", "gpu"),
+    transport_expect(command_run(WORDS("run", CASE, "--out", "events", "--no-fuse", "--shape", "gpu", "--set",
+                                       "bank_capacity=700"),
                                  WORDS("POCL_MAX_PTHREAD_COUNT=3", "POCL_CPU_MAX_CU_COUNT=3")),
                      0, "");
-    transport_assert_same("gpu", "plain");
+    transport_assert_same("events", "plain");
 }
 
 static void the_exported_graph_gives_the_same_bits(void **state)
@@ -178,8 +173,7 @@ int main(void)
         cmocka_unit_test(tallies_and_the_geometry_are_drawn),
         cmocka_unit_test(another_seed_gives_other_numbers),
         cmocka_unit_test(small_banks_change_no_bit),
-        cmocka_unit_test(one_thread_and_single_events_change_no_bit),
-        cmocka_unit_test(three_threads_and_the_gpu_shape_change_no_bit),
+        cmocka_unit_test(single_events_in_the_gpu_shape_change_no_bit),
         cmocka_unit_test(the_exported_graph_gives_the_same_bits),
         cmocka_unit_test(a_killed_run_resumes_to_the_same_bits),
     };

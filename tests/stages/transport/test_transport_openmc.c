@@ -59,6 +59,10 @@ static void an_infinite_medium_has_its_k_and_its_spectrum(void **state)
     transport_expect(run_weft("plot", "plain", "k_cycle", "--out", "k.svg"), 0, "");
     assert_file_contains("k.svg", formatted("k = %.5f ± %.5f", mean, error));
     transport_assert_same("small", "plain");
+    transport_expect(command_run(WORDS("run", "model.xml", "--out", "alone"),
+                                 WORDS("POCL_MAX_PTHREAD_COUNT=1", "POCL_CPU_MAX_CU_COUNT=1")),
+                     0, "");
+    transport_assert_same("alone", "plain");
     transport_expect(run_weft("run", "model.xml", "--out", "empty", "--set", "k_init=1e9"), 1,
                      "the fission bank is empty after cycle 1");
 }
@@ -71,7 +75,7 @@ static const char lattice[] = MATERIALS
     "<cell id='5' universe='4' fill='3' rotation='0 0 90'/><cell id='6' fill='9' translation='10 0 0'/>\n"
     "<lattice id='9' dimension='2 2 2' lower_left='0 0 0' pitch='2 2 2' universes='1 2 2 2  2 2 2 "
     "4'/></geometry>\n" SETTINGS "<tallies><mesh id='1' dimension='4 3' lower_left='0 0' upper_right='1 "
-                                 "1'/><filter id='1' type='mesh' bins='1'/>\n"
+    "1'/><filter id='1' type='mesh' bins='1'/>\n"
     "<filter id='2' type='energy' bins='1 1e7'/><tally id='1' filters='1 2' "
     "scores='total'/></tallies></model>";
 
