@@ -233,6 +233,34 @@ static int side_of_torus(const shape_row *shape, double constant, const transpor
     return fabs(gap) > 1.001 * sqrt(dot(half, half)) ? gap > 0 : -1;
 }
 
+/* Whether the quadratic part is nowhere negative, within rounding, and the whole of the shape. */
+static bool is_a_squared_distance(const shape_row *shape)
+{
+    const double *square = shape->square, *cross = shape->cross, scale = largest(square, 3);
+    double determinant = square[0] * square[1] * square[2] + 0.25 * cross[0] * cross[1] * cross[2];
+    for (int a = 0; a < 3; a++) {
+        const double minor = square[(a + 1) % 3] * square[(a + 2) % 3] - 0.25 * cross[a] * cross[a];
+        if (square[a] < 0 || minor < -rounding * scale * scale)
+            return false;
+        determinant -= 0.25 * square[a] * cross[a] * cross[a];
+    }
+    return determinant >= -rounding * scale * scale * scale && largest(shape->linear, 3) == 0;
+}
+
+/* By the triangle inequality, for an oblique cylinder or an ellipsoid. */
+static bool is_beyond_reach(const shape_row *shape, double constant, const double *middle, const double *half)
+{
+    double reach = 0;
+    for (int corner = 0; corner < 4; corner++) {
+        const double to[3] = {half[0], corner & 1 ? half[1] : -half[1], corner & 2 ? half[2] : -half[2]};
+        reach = fmax(reach, quadratic(shape, to, to));
+    }
+    const double least =
+        quadratic(shape, middle, middle) - 1e-12 * largest(shape->square, 3) * dot(middle, middle);
+    return constant < 0 && least > 1.001 * pow(sqrt(reach) + sqrt(-constant), 2) &&
+           is_a_squared_distance(shape);
+}
+
 /* Adds the range of square t^2 + linear t over [low, high]. */
 static void add_range(double square, double linear, double low, double high, double *range)
 {
@@ -259,6 +287,8 @@ int weft_transport_side_of_box(const shape_row *shape, double constant, const tr
             add_range(shape->square[a], shape->linear[a], low[a], high[a], range);
         return range[0] > 0 ? 1 : range[1] < 0 ? 0 : -1;
     }
+    if (is_beyond_reach(shape, constant, middle, half))
+        return 1;
     /* About the middle, where the mixed terms are least. */
     const double value = quadratic(shape, middle, middle) + dot(shape->linear, middle) + constant;
     double slack = 1e-12 * largest(shape->cross, 3) * dot(middle, middle);

@@ -21,20 +21,35 @@ static void index_tallies(transport_compiler *compiler)
     }
 }
 
-/* 1e-9 cm, unless the surfaces lie so far out that rounding would swallow it. */
-static double choose_probe(const transport_compiler *compiler)
+static transport_box find_scene(const transport_compiler *compiler)
 {
-    double size = 0, probe = 1e-9;
+    transport_box scene = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
     for (int n = 0; n < compiler->surfaces.count; n++) {
         const transport_placed_surface *surface = weft_transport_placed(compiler, n);
         const shape_row *shape = weft_transport_shape(compiler, surface->shape);
         const transport_box bounds = weft_transport_bounds(shape, surface->constant);
-        for (int a = 0; a < 3; a++)
-            size = fmax(size, isfinite(bounds.low[a]) ? fmax(-bounds.low[a], bounds.high[a])
-                                                      : fabs(shape->centre[a]));
+        for (int a = 0; a < 3; a++) {
+            if (!shape->is_torus && shape->square[a] == 0)
+                continue;
+            scene.low[a] = fmin(scene.low[a], isfinite(bounds.low[a]) ? bounds.low[a] : shape->centre[a]);
+            scene.high[a] = fmax(scene.high[a], isfinite(bounds.high[a]) ? bounds.high[a] : shape->centre[a]);
+        }
     }
-    while (probe < 1e-14 * size)
-        probe *= 10;
+    for (int a = 0; a < 3; a++) {
+        const double margin = fmax(0.25 * (scene.high[a] - scene.low[a]), 0);
+        scene.low[a] -= margin;
+        scene.high[a] += margin;
+    }
+    return scene;
+}
+
+/* 1e-9 cm, unless the surfaces lie so far out that rounding would swallow it. */
+static double choose_probe(const transport_box *scene)
+{
+    double probe = 1e-9;
+    for (int a = 0; a < 3; a++)
+        while (probe < 1e-14 * fmax(-scene->low[a], scene->high[a]))
+            probe *= 10;
     return probe;
 }
 
@@ -59,7 +74,8 @@ void weft_transport_compile_geometry(transport_tables *tables)
     transport_compiler compiler = {.model = model, .tables = tables};
     index_tallies(&compiler);
     const transport_program whole = weft_transport_flatten(&compiler);
-    tables->probe = choose_probe(&compiler);
+    compiler.scene = find_scene(&compiler);
+    tables->probe = choose_probe(&compiler.scene);
     rank_surfaces(&compiler);
     compiler.sides = TRANSPORT_NEW(int, whole.count);
     compiler.images = TRANSPORT_NEW(int, whole.count);

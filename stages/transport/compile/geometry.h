@@ -56,6 +56,7 @@ typedef struct {
     WEFT_LIST(transport_instance) instances;
     weft_ints *cell_tallies, *cell_bins, *surface_tallies; /* for each cell and surface of the model */
     weft_ints global_tallies;
+    transport_box scene; /* around the curved surfaces, or their centres where they do not end */
 
     /* Scratch: by branch of the longest program, by shape, and by outcome. */
     int *sides, *images;

@@ -6,12 +6,13 @@
 
 #include "stages/transport/compile/geometry.h"
 
-enum { FEW_SHAPES = 3, MOST_DEPTH = 80, MOST_BOXES = 8000000 };
+enum { FEW_SHAPES = 3, CROWD = 12, MOST_GROWTH = 50, MOST_DEPTH = 80, MOST_ROWS = 8000000 };
 
 typedef struct {
     int axis; /* -1 for none */
     double at;
     int branches, shapes, most_shapes; /* left on both sides together, and on the worse */
+    double growth;
 } cut;
 
 static transport_box half_of(transport_box box, int axis, double at, int side)
@@ -23,7 +24,7 @@ static transport_box half_of(transport_box box, int axis, double at, int side)
 static cut try_cut(transport_compiler *compiler, transport_program program, const transport_box *box,
                    int axis, double at)
 {
-    cut tried = {.axis = axis, .at = at};
+    cut tried = {.axis = axis, .at = at, .growth = 1};
     for (int side = 0; side < 2; side++) {
         const int end = compiler->branches.count;
         const transport_box half = half_of(*box, axis, at, side);
@@ -85,10 +86,24 @@ static int gather_ends(transport_compiler *compiler, transport_program program, 
     return count;
 }
 
-/* A cut that no plane calls for costs crossings, so it must part the shapes well. */
-static void try_extra_cuts(transport_compiler *compiler, transport_program program, const transport_box *box,
-                           cut *best)
+/* A box that is being divided. */
+typedef struct {
+    transport_box box;
+    int depth;
+    double growth; /* by which extra cuts on the way here have multiplied the shapes */
+} part;
+
+/* A cut that no plane calls for costs crossings, so it must part the shapes well. In a crowd, poor cuts lead
+ * to good ones, and are taken while the tables stay small. */
+static bool is_worth_it(cut tried, int shapes, double growth)
 {
+    return tried.most_shapes < shapes &&
+           (tried.shapes <= 1.4 * shapes || (shapes > CROWD && growth * tried.shapes / shapes < MOST_GROWTH));
+}
+
+static void try_extra_cuts(transport_compiler *compiler, transport_program program, const part *at, cut *best)
+{
+    const transport_box *box = &at->box;
     const int shapes = weft_transport_count_shapes(compiler, program, NULL);
     for (int axis = 0; axis < 3 && shapes > FEW_SHAPES; axis++) {
         const int ends = gather_ends(compiler, program, box, axis);
@@ -97,48 +112,71 @@ static void try_extra_cuts(transport_compiler *compiler, transport_program progr
         for (size_t n = 0; n < WEFT_COUNT(places); n++) {
             if (!is_inside(box, axis, places[n], 1000 * compiler->tables->probe))
                 continue;
-            const cut tried = try_cut(compiler, program, box, axis, places[n]);
-            if (tried.most_shapes < shapes && tried.shapes <= 1.4 * shapes && tried.branches < best->branches)
+            cut tried = try_cut(compiler, program, box, axis, places[n]);
+            tried.growth = (double)tried.shapes / shapes;
+            if (is_worth_it(tried, shapes, at->growth) && tried.branches < best->branches)
                 *best = tried;
         }
     }
 }
 
-static cut choose_cut(transport_compiler *compiler, transport_program program, const transport_box *box,
-                      int depth)
+/* No oblique surface can be ruled out of an endless box, so a crowd is first fenced in. */
+static cut fence(const transport_compiler *compiler, const transport_box *box)
+{
+    const transport_box *scene = &compiler->scene;
+    cut chosen = {.axis = -1};
+    for (int a = 0; a < 3; a++) {
+        if (!(scene->high[a] > scene->low[a]))
+            continue;
+        if (box->low[a] >= scene->high[a] || box->high[a] <= scene->low[a])
+            return (cut){.axis = -1};
+        if (isinf(box->low[a]) || isinf(box->high[a]))
+            chosen = (cut){.axis = a, .at = isinf(box->low[a]) ? scene->low[a] : scene->high[a], .growth = 1};
+    }
+    return chosen.axis >= 0 && is_inside(box, chosen.axis, chosen.at, 1000 * compiler->tables->probe)
+               ? chosen
+               : (cut){.axis = -1};
+}
+
+static cut choose_cut(transport_compiler *compiler, transport_program program, const part *at)
 {
     cut best = {.axis = -1, .branches = INT_MAX};
     const int level = outermost_level(compiler, program);
     for (int n = 0; n < 3 && best.branches > program.count; n++) {
-        const int axis = (depth + n) % 3, planes = gather_planes(compiler, program, axis, level);
+        const int axis = (at->depth + n) % 3, planes = gather_planes(compiler, program, axis, level);
         const cut tried =
-            planes ? try_cut(compiler, program, box, axis, weft_transport_median(compiler, planes)) : best;
+            planes ? try_cut(compiler, program, &at->box, axis, weft_transport_median(compiler, planes))
+                   : best;
         best = tried.branches < best.branches ? tried : best;
     }
-    if (best.branches > program.count && depth < MOST_DEPTH)
-        try_extra_cuts(compiler, program, box, &best);
-    return best;
+    if (best.branches > program.count && at->depth < MOST_DEPTH)
+        try_extra_cuts(compiler, program, at, &best);
+    return best.axis < 0 && weft_transport_count_shapes(compiler, program, NULL) > CROWD
+               ? fence(compiler, &at->box)
+               : best;
 }
 
 /* Gives the box's place. */
-static int divide(transport_compiler *compiler, transport_program outer, transport_box box, int depth)
+static int divide(transport_compiler *compiler, transport_program outer, part at)
 {
     transport_model *model = compiler->model;
     transport_tables *tables = compiler->tables;
     const int end = compiler->branches.count;
-    const transport_program program = weft_transport_within_box(compiler, outer, &box);
-    const cut chosen = choose_cut(compiler, program, &box, depth);
+    const transport_program program = weft_transport_within_box(compiler, outer, &at.box);
+    const cut chosen = choose_cut(compiler, program, &at);
     int place = tables->boxes.count;
-    if (place >= MOST_BOXES)
+    if (place >= MOST_ROWS || tables->tests.count >= MOST_ROWS)
         weft_transport_refuse(model, model->universes.items[model->root].place,
-                              "the planes cut the geometry into more than %d boxes", MOST_BOXES);
+                              "the geometry needs more than %d boxes, or tests in them", MOST_ROWS);
     if (chosen.axis < 0) {
-        weft_transport_add_box(compiler, program, &box);
+        weft_transport_add_box(compiler, program, &at.box);
     } else {
         split_row split = {.at = chosen.at, .axis = chosen.axis};
-        for (int side = 0; side < 2; side++)
-            split.next[side] =
-                divide(compiler, program, half_of(box, chosen.axis, chosen.at, side), depth + 1);
+        for (int side = 0; side < 2; side++) {
+            const part half = {half_of(at.box, chosen.axis, chosen.at, side), at.depth + 1,
+                               at.growth * chosen.growth};
+            split.next[side] = divide(compiler, program, half);
+        }
         place = ~tables->splits.count;
         TRANSPORT_PUSH(tables->splits, split);
     }
@@ -188,6 +226,6 @@ static void link_faces(transport_tables *tables, int place, neighbours around)
 void weft_transport_partition(transport_compiler *compiler, transport_program program)
 {
     const transport_box everything = {{-INFINITY, -INFINITY, -INFINITY}, {INFINITY, INFINITY, INFINITY}};
-    compiler->tables->common.whole_space = divide(compiler, program, everything, 0);
+    compiler->tables->common.whole_space = divide(compiler, program, (part){everything, 0, 1});
     link_faces(compiler->tables, compiler->tables->common.whole_space, (neighbours){{0}});
 }

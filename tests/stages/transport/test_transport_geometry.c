@@ -250,6 +250,32 @@ static void thousands_of_scattered_cells_take_few_tests(void **state)
     assert_cheap((const double(*)[3])centres, 12, 3 * MANY);
 }
 
+/* No surface of an oblique rod ends. */
+static void thousands_of_oblique_rods_take_few_tests(void **state)
+{
+    (void)state;
+    static double centres[MANY][3];
+    uint64_t seed = 2;
+    weft_text surfaces = {.arena = test_arena()}, cells = surfaces;
+    for (int n = 0; n < MANY; n++) {
+        double axis[3], along = 0;
+        for (int a = 0, rank = n; a < 3; a++, rank /= 13) {
+            centres[n][a] = rank % 13;
+            axis[a] = transport_random(&seed, 0.5, 1) * (2 * choose(&seed, 2) - 1);
+            along += axis[a] * centres[n][a];
+        }
+        weft_text_add(&surfaces, ", 's%d': {'type': 'Cylinder', 'point': %s, 'axis': %s, 'radius': 0.2}", n,
+                      vector(centres[n]), vector(axis));
+        for (int end = 0; end < 2; end++)
+            weft_text_add(&surfaces, ", 'p%d_%d': {'type': 'Plane', 'A': %g, 'B': %g, 'C': %g, 'D': %g}", n,
+                          end, axis[0], axis[1], axis[2], 0.25 - 0.5 * end - along);
+        weft_text_add(&cells, ", 'c%d': {'region': '-s%d & +p%d_0 & -p%d_1', 'fill': 'm%d'}", n, n, n, n,
+                      1 + n % 4);
+    }
+    write_case(surfaces.data, cells.data, "");
+    assert_cheap((const double(*)[3])centres, 30, 20 * MANY);
+}
+
 static void thousands_of_shells_take_few_tests(void **state)
 {
     (void)state;
@@ -283,6 +309,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         scratch_test(random_geometries_keep_their_materials),
         scratch_test(thousands_of_scattered_cells_take_few_tests),
+        scratch_test(thousands_of_oblique_rods_take_few_tests),
         scratch_test(thousands_of_shells_take_few_tests),
         cmocka_unit_test(a_mesh_that_fits_a_lattice_is_not_walked),
     };
