@@ -25,9 +25,10 @@ const char *weft_walk_fact(const weft_walk_code *code, int list, int word);
 const char *weft_walk_buffer(const weft_walk_code *code, int buffer);
 /* The cell that a port without whole axes is bound to. */
 const char *weft_walk_cell(const weft_walk_code *code, const weft_node *node, const weft_walk_port *port);
-/* A weft_sums that starts at this cell of `words`. */
-const char *weft_walk_sums(const weft_walk_code *code, const weft_sums *sums, const char *words,
-                           const char *cell);
+/* The arguments that say how real sums are scaled, and how they fail. */
+const char *weft_walk_scale(const weft_walk_code *code, const weft_sums *sums);
+/* The work-item's weft_sums, from this cell on. */
+const char *weft_walk_sums(const weft_walk_code *code, const weft_sums *sums, const char *first);
 /* A pointer to the place for the next item that a work-item appends to a list. */
 const char *weft_walk_slot(const weft_walk_code *code, int list);
 /* Adds a body's function to the program, and gives its call on `item`, `has_ended` and `index`. */

@@ -4,7 +4,8 @@
 
 #include "codegen/walk.h"
 
-extern const char weft_kernels_cl_engine_walk_cl[], weft_kernels_cl_engine_record_cl[];
+extern const char weft_kernels_cl_engine_walk_cl[], weft_kernels_cl_engine_sums_cl[],
+    weft_kernels_cl_engine_record_cl[];
 
 enum { SUM_BOUND_EXPONENT = 50 }; /* of WEFT_SUM_BOUND */
 
@@ -41,8 +42,8 @@ void weft_add_walk_definitions(weft_program *program)
 {
     const weft_graph *graph = program->plan->graph;
     weft_text *to = &program->text;
-    weft_text_add(to, "\n#line 1 \"engine/walk.cl\"\n%s#line 1 \"records\"\n",
-                  weft_kernels_cl_engine_walk_cl);
+    weft_text_add(to, "\n#line 1 \"engine/walk.cl\"\n%s#line 1 \"engine/sums.cl\"\n%s#line 1 \"records\"\n",
+                  weft_kernels_cl_engine_walk_cl, weft_kernels_cl_engine_sums_cl);
     WEFT_EACH (n, graph->records)
         add_struct(to, graph->records.items[n]);
     WEFT_EACH (n, graph->records) {
@@ -115,12 +116,19 @@ const char *weft_walk_cell(const weft_walk_code *code, const weft_node *node, co
     return weft_code(code->emit, "%s[%s]", weft_walk_buffer(code, view.buffer), view.first);
 }
 
-const char *weft_walk_sums(const weft_walk_code *code, const weft_sums *sums, const char *words,
-                           const char *cell)
+const char *weft_walk_scale(const weft_walk_code *code, const weft_sums *sums)
 {
-    return weft_code(code->emit, "((weft_sums){%s + %" PRId64 " + 2 * (%s), 0x1p%d, weft_fault, %d, %d})",
-                     words, sums->offset, cell, SUM_BOUND_EXPONENT - sums->exponent, sums->fault,
-                     code->walk->sum_copies < code->walk->workers);
+    return weft_code(code->emit, "0x1p%d, weft_fault, %d", SUM_BOUND_EXPONENT - sums->exponent, sums->fault);
+}
+
+const char *weft_walk_sums(const weft_walk_code *code, const weft_sums *sums, const char *first)
+{
+    const int number = (int)(sums - code->walk->sums.items);
+    return weft_code(code->emit, "((weft_sums){weft_own_sums + %" PRId64 ", %s, %s, %d, %s})", sums->offset,
+                     first, weft_walk_scale(code, sums), code->walk->sum_copies < code->walk->workers,
+                     sums->defers
+                         ? weft_code(code->emit, "true, weft_deferred%d, weft_defers%d", number, number)
+                         : "false");
 }
 
 const char *weft_walk_slot(const weft_walk_code *code, int list)
@@ -166,7 +174,7 @@ static void define_sums(macros *set, const weft_node *node, const weft_walk_port
                          code->walk->sum_copies < code->walk->workers));
         return;
     }
-    const char *handle = weft_walk_sums(code, sums, "weft_own_sums", view->first);
+    const char *handle = weft_walk_sums(code, sums, view->first);
     define(set, "SUMS", port->name, -1, false, handle);
     define(set, "ADD", port->name, view->rank, true,
            weft_code(emit, "weft_add(%s, %s, value)", handle, view->cell));

@@ -55,9 +55,10 @@ static void emit_settling(const weft_walk_code *code)
                       "weft_settle_integer(&%s, weft_all_sums + %" PRId64 " + weft_index, %d, %" PRId64 ");",
                       cell, sums->offset, walk->sum_copies, walk->sum_words);
         else
-            weft_line(emit, "WEFT_SETTLE_REAL(%s, %s, %d, %" PRId64 ");", cell,
-                      weft_walk_sums(code, sums, "weft_all_sums", "weft_index"), walk->sum_copies,
-                      walk->sum_words);
+            weft_line(emit,
+                      "%s += weft_settle_real(weft_all_sums + %" PRId64 " + 2 * weft_index, %d, %" PRId64
+                      ", %s);",
+                      cell, sums->offset, walk->sum_copies, walk->sum_words, weft_walk_scale(code, sums));
         weft_close(emit);
     }
     weft_line(emit, "return;");
@@ -71,6 +72,9 @@ static void declare_worker(const weft_walk_code *code)
     weft_line(emit, "global ulong *const weft_own_sums = weft_all_sums + get_global_id(0) * %" PRId64 ";",
               walk->sum_copies > 1 ? walk->sum_words : 0);
     weft_line(emit, "bool weft_halted[1] = {false};");
+    WEFT_EACH (n, walk->sums)
+        if (walk->sums.items[n].defers)
+            weft_line(emit, "weft_deferred weft_deferred%d[1]; long weft_defers%d[1] = {0};", n, n);
     WEFT_EACH (n, walk->lists) {
         const weft_walked_list *walked = &walk->lists.items[n];
         const int queues = walked->is_drained && walk->by_events ? walk->drain->bodies.count : 1;
@@ -85,6 +89,10 @@ static void declare_worker(const weft_walk_code *code)
 
 static void emit_last_sends(const weft_walk_code *code)
 {
+    WEFT_EACH (n, code->walk->sums)
+        if (code->walk->sums.items[n].defers)
+            weft_line(code->emit, "weft_catch_up(%s);",
+                      weft_walk_sums(code, &code->walk->sums.items[n], "0"));
     WEFT_EACH (n, code->walk->lists) {
         const weft_walked_list *walked = &code->walk->lists.items[n];
         if (walked->is_appended && !walked->is_drained)
@@ -285,6 +293,12 @@ static const char *settle_parameters(weft_walk_code *code)
         weft_code(emit, "const int weft_job, global ulong *restrict weft_all_sums, %s", declared.data);
     add_shared(&declared, &passed, "\n    global ulong *", "weft_own_sums", -1);
     add_shared(&declared, &passed, "bool *", "weft_halted", -1);
+    WEFT_EACH (n, walk->sums) {
+        if (!walk->sums.items[n].defers)
+            continue;
+        add_shared(&declared, &passed, "weft_deferred *", "weft_deferred", n);
+        add_shared(&declared, &passed, "long *", "weft_defers", n);
+    }
     WEFT_EACH (n, walk->lists) {
         if (!walk->lists.items[n].is_appended)
             continue;

@@ -40,8 +40,10 @@ static void use_sums(weft_plan *plan, weft_walk_plan *walk, const weft_node *nod
     const weft_placed *placed = &plan->buffers.items[buffer];
     const weft_type type = placed->buffer.form.type;
     const int64_t cells = (int64_t)(placed->bytes / weft_type_size(type));
+    const bool defers = plan->options.shape == WEFT_SHAPE_CPU && type != WEFT_I64 &&
+                        (uint64_t)cells * 2 * sizeof(int64_t) > plan->device.core_cache_bytes / 4;
     WEFT_PUSH(&plan->arena, walk->sums,
-              (weft_sums){node, buffer, port->exponent, port->fault, cells, walk->sum_words});
+              (weft_sums){node, buffer, port->exponent, port->fault, cells, walk->sum_words, defers});
     walk->sum_words += (cells * (type == WEFT_I64 ? 1 : 2) / SUM_ALIGNMENT + 1) * SUM_ALIGNMENT;
 }
 

@@ -55,6 +55,7 @@ typedef struct {
     int buffer;
     int exponent, fault;
     int64_t cells, offset; /* in words of one copy */
+    bool defers;           /* its terms wait until their cells have been fetched */
 } weft_sums;
 
 typedef struct weft_walk_plan {

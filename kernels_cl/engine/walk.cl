@@ -1,4 +1,4 @@
-/* What the kernels of list nodes share: handing out items, appending them, and exact sums. */
+/* What the kernels of list nodes share: handing out items, and ordering them. */
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 /* The compiler may otherwise fuse a product with a sum in one kernel and not in another. */
 #pragma OPENCL FP_CONTRACT OFF
@@ -68,87 +68,6 @@ static bool weft_give_up(global long *state, global int *fault, int message)
     atomic_cmpxchg(fault, 0, message);
     return weft_halt(state);
 }
-
-WEFT_INLINE void weft_add_integer(global ulong *sum, long term, bool is_shared)
-{
-    if (is_shared)
-        atom_add(sum, (ulong)term);
-    else
-        *sum += (ulong)term;
-}
-
-/* Adds up the copies of a sum, and leaves them zero. */
-static void weft_settle_integer(global long *cell, global ulong *words, int copies, long apart)
-{
-    ulong sum = as_ulong(*cell);
-    for (int copy = 0; copy < copies; copy++, words += apart)
-        if (*words) {
-            sum += *words;
-            *words = 0;
-        }
-    *cell = as_long(sum);
-}
-
-#ifdef cl_khr_fp64
-/* A real sum is a low and a high word, with the point between them. Terms are scaled to lie below this, which
- * leaves 13 bits in which a sum that has grown too large shows. */
-#define WEFT_SUM_BOUND 0x1p50
-
-typedef struct {
-    global ulong *words;
-    double scale;
-    global int *fault;
-    int message;
-    bool is_shared;
-} weft_sums;
-
-WEFT_INLINE void weft_add(const weft_sums sums, long cell, double term)
-{
-    const double scaled = term * sums.scale;
-    if (!(fabs(scaled) < WEFT_SUM_BOUND)) {
-        atomic_cmpxchg(sums.fault, 0, sums.message);
-        return;
-    }
-    const long whole = (long)scaled, part = (long)((scaled - (double)whole) * 0x1p63);
-    const ulong low = (ulong)part << 1, high = (ulong)(whole + (part >> 63));
-    global ulong *words = sums.words + 2 * cell;
-    if (sums.is_shared) {
-        const ulong carried = high + (atom_add(words, low) + low < low);
-        if (carried)
-            atom_add(words + 1, carried);
-    } else {
-        words[0] += low;
-        words[1] += high + (words[0] < low);
-    }
-}
-
-/* The sum of the copies, which are left zero. */
-static double weft_settle_real(const weft_sums sums, int copies, long apart)
-{
-    global ulong *words = sums.words;
-    ulong low = 0, high = 0;
-    for (int copy = 0; copy < copies; copy++, words += apart)
-        if (words[0] | words[1]) {
-            low += words[0];
-            high += words[1] + (low < words[0]);
-            words[0] = words[1] = 0;
-        }
-    const bool is_negative = as_long(high) < 0;
-    const double size = is_negative ? (double)(~high + !low) + (double)(0 - low) * 0x1p-64
-                                    : (double)high + (double)low * 0x1p-64;
-    if (size >= WEFT_SUM_BOUND)
-        atomic_cmpxchg(sums.fault, 0, sums.message);
-    return (is_negative ? -size : size) / sums.scale;
-}
-
-/* A cell that gets nothing keeps its bits, as it does when the node is skipped. */
-#define WEFT_SETTLE_REAL(cell, sums, copies, apart)                \
-    do {                                                           \
-        const double weft_sum = weft_settle_real(sums, copies, apart); \
-        if (weft_sum != 0)                                         \
-            cell += weft_sum;                                      \
-    } while (0)
-#endif
 
 /* Keys that order reals as integers do, NaN and -0 included. */
 #define WEFT_KEY_float(value) (as_int(value) ^ (as_int(value) < 0 ? INT_MAX : 0))

@@ -11,6 +11,7 @@
 #include "support/testing.h"
 
 enum { STEPS = 3, BINS = 7, DEEPEST = 4 };
+enum { ROW = 5000 }; /* of sums: so long that a CPU defers their terms */
 enum { SCORES, SPLITS, WAITS, ENDS };
 
 static long first_seed = 1, last_seed = 4;
@@ -129,11 +130,11 @@ static void check_against(model *run)
         run->total = 0;
     }
     const int count = run->ended.count;
-    const double *sums = result("sums", BINS * STEPS), *woken = result("woken", STEPS);
+    const double *sums = result("sums", BINS * ROW), *woken = result("woken", STEPS);
     const double *ids = result("ended.id", count), *tints = result("ended.tint", 3 * count);
     const double *depths = result("ended.depth", count);
-    for (int n = 0; n < BINS * STEPS; n++)
-        assert_close(ldexp(sums[n], 66), (double)run->sums[n / STEPS][n % STEPS], 3e-16);
+    for (int n = 0; n < BINS * ROW; n++)
+        assert_close(ldexp(sums[n], 66), n % ROW < STEPS ? (double)run->sums[n / ROW][n % ROW] : 0, 3e-16);
     assert_memory_equal(woken, run->woken, sizeof run->woken);
     assert_close(*result("total", 1), total, 0);
     assert_close(*result("waiting.count", 1), run->waiting.count, 0);
