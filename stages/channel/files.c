@@ -62,9 +62,14 @@ static weft_status take_rows(channel_files *files, int which, const weft_sink_sl
     if (!file->stream)
         WEFT_TRY(open_history(files, file, history.file, err));
     const double *values = slab->data;
-    for (int64_t n = 0; n < slab->count; n++)
-        fprintf(file->stream, " %23.16E%s", values[n], (n + 1) % history.columns ? "" : "\n");
-    file->rows += slab->count / history.columns;
+    for (int64_t n = 0, column = 1; n < slab->count; n++, column++) {
+        fprintf(file->stream, " %23.16E", values[n]);
+        if (column == history.columns) {
+            fputc('\n', file->stream);
+            file->rows++;
+            column = 0;
+        }
+    }
     return fflush(file->stream) == 0 && !ferror(file->stream) ? WEFT_OK : fail_to_write(file->path, err);
 }
 

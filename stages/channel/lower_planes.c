@@ -28,7 +28,7 @@ static void add_transform(channel_graph *graph, const char *name, const char *in
     weft_builder_set(BUILDER, node, "axes", json_pack("[ii]", 1, 2));
     weft_builder_set(BUILDER, node, "pad", json_true());
     weft_builder_set(BUILDER, node, "scale",
-                     is_forward ? json_sprintf("1 / %lld", (long long)(form.shape[1] * form.shape[2]))
+                     is_forward ? json_sprintf("1 / (%d * %d)", (int)form.shape[1], (int)form.shape[2])
                                 : json_integer(1));
 }
 
