@@ -9,20 +9,16 @@ extern const char weft_kernels_cl_engine_walk_cl[], weft_kernels_cl_engine_sums_
 
 enum { SUM_BOUND_EXPONENT = 50 }; /* of WEFT_SUM_BOUND */
 
-/* The widest fields come first, which leaves no padding between them. */
 static void add_struct(weft_text *to, const weft_record *record)
 {
     weft_text_add(to, "\ntypedef struct __attribute__((aligned(8))) {\n");
-    for (size_t size = sizeof(int64_t); size; size /= 2)
-        WEFT_EACH (n, record->fields) {
-            const weft_field *field = &record->fields.items[n];
-            if (weft_type_size(field->form.type) != size)
-                continue;
-            weft_text_add(to, "    %s %s", weft_c_type(to->arena, field->form.type, 1), field->name);
-            for (int axis = 0; axis < field->form.rank; axis++)
-                weft_text_add(to, "[%" PRId64 "]", field->form.shape[axis]);
-            weft_text_add(to, ";\n");
-        }
+    WEFT_EACH (n, record->fields) {
+        const weft_field *field = &record->fields.items[n];
+        weft_text_add(to, "    %s %s", weft_c_type(to->arena, field->form.type, 1), field->name);
+        for (int axis = 0; axis < field->form.rank; axis++)
+            weft_text_add(to, "[%" PRId64 "]", field->form.shape[axis]);
+        weft_text_add(to, ";\n");
+    }
     weft_text_add(to, "} %s;\ntypedef %s weft_record_%s;\n", record->name, record->name, record->name);
 }
 

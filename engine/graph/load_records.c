@@ -46,18 +46,16 @@ static weft_status load_field(weft_loader *loader, const weft_json *at, weft_fie
     return WEFT_OK;
 }
 
-/* The widest fields come first, as in the generated struct. */
+/* As OpenCL lays out a struct: in order, each field at a multiple of its type's size. */
 static weft_status lay_out(const weft_loader *loader, const weft_json *at, weft_record *record)
 {
     int64_t bytes = 0;
-    for (size_t size = sizeof(int64_t); size; size /= 2)
-        WEFT_EACH (n, record->fields) {
-            weft_field *field = &record->fields.items[n];
-            if (weft_type_size(field->form.type) != size)
-                continue;
-            field->offset = (int)bytes;
-            bytes += weft_array_count(&field->form) * (int64_t)size;
-        }
+    for (int n = 0; n < record->fields.count && bytes <= MAX_RECORD_BYTES; n++) {
+        weft_field *field = &record->fields.items[n];
+        const int64_t size = (int64_t)weft_type_size(field->form.type);
+        field->offset = (int)((bytes + size - 1) / size * size);
+        bytes = field->offset + weft_array_count(&field->form) * size;
+    }
     if (!bytes || bytes > MAX_RECORD_BYTES)
         return weft_fail_at(loader->err, at, "a record has at least one field, and at most %d bytes",
                             MAX_RECORD_BYTES);

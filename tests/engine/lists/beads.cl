@@ -18,7 +18,7 @@ static void score_in(weft_sums sums, long stride, const bead *scored, double wor
 
 WEFT_LIST(start)
 {
-    const bead born = {.id = mixed(INDEX(0), PARAM(seed)), .weight = 1, .tint = {1, 2, (float)INDEX(0)}};
+    const bead born = {mixed(INDEX(0), PARAM(seed)), 0, {1, 2, (float)INDEX(0)}, 1};
     if (born.id % 5)
         SEND_OFF(born);
     else
