@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "support/merged_json.h"
+
 char fdtd_notices[4096];
 
 static const char base_case[] =
@@ -29,34 +31,6 @@ double fdtd_pulse(double time)
     return exp(-pow((time - 4e-10) / 1e-10, 2));
 }
 
-static json_t *parse(const char *quoted)
-{
-    char *text = strdup(quoted);
-    assert_non_null(text);
-    for (char *c = text; (c = strchr(c, '\''));)
-        *c = '"';
-    json_error_t error;
-    json_t *value = json_loads(text, 0, &error);
-    if (!value)
-        fail_msg("%s, at column %d of %s", error.text, error.column, text);
-    free(text);
-    return value;
-}
-
-static void merge(json_t *into, json_t *changes)
-{
-    const char *key;
-    json_t *value;
-    json_object_foreach (changes, key, value) {
-        if (json_is_null(value))
-            json_object_del(into, key);
-        else if (json_is_object(value) && json_is_object(json_object_get(into, key)))
-            merge(json_object_get(into, key), value);
-        else
-            json_object_set(into, key, value);
-    }
-}
-
 void fdtd_write_case(const char *changes, ...)
 {
     char *text;
@@ -64,11 +38,7 @@ void fdtd_write_case(const char *changes, ...)
     va_start(values, changes);
     assert_true(vasprintf(&text, changes, values) >= 0);
     va_end(values);
-    json_t *input = parse(base_case), *changed = parse(text);
-    merge(input, changed);
-    assert_int_equal(json_dump_file(input, "case.fdtd.json", 0), 0);
-    json_decref(changed);
-    json_decref(input);
+    write_merged_json("case.fdtd.json", base_case, text);
     free(text);
 
     FILE *pulse = fopen("pulse.exc", "w");

@@ -54,7 +54,7 @@ static int count_lines(const char *text, const char *start)
 static void a_few_lost_particles_are_counted_and_named(void **state)
 {
     (void)state;
-    transport_write(CASE, beam, "{'sources': [" BEAM ", {'position': [-7, 0, 0], 'probability': 5e-5}]}");
+    write_merged_json(CASE, beam, "{'sources': [" BEAM ", {'position': [-7, 0, 0], 'probability': 5e-5}]}");
     command weft = run_weft("run", CASE);
     const double lost = *transport_read("beam.out", "lost_particles", "");
     assert_in_range(lost, 1, 10);
@@ -65,7 +65,7 @@ static void a_few_lost_particles_are_counted_and_named(void **state)
 static void many_that_would_fly_for_ever_end_the_run(void **state)
 {
     (void)state;
-    transport_write(CASE, beam, "{'sources': [{'position': [0.25, 0, 0], 'direction': [0, 0, 1]}]}");
+    write_merged_json(CASE, beam, "{'sources': [{'position': [0.25, 0, 0], 'direction': [0, 0, 1]}]}");
     command weft = run_weft("run", CASE);
     assert_int_equal(count_lines(weft.err, "lost particle: "), 10);
     assert_contains(weft.err, "history 9, at (0.25, 0, 0), direction (0.000000, 0.000000, 1.000000)");

@@ -124,7 +124,7 @@ static const struct refusal {
 static void is_refused(void **state)
 {
     const struct refusal *row = *state;
-    transport_write(CASE, base, row->change);
+    write_merged_json(CASE, base, row->change);
     transport_assert_refused(CASE, row->setting, row->name);
 }
 
@@ -138,7 +138,7 @@ static void write_tower(int levels, int copies)
         universes =
             formatted("%s, 'u%d': ['a%d'%s]", universes, n, n, copies > 1 ? formatted(", 'b%d'", n) : "");
     }
-    transport_write(
+    write_merged_json(
         CASE, base,
         formatted("{'cells': {%s 'c': {}}, 'universes': {%s}, 'root': ['a%d']}", cells, universes, levels));
 }
@@ -153,7 +153,7 @@ static void what_is_too_deep_or_too_large_is_refused(void **state)
     const char *region = "-s";
     for (int n = 0; n < 201; n++)
         region = formatted("(%s)", region);
-    transport_write(CASE, base, formatted(CELL("'region': '%s'"), region));
+    write_merged_json(CASE, base, formatted(CELL("'region': '%s'"), region));
     transport_assert_refused(CASE, NULL, "more than 200 brackets");
 }
 

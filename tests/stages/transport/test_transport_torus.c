@@ -111,17 +111,18 @@ static int find_turns(const ray *r, long double end, long double *turns)
 static bool check_ray(const ray *r, const answer *got, int number)
 {
     const long double rounding = 16 * DBL_EPSILON * r->major;
-    long double turns[4], low = 0, before = height_at(r, 0);
+    long double turns[4], start = height_at(r, 0);
     const int count = find_turns(r, 8 * r->major, turns);
     long double heights[4];
-    bool is_clear = fabsl(before) > 2e-9;
+    bool is_clear = fabsl(start) > 2e-9;
     for (int n = 0; n < count; n++) {
         heights[n] = height_at(r, turns[n]);
         is_clear &= fabsl(heights[n]) > rounding;
     }
     assert_true(got->count >= 0);
     int crossings = 0;
-    for (int n = 0; n < count && is_clear; low = turns[n], before = heights[n++]) {
+    for (int n = 0; n < count && is_clear; n++) {
+        const long double low = n ? turns[n - 1] : 0, before = n ? heights[n - 1] : start;
         if ((before < 0) == (heights[n] < 0))
             continue;
         const double distance = got->distances[crossings++];

@@ -7,41 +7,6 @@
 
 #include "support/results.h"
 
-static json_t *parse(const char *text)
-{
-    char *json = formatted("%s", text);
-    for (char *quote = strchr(json, '\''); quote; quote = strchr(quote, '\''))
-        *quote = '"';
-    json_error_t error;
-    json_t *root = json_loads(json, 0, &error);
-    if (!root)
-        fail_msg("%s in %s", error.text, text);
-    return root;
-}
-
-static void merge(json_t *into, json_t *change)
-{
-    const char *key;
-    json_t *value;
-    json_object_foreach (change, key, value) {
-        if (json_is_null(value))
-            json_object_del(into, key);
-        else if (json_is_object(value) && json_is_object(json_object_get(into, key)))
-            merge(json_object_get(into, key), value);
-        else
-            json_object_set(into, key, value);
-    }
-}
-
-void transport_write(const char *path, const char *base, const char *change)
-{
-    json_t *root = parse(base), *more = parse(change);
-    merge(root, more);
-    assert_int_equal(json_dump_file(root, path, 0), 0);
-    json_decref(root);
-    json_decref(more);
-}
-
 const char *transport_replaced(const char *text, const char *old, const char *replacement)
 {
     assert_contains(text, old);

@@ -5,11 +5,10 @@
 #include "stages/transport/compile/tables.h"
 #include "support/command.h"
 #include "support/engine.h"
+#include "support/merged_json.h"
 #include "support/scratch.h"
 #include "support/testing.h"
 
-/* Writes `base` with `change` merged into it; a null removes a key. */
-void transport_write(const char *path, const char *base, const char *change);
 /* `text` with its first `old` replaced. It lasts until the test program ends. */
 const char *transport_replaced(const char *text, const char *old, const char *replacement);
 /* Checks the status and a part of stderr, and releases the command. */
