@@ -1,5 +1,9 @@
 /* Spellings that all of transport shares. */
+#ifdef __SPIR__
+#define INLINE static /* Oclgrind cannot interpret what is left of an inlined function that returns a struct */
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 #define APART static __attribute__((noinline))
 /* Unrolling a loop of unknown length gains nothing here, and doubles the time to compile. */
 #define ROLLED _Pragma("nounroll")
