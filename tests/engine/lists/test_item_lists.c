@@ -133,8 +133,9 @@ static void check_against(model *run)
     const double *sums = result("sums", BINS * ROW), *woken = result("woken", STEPS);
     const double *ids = result("ended.id", count), *tints = result("ended.tint", 3 * count);
     const double *depths = result("ended.depth", count);
-    for (int n = 0; n < BINS * ROW; n++)
-        assert_close(ldexp(sums[n], 66), n % ROW < STEPS ? (double)run->sums[n / ROW][n % ROW] : 0, 3e-16);
+    for (int bin = 0; bin < BINS; bin++)
+        for (int step = 0; step < ROW; step++)
+            assert_close(ldexp(*sums++, 66), step < STEPS ? (double)run->sums[bin][step] : 0, 3e-16);
     assert_memory_equal(woken, run->woken, sizeof run->woken);
     assert_close(*result("total", 1), total, 0);
     assert_close(*result("waiting.count", 1), run->waiting.count, 0);
