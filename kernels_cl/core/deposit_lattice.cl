@@ -3,7 +3,7 @@
  * The particles that share a grid cell's displacement span less than a cell, so together they reach three points an
  * axis, and their sum there is worked out axis by axis. An item takes a tile of such cells. Neighbours move alike, so
  * it adds them up in a private window, in a fixed order, and then adds the window to the grid. What falls outside the
- * window goes to the grid at once. The stage defines TILE_X, TILE_Y and TILE_Z. */
+ * window goes to the grid at once. The stage defines TILE_X, TILE_Y, TILE_Z and MEMBER_LOOP. */
 
 #define JOIN(type, suffix) type##suffix
 #define VECTOR_OF(type, suffix) JOIN(type, suffix)
@@ -27,14 +27,16 @@
 #define PARTICLE(axis, members, n) \
     (CONSTANT(origins) == 1 && members.first + n < 0 ? members.first + n + PARTICLES(axis) : members.first + n)
 #define EACH_MEMBER(n, axis, members) \
-    _Pragma("unroll 4") for (int n = 0; n < MOST(axis); n++) if (PARTICLES(axis) % CELLS(axis) == 0 || n < members.count)
+    _Pragma(MEMBER_LOOP) for (int n = 0; n < MOST(axis); n++) \
+        if (PARTICLES(axis) % CELLS(axis) == 0 || n < members.count)
 #define EACH_POINT(n, axis) _Pragma("unroll") for (int n = 0; n < REACH(axis); n++)
 #define ADD_BLOCK(block, gx, gy, gz, size_x, size_y, size_z)                                         \
     _Pragma("unroll 1") for (int a = 0; a < size_x; a++)                                             \
         _Pragma("unroll 1") for (int b = 0; b < size_y; b++)                                         \
             _Pragma("unroll 1") for (int c = 0; c < size_z; c++)                                     \
                 if (block[a][b][c] != 0)                                                             \
-                    ADD(sums, WRAP(0, gx + a), WRAP(1, gy + b), WRAP(2, gz + c), (long)(block[a][b][c] * to_unit * 0x1p61))
+                    ADD(sums, WRAP(0, gx + a), WRAP(1, gy + b), WRAP(2, gz + c), \
+                        (long)(block[a][b][c] * to_unit * 0x1p61))
 
 typedef struct {
     int first, count;
@@ -83,7 +85,8 @@ WEFT_ITEM(deposit_lattice)
     if (min(x0, min(y0, z0)) < 0 || x0 >= x1 || y0 >= y1 || z0 >= z1)
         return;
     const int xm = (x0 + x1) / 2, ym = (y0 + y1) / 2, zm = (z0 + z1) / 2;
-    const int left_x = x0 + whole_part(AT(x, xm, ym, zm)) - MARGIN, left_y = y0 + whole_part(AT(y, xm, ym, zm)) - MARGIN;
+    const int left_x = x0 + whole_part(AT(x, xm, ym, zm)) - MARGIN;
+    const int left_y = y0 + whole_part(AT(y, xm, ym, zm)) - MARGIN;
     const int left_z = z0 + whole_part(AT(z, xm, ym, zm)) - MARGIN;
     const real to_unit = 1 / LOAD(unit);
     real window[WINDOW_X][WINDOW_Y][WINDOW_Z] = {{{0}}};
@@ -109,14 +112,18 @@ WEFT_ITEM(deposit_lattice)
                     EACH_MEMBER(b, 1, along_y) {
                         REAL4 row = 0;
                         EACH_MEMBER(c, 2, along_z)
-                            row += (real)AT(weight, PARTICLE(0, along_x, a), PARTICLE(1, along_y, b), PARTICLE(2, along_z, c)) *
-                                   shares_at(pz - fz + c * along_z.spacing);
+                            row += shares_at(pz - fz + c * along_z.spacing) *
+                                   (real)AT(weight, PARTICLE(0, along_x, a), PARTICLE(1, along_y, b),
+                                            PARTICLE(2, along_z, c));
                         const REAL4 shares = shares_at(py - fy + b * along_y.spacing);
                         plane[0] += shares.s0 * row, plane[1] += shares.s1 * row, plane[2] += shares.s2 * row;
                     }
                     const REAL4 shares = shares_at(px - fx + a * along_x.spacing);
-                    EACH_POINT(n, 1)
-                        cube[0][n] += shares.s0 * plane[n], cube[1][n] += shares.s1 * plane[n], cube[2][n] += shares.s2 * plane[n];
+                    EACH_POINT(n, 1) {
+                        cube[0][n] += shares.s0 * plane[n];
+                        cube[1][n] += shares.s1 * plane[n];
+                        cube[2][n] += shares.s2 * plane[n];
+                    }
                 }
 
                 const int gx = i + (int)fx, gy = j + (int)fy, gz = k + (int)fz;

@@ -70,13 +70,13 @@ static halo_real halo_wrapped(halo_real place, int cells, halo_real cell_length)
     return length >= 0 && length < cells * cell_length ? length : 0;
 }
 
-#define HALO_CELL                                                                                                  \
-    const long cell = INDEX(0);                                                                                    \
-    const int x = cell / EXTENT(density, 2) / EXTENT(density, 1), y = cell / EXTENT(density, 2) % EXTENT(density, 1); \
-    const int z = cell % EXTENT(density, 2);                                                                       \
-    const halo_real empty = PARAM(empty), collapsed = PARAM(collapsed), own = AT(density, x, y, z);                \
-    const halo_real place = clamp((own - empty) / (collapsed - empty), (halo_real)0, (halo_real)1) * (EXTENT(table, 0) - 1); \
-    const int row = min((int)place, (int)EXTENT(table, 0) - 2);                                                    \
+#define HALO_CELL                                                                                           \
+    const long cell = INDEX(0), line = cell / EXTENT(density, 2);                                           \
+    const int x = line / EXTENT(density, 1), y = line % EXTENT(density, 1), z = cell % EXTENT(density, 2);  \
+    const halo_real empty = PARAM(empty), collapsed = PARAM(collapsed), own = AT(density, x, y, z);         \
+    const halo_real share = clamp((own - empty) / (collapsed - empty), (halo_real)0, (halo_real)1);         \
+    const halo_real place = share * (EXTENT(table, 0) - 1);                                                 \
+    const int row = min((int)place, (int)EXTENT(table, 0) - 2);                                             \
     const halo_rows rows = {&AT(table, row, 0), &AT(table, row + 1, 0), place - row, EXTENT(table, 1) - 1}
 
 WEFT_LIST(count_halos)
@@ -94,7 +94,7 @@ WEFT_LIST(sample_halos)
     for (long n = 0; n < AT(count, x, y, z); n++) {
         const float4 u = halo_uniforms(PARAM(seed), cell, (uint)n, HALO_PROPERTIES);
         const halo_real t = own >= collapsed ? 0 : halo_quantile(&rows, u.s3);
-        halo made = {fmax(cell_mass * exp(-span * t * t), lightest)};
+        halo made = {.mass = fmax(cell_mass * exp(-span * t * t), lightest)};
         made.start[0] = halo_wrapped(x + ((halo_real)u.s0 - 0.5f), EXTENT(density, 0), PARAM(cell_length));
         made.start[1] = halo_wrapped(y + ((halo_real)u.s1 - 0.5f), EXTENT(density, 1), PARAM(cell_length));
         made.start[2] = halo_wrapped(z + ((halo_real)u.s2 - 0.5f), EXTENT(density, 2), PARAM(cell_length));
@@ -106,7 +106,8 @@ WEFT_LIST(sample_halos)
 WEFT_LIST(move_halos)
 {
     const halo_real cell_length = PARAM(cell_length);
-    const halo_real px = ITEM.start[0] / cell_length, py = ITEM.start[1] / cell_length, pz = ITEM.start[2] / cell_length;
+    const halo_real px = ITEM.start[0] / cell_length, py = ITEM.start[1] / cell_length;
+    const halo_real pz = ITEM.start[2] / cell_length;
     const int x = (int)(px + 0.5f) % EXTENT(shift_x, 0), y = (int)(py + 0.5f) % EXTENT(shift_x, 1);
     const int z = (int)(pz + 0.5f) % EXTENT(shift_x, 2);
     ITEM.moved[0] = halo_wrapped(px + AT(shift_x, x, y, z), EXTENT(shift_x, 0), cell_length);

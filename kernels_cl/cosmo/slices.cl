@@ -8,7 +8,8 @@ WEFT_ITEM(slices)
         real value = 0;
         if (n < count) {
             const real share = AT(far_share, first + n);
-            value = (1 - share) * AT(near, (first + n) % EXTENT(near, 0)) + share * AT(far, (first + n) % EXTENT(far, 0));
+            value = (1 - share) * AT(near, (first + n) % EXTENT(near, 0)) +
+                    share * AT(far, (first + n) % EXTENT(far, 0));
         }
         AT(slab, n) = value;
     }

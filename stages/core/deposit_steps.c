@@ -42,7 +42,7 @@ const weft_stage weft_stage_core_deposit_points = {
 
 static weft_status define_tile(const weft_stage_use *use, FILE *to, weft_error *err)
 {
-    enum { SUMS, UNIT, WEIGHT, X };
+    enum { SUMS, UNIT, WEIGHT, X, MOST_UNROLLED = 64 };
     for (int axis = 0; axis < 3; axis++) {
         if (memcmp(use->views[X + axis].shape, use->views[SUMS].shape, 3 * sizeof(int64_t)) != 0)
             return weft_fail(err, WEFT_BAD_INPUT, "each displacement must have the grid's shape");
@@ -51,6 +51,9 @@ static weft_status define_tile(const weft_stage_use *use, FILE *to, weft_error *
                              "the lattice of weights must be at least as fine as the grid");
         fprintf(to, "#define TILE_%c %d\n", "XYZ"[axis], weft_deposit_tile[axis]);
     }
+    const bool is_small =
+        weft_array_count(&use->views[WEIGHT]) / MOST_UNROLLED <= weft_array_count(&use->views[SUMS]);
+    fprintf(to, "#define MEMBER_LOOP \"unroll%s\"\n", is_small ? "" : " 1");
     return WEFT_OK;
 }
 

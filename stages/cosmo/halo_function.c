@@ -61,7 +61,7 @@ cosmo_halo_bounds weft_cosmo_tabulate_halos(const cosmo_model *model, const gsl_
     const double growth = weft_cosmo_growth(&model->universe, model->redshifts.values[0]);
     const double spherical = collapse_density / growth;
     const double cell_variance = fmax(gsl_spline_eval(variance, log(weft_cosmo_cell_mass(model)), NULL), 0);
-    const cosmo_halo_bounds bounds = {-1 / growth, 0.99 * moving_barrier(spherical, cell_variance, 1)};
+    cosmo_halo_bounds bounds = {-1 / growth, 0.99 * moving_barrier(spherical, cell_variance, 1), 0};
     halo_point points[2 * COSMO_HALO_STEPS];
     place_points(model, variance, spherical, points);
     for (int row = 0; row < COSMO_HALO_DENSITIES; row++) {
@@ -73,6 +73,7 @@ cosmo_halo_bounds weft_cosmo_tabulate_halos(const cosmo_model *model, const gsl_
                 above += halos_at(&points[2 * n - 2], density) + halos_at(&points[2 * n - 1], density);
             weft_table_put(table, row * (COSMO_HALO_STEPS + 1) + n, fmax(log(above), least_log));
         }
+        bounds.typical_count = density <= 0 ? above : bounds.typical_count;
     }
     return bounds;
 }

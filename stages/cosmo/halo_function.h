@@ -9,6 +9,7 @@ enum { COSMO_HALO_DENSITIES = 512, COSMO_HALO_STEPS = 256 };
 /* A cell has no halos at or below the first linear overdensity, and is one halo from the second. */
 typedef struct {
     double empty, collapsed;
+    double typical_count; /* in a cell of about the mean density */
 } cosmo_halo_bounds;
 
 /* Fills a table [COSMO_HALO_DENSITIES, COSMO_HALO_STEPS + 1] with ln of the mean number of halos above a

@@ -8,6 +8,8 @@
 extern const char weft_kernels_cl_cosmo_halos_cl[];
 
 static const char source[] = "halos.cl", precision_source[] = "halo_real.cl";
+/* Even to count many more would take hours. */
+static const double most_halos = 2e9;
 
 static void add_sources(const cosmo_graph *graph)
 {
@@ -31,9 +33,17 @@ static cosmo_halo_bounds lower_mass_function(const cosmo_graph *graph)
         weft_builder_need(graph->builder, weft_cosmo_variance_spline(&model->power, model->lightest_halo,
                                                                      weft_cosmo_cell_mass(model)));
     if (!variance)
-        return (cosmo_halo_bounds){0, 1};
+        return (cosmo_halo_bounds){0, 1, 0};
     const cosmo_halo_bounds bounds = weft_cosmo_tabulate_halos(model, variance, &table);
     gsl_spline_free(variance);
+    const double count = bounds.typical_count * weft_cosmo_grid_cells(&model->coarse);
+    if (count > most_halos && graph->builder->status == WEFT_OK)
+        graph->builder->status =
+            weft_fail(graph->builder->err, WEFT_BAD_INPUT,
+                      "%s: SAMPLER_MIN_MASS: %.15g gives about %.2g halos in this box, which need %.3g GiB; "
+                      "the most is %.0g",
+                      weft_document_path(graph->builder->document), model->lightest_halo, count,
+                      count * 7 * (double)weft_type_size(graph->real) * 0x1p-30, most_halos);
     return bounds;
 }
 
