@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "bench/measure/dipoles.h"
 #include "bench/measure/gaussians.h"
+#include "bench/measure/growth.h"
 #include "bench/measure/laminar.h"
 #include "bench/measure/pins.h"
 #include "bench/store/batch.h"
@@ -18,6 +19,7 @@ extern const char weft_bench_suite_quick_weft_json[], weft_bench_suite_stream_we
     weft_bench_suite_fdtd_vacuum_fdtd_json[], weft_bench_suite_fdtd_vacuum_384_fdtd_json[],
     weft_bench_suite_branches_weft_json[], weft_bench_suite_fft3d_weft_json[], weft_bench_suite_serial_cl[],
     weft_bench_suite_integrals_integrals_json[];
+extern const char weft_bench_suite_cosmo_cosmo_json[];
 extern const char weft_bench_suite_transport_pins_transport_json[];
 extern const char weft_bench_suite_channel_dns_in[];
 
@@ -77,6 +79,11 @@ const weft_benchmark weft_suite[] = {
      .needs_unfused = true},
     {DIPOLES(fdtd_vacuum), .summary = "FDTD in vacuum, 240^3 cells and 8 PML layers, 200 steps"},
     {DIPOLES(fdtd_vacuum_384), .summary = "The same at 384^3 cells; runs only when named", .is_long = true},
+    {.name = "cosmo",
+     .suffix = ".cosmo.json",
+     .text = weft_bench_suite_cosmo_cosmo_json,
+     .summary = "2LPT on 256^3 cells, and the 21-cm signal on 128^3 at three redshifts",
+     .check = weft_growth_check},
     {.name = "integrals",
      .suffix = ".integrals.json",
      .text = weft_bench_suite_integrals_integrals_json,
