@@ -15,6 +15,8 @@ weft_status weft_scanner_open(const integrals_reader *reader, const char *path, 
     char *text;
     WEFT_TRY(weft_file_read_text(path, LARGEST_FILE, &text, reader->err));
     text = weft_arena_adopt(reader->arena, text);
+    for (char *at = text; (at = strchr(at, '\r')); at++)
+        *at = at[1] == '\n' ? ' ' : '\n';
     *scanner = (integrals_scanner){path, text, text, text + strlen(text), "the file", reader->err};
     return weft_case_add_input(reader->lowered, path, reader->err);
 }

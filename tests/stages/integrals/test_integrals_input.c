@@ -212,6 +212,7 @@ static void untidy_files_give_the_same_graph(void **state)
     integrals_edit("X.orb", "Type L N",
                    "Type L N\n0 3 0\n"
                    "1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1\nType L N");
+    integrals_edit("At.dat", "step\n", "step\r");
     save_untidily("STRU", false);
     for (const char *const *file = WORDS("X.upf", "Y.upf", "X.orb", "At.dat"); *file; file++)
         save_untidily(*file, true);
