@@ -94,8 +94,10 @@ static weft_status read_quadrature(const weft_json *at, integrals_model *model, 
         WEFT_TRY(weft_json_object(at, err));
         WEFT_TRY(weft_json_known_keys(at, (const char *const[]){"radial", "angular", NULL}, err));
         const weft_json radial = weft_json_key(at, "radial"), angular = weft_json_key(at, "angular");
-        WEFT_TRY(weft_json_integer(&radial, &radii, err));
-        WEFT_TRY(weft_json_integer(&angular, &rays, err));
+        if (radial.value)
+            WEFT_TRY(weft_json_integer(&radial, &radii, err));
+        if (angular.value)
+            WEFT_TRY(weft_json_integer(&angular, &rays, err));
         if (radii < 2 || radii > MOST_RADII)
             return weft_fail_at(err, &radial, "expected from 2 to %d points, got %lld", MOST_RADII,
                                 (long long)radii);

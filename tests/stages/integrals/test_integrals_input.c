@@ -31,7 +31,6 @@ static const struct edit {
     {"one radius", RULE(1, 110), "quadrature.radial"},
     {"too many radii", RULE(1025, 110), "quadrature.radial"},
     {"unknown rule", RULE(140, 146), "quadrature.angular"},
-    {"half a rule", KEYS("\"quadrature\": {\"radial\": 80}"), "quadrature.angular"},
     {"unknown mode", KEYS("\"quadrature\": \"exact\""), "converged"},
     {"too strong to converge", A_LIST("[[0, 30, 0]], \"quadrature\": \"converged\""), "at most 50"},
     {"missing structure", INTEGRALS_CASE, "\"STRU\"", "\"gone\"", "gone: "},
@@ -114,6 +113,16 @@ static void is_refused(void **state)
     write_files();
     integrals_edit(row->file, row->old, row->replacement);
     expect_refusal(row->file, row->cause);
+}
+
+static void half_a_rule_takes_the_default(void **state)
+{
+    (void)state;
+    write_files();
+    integrals_write_case("'A_file': 'At.dat', 'quadrature': {'radial': 80}");
+    assert_int_equal(integrals_method_of(INTEGRALS_NEVER).rays, 110);
+    integrals_write_case("'A_file': 'At.dat', 'quadrature': {'angular': 194}");
+    assert_int_equal(integrals_method_of(INTEGRALS_NEVER).radii, 140);
 }
 
 static void empty_things_are_refused(void **state)
@@ -261,8 +270,9 @@ static void atoms_without_projectors_give_empty_matrices(void **state)
 
 int main(void)
 {
-    enum { OTHERS = 7 };
+    enum { OTHERS = 8 };
     struct CMUnitTest tests[OTHERS + WEFT_COUNT(refusals)] = {
+        scratch_test(half_a_rule_takes_the_default),
         scratch_test(empty_things_are_refused),
         scratch_test(a_file_cut_off_at_any_line_is_refused),
         scratch_test(damaged_files_never_crash),
