@@ -25,7 +25,7 @@ static const struct {
     {"density", {.name = "Overdensity"}, NULL},
     {"velocity_z", {"Velocity along z", "Mpc/s", .is_signed = true}, "Mpc²/s²"},
     {"neutral_fraction", {"Neutral fraction", .has_range = true, .high = 1}, NULL},
-    {"brightness_temp", {"Brightness temperature", .unit = "mK"}, "mK²"},
+    {"brightness_temp", {"Brightness", .unit = "mK"}, "mK²"},
 };
 
 /* -1 for a dataset that holds none of them. */

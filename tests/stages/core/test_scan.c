@@ -28,8 +28,10 @@ static void sums_run_in_c_order_with_the_same_bits_in_both_shapes(void **state)
         double *bytes = trial_result("bytes", BYTES), *starts = trial_result("starts", BYTES);
         double *total = trial_result("total", 1), *reals = trial_result("reals", REALS), sum = 0;
         running[pass] = trial_result("running", REALS);
-        for (int n = 0; n < BYTES; sum += bytes[n++])
+        for (int n = 0; n < BYTES; n++) {
             assert_close(starts[n], sum, 0);
+            sum += bytes[n];
+        }
         assert_close(*total, sum, 0);
         sum = 0;
         for (int n = 0; n < REALS; n++)
