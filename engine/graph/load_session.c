@@ -24,7 +24,7 @@ static weft_status open_buffer(weft_loader *loader, weft_node *last, const weft_
                   weft_access_whole(part, &buffers[part].form, open.is_input ? WEFT_UPDATE : WEFT_READ));
         loader->is_written.items[part] |= open.is_input;
     }
-    if (first->field)
+    if (first->list && first->field)
         WEFT_PUSH(loader->arena, last->accesses,
                   weft_access_whole(first->list->count, &(weft_array){0}, WEFT_READ));
     WEFT_PUSH(loader->arena, loader->graph->outputs.open_buffers, open);

@@ -92,7 +92,7 @@ static void after_work(uv_work_t *work, int cancelled)
 
 static bool is_whole(const weft_parcel *parcel)
 {
-    return parcel && parcel->has_arrived && parcel->ticket.outcome == CL_COMPLETE;
+    return parcel->has_arrived && parcel->ticket.outcome == CL_COMPLETE;
 }
 
 /* Small parcels go to the thread together. */
@@ -104,7 +104,8 @@ static void move_on(weft_conveyor *conveyor)
            (conveyor->has_failed |= !is_whole(conveyor->first)))
         drop_first(conveyor, false);
     size_t bytes = 0;
-    for (const weft_parcel *next = conveyor->first; is_whole(next) && bytes < TURN_BYTES; next = next->next) {
+    for (const weft_parcel *next = conveyor->first; next && is_whole(next) && bytes < TURN_BYTES;
+         next = next->next) {
         conveyor->taken++;
         bytes += next->bytes;
     }

@@ -13,6 +13,8 @@
 #include "runtime/runner.h"
 #include "runtime/writer.h"
 
+enum { MAX_SMALL_BUFFERS = 4096 };
+
 typedef struct weft_saver {
     weft_conveyor conveyor;
     int *holders; /* by buffer of the graph */
@@ -195,7 +197,8 @@ bool weft_saver_advance(weft_runner *run)
     for (; saver->buffer < graph->buffers.count; saver->buffer++, saver->cells_read = 0) {
         const int holder = saver->holders[saver->buffer];
         for (bool is_read = holder < 0; !is_read;) {
-            if (run->status != WEFT_OK || saver->conveyor.staged_bytes >= saver->conveyor.most_bytes)
+            if (run->status != WEFT_OK || saver->conveyor.staged_bytes >= saver->conveyor.most_bytes ||
+                saver->conveyor.small_parcels >= MAX_SMALL_BUFFERS)
                 return false;
             is_read = read_slab(run, &graph->buffers.items[saver->buffer], holder);
         }
