@@ -180,8 +180,8 @@ static weft_status read_profiles(const weft_result *result, const weft_view *vie
                  (is_upper ? speed : -speed) * side.friction_velocity);
     }
     add_log_law(figure, law, centre);
-    add_scalars(figure, &flow, &mean, "mean");
-    add_scalars(figure, &flow, &rms, "rms");
+    add_scalars(figure, &flow, &mean, "scalar mean");
+    add_scalars(figure, &flow, &rms, "scalar rms");
     return WEFT_OK;
 }
 

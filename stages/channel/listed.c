@@ -10,12 +10,21 @@
 
 static const char blanks[] = " \t\f\v";
 
+/* A slash ends a record too. One before a digit stays, so that a fraction is refused and not misread. */
+static const char *end_of_values(const char *at)
+{
+    at += strcspn(at, "/!\r\n");
+    while (at[0] == '/' && isdigit((unsigned char)at[1]))
+        at += 1 + strcspn(at + 1, "/!\r\n");
+    return at;
+}
+
 bool weft_channel_next_line(const char **text, channel_line *line)
 {
     const char *start = *text;
     if (!*start)
         return false;
-    *line = (channel_line){.at = start, .end = start + strcspn(start, "!\r\n"), .number = line->number + 1};
+    *line = (channel_line){.at = start, .end = end_of_values(start), .number = line->number + 1};
     const char *next = line->end + strcspn(line->end, "\r\n");
     next += *next == '\r';
     *text = next + (*next == '\n');
@@ -50,12 +59,20 @@ bool weft_channel_next_word(channel_line *line, channel_word *word)
     line->at += strspn(line->at, blanks);
     if (line->at >= line->end)
         return false;
-    *word = (channel_word){line->at, (int)strcspn(line->at, ", \t\f\v!\r\n")};
+    const int length = (int)strcspn(line->at, ", \t\f\v\r\n"), left = (int)(line->end - line->at);
+    *word = (channel_word){line->at, length < left ? length : left};
     line->at += word->length;
     line->at += strspn(line->at, blanks);
     line->at += *line->at == ',';
     split_repeat(line, word);
     return true;
+}
+
+channel_word weft_channel_first_word(channel_line line)
+{
+    channel_word word = {"", 0};
+    weft_channel_next_word(&line, &word);
+    return word;
 }
 
 bool weft_channel_parse_real(channel_word word, double *out)

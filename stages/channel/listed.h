@@ -22,6 +22,7 @@ bool weft_channel_next_line(const char **text, channel_line *line);
 bool weft_channel_line_is_empty(const channel_line *line);
 /* False if the line has no more. Between two commas is a word of length 0. */
 bool weft_channel_next_word(channel_line *line, channel_word *word);
+channel_word weft_channel_first_word(channel_line line);
 
 /* Each is false unless the whole word is of its kind. A real must be finite. */
 bool weft_channel_parse_real(channel_word word, double *out);

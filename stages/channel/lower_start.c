@@ -88,7 +88,7 @@ void weft_channel_lower_start(channel_graph *graph)
     }
     if (graph->start->file.stream)
         return;
-    if (graph->model->perturb != 0)
+    if (!isnan(graph->model->perturb))
         add_disturbance(graph);
     add_mean_profiles(graph);
 }

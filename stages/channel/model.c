@@ -99,7 +99,7 @@ weft_status weft_channel_model_read(const char *path, const char *const *setting
 {
     char *text = NULL;
     WEFT_TRY(weft_file_read_text(path, LARGEST_INPUT, &text, err));
-    *model = (channel_model){.stats_start = NAN};
+    *model = (channel_model){.perturb = NAN, .stats_start = NAN};
     channel_reader reader = {.path = path, .model = model, .err = err};
     const weft_status status = interpret(&reader, text, settings);
     free(text);

@@ -31,8 +31,7 @@ typedef struct {
     double dt_field, dt_save, t_max;
     bool time_from_restart;
     int64_t nstep, npy;
-    double perturb;
-    double stats_start; /* NaN for no profiles */
+    double perturb, stats_start; /* NaN unless they are set */
 } channel_model;
 
 /* `settings` are "name=value", ended by NULL. */

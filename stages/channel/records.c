@@ -1,7 +1,5 @@
 /* Tells the layouts of dns.in apart, and reads its records. */
-#include <ctype.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "stages/channel/inputs.h"
 
@@ -20,17 +18,10 @@ static bool next_record(cursor *at)
     return false;
 }
 
-static channel_word first_word(channel_line line)
-{
-    channel_word word = {"", 0};
-    weft_channel_next_word(&line, &word);
-    return word;
-}
-
 static bool starts_with_number(channel_line line)
 {
-    const char *word = first_word(line).start;
-    return isdigit((unsigned char)word[strspn(word, "+-.")]);
+    double number;
+    return weft_channel_parse_real(weft_channel_first_word(line), &number);
 }
 
 /* Notes in words may follow the last record, and do not count. */
@@ -40,7 +31,7 @@ static weft_status choose_dialect(channel_reader *reader, const char *text)
     bool has_logical = false, value;
     for (cursor at = {.rest = text}; next_record(&at);) {
         if (++lines == TELLING_RECORD)
-            has_logical = weft_channel_parse_logical(first_word(at.line), &value);
+            has_logical = weft_channel_parse_logical(weft_channel_first_word(at.line), &value);
         if (starts_with_number(at.line))
             records = lines;
     }

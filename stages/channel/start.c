@@ -1,5 +1,6 @@
 #include "stages/channel/start.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -64,9 +65,13 @@ static weft_status keep_earlier_rows(channel_start *start, int which, const char
         double row[CHANNEL_MOST_COLUMNS] = {0};
         if (weft_channel_line_is_empty(&line))
             continue;
-        WEFT_TRY(read_row(line, columns, row, err));
-        if (!is_earlier(start, which, row))
+        if (weft_channel_parse_real(weft_channel_first_word(line), row) && row[0] >= start->time)
             break;
+        const weft_status status = read_row(line, columns, row, err);
+        const bool is_cut_off = status != WEFT_OK && !*line.end;
+        if (is_cut_off || (status == WEFT_OK && !is_earlier(start, which, row)))
+            break;
+        WEFT_TRY(status);
         WEFT_TRY(keep_row(&start->earlier[which], row, columns, err));
     }
     return WEFT_OK;
@@ -113,7 +118,7 @@ weft_status weft_channel_start_read(weft_case *lowered, const channel_model *mod
     WEFT_TRY(locate(lowered, CHANNEL_FIELD_FILE, &start->file.path, err));
     if (!is_there(start->file.path))
         return WEFT_OK;
-    if (model->perturb != 0)
+    if (!isnan(model->perturb))
         return weft_fail(err, WEFT_BAD_INPUT,
                          "%s: is the start field, and --set perturb=%g disturbs only a generated one",
                          start->file.path, model->perturb);

@@ -100,8 +100,9 @@ static void every_list_directed_spelling_is_read(void **state)
     (void)state;
     scratch_write(
         "in/dns.in",
-        "\xEF\xBB\xBF! a title\r\n3,\t+10 , 4,\r\n\r\n.5 1.5D0!\r\n2.8+003 words, 7\r\n1d0 -1. 1\r\n"
-        "tRuE 1 25e-2\r\n2*0.125\r\n , \r\n2 0\r\n0 1\r\n0 1 3\r\n5 -1 9 .f\r\n12\r\n1\r\nNotes");
+        "\xEF\xBB\xBF! a title\r\n3,\t+10 , 4,\r\n\r\n.5 1.5D0/ 7!\r\n2.8+003 words, 7\r\n1d0 -1. 1\r\n"
+        "tRuE 1 25e-2\r\n2*0.125\r\n , \r\n2 0\r\n0 1\r\n0 1 3\r\n5 -1 9 .f\r\n12\r\n1\r\n2024-05-01: a "
+        "note");
     const channel_model m = read_model(WORDS("NSTEP=13", "un=2d0", "nstep=14"));
     assert_true(m.dialect == CHANNEL_MASTER && m.nx == 3 && m.ny == 10 && m.nz == 4);
     assert_true(m.alfa0 == 0.5 && m.beta0 == 1.5 && m.ni == 2800 && m.a == 1 && m.ymin == -1 && m.ymax == 1);
@@ -136,6 +137,7 @@ static void a_start_field_must_match_and_be_finite(void **state)
     channel_write_case(field);
     expect_refusal("nphi=0", "has 95108 bytes, but u, v, w and 0 scalars on the grid of dns.in take 71348");
     expect_refusal("perturb=0.1", "perturb=0.1 disturbs only a generated one");
+    expect_refusal("perturb=0", "disturbs only a generated one");
     field->at[W][1][0][5] = CMPLX(0, INFINITY);
     channel_write_case(field);
     expect_refusal(NULL, "component 3 is (0, inf) at m = 1, n = -2, j = 4");
@@ -151,6 +153,22 @@ static void an_earlier_history_must_be_rows_of_numbers(void **state)
     expect_refusal(NULL, "in/Runtimedata: line 3: has too few numbers; expected 11");
     scratch_write("in/Runtimedata", "time slope\n");
     expect_refusal(NULL, "line 1: expected a finite number, got \"time\"");
+}
+
+static void an_earlier_history_may_end_in_anything_after_the_start(void **state)
+{
+    (void)state;
+    static const char *const endings[] = {"0 3 3\n", "0.5 NaN\nmore", "-0."};
+    channel_write_case(channel_field_at_rest(1));
+    for (size_t i = 0; i < WEFT_COUNT(endings); i++) {
+        scratch_write("in/Runtimedata", formatted("-1 0 0 0 0 0 0 0 0 0 1\n%s", endings[i]));
+        weft_error err;
+        weft_case *lowered = NULL;
+        assert_ok(weft_case_create("in/dns.in", &(weft_case_options){.real = WEFT_F64}, &lowered, &err),
+                  &err);
+        assert_int_equal(weft_document_table(lowered->document, "earlier_runtime.npy")->shape[0], 1);
+        weft_case_destroy(lowered);
+    }
 }
 
 static void the_program_refuses_the_inputs_folder_and_a_grid_past_the_device(void **state)
@@ -216,6 +234,7 @@ int main(void)
         scratch_test(without_scalars_the_prandtl_record_is_any_one_line),
         scratch_test(a_start_field_must_match_and_be_finite),
         scratch_test(an_earlier_history_must_be_rows_of_numbers),
+        scratch_test(an_earlier_history_may_end_in_anything_after_the_start),
         scratch_test(the_program_refuses_the_inputs_folder_and_a_grid_past_the_device),
         cmocka_unit_test(operators_are_exact_for_polynomials_on_any_grid),
     };
