@@ -68,6 +68,17 @@ static weft_status save_plan(const weft_cli_job *job, int format, weft_error *er
     return status;
 }
 
+/* A job is often sized on a smaller machine than it will run on. The refusal stands. */
+static void show_plan_past_device(const weft_cli_job *job, weft_plan_format format)
+{
+    weft_plan *plan = NULL;
+    weft_error unused;
+    if (job->graph &&
+        weft_plan_preview(job->graph, &job->device, &job->options->plan, &plan, &unused) == WEFT_OK)
+        weft_plan_print(plan, format, stdout, &unused);
+    weft_plan_destroy(plan);
+}
+
 static weft_status show_plan(weft_cli_job *job, const weft_cli_options *options, const char *format_name,
                              weft_error *err)
 {
@@ -80,7 +91,10 @@ static weft_status show_plan(weft_cli_job *job, const weft_cli_options *options,
         WEFT_TRY(weft_cli_job_load(job, options->inputs.items[0], options, err));
         return save_plan(job, format, err);
     }
-    WEFT_TRY(weft_cli_job_plan(job, options->inputs.items[0], options, err));
+    const weft_status planned = weft_cli_job_plan(job, options->inputs.items[0], options, err);
+    if (planned == WEFT_BAD_INPUT && job->device.memory_bytes)
+        show_plan_past_device(job, (weft_plan_format)format);
+    WEFT_TRY(planned);
     if (options->out)
         WEFT_TRY(save_plan(job, format, err));
     return weft_plan_print(job->plan, (weft_plan_format)format, stdout, err);

@@ -14,6 +14,8 @@ target_include_directories(weft_testing PUBLIC . "${PROJECT_SOURCE_DIR}/engine" 
 target_compile_definitions(
   weft_testing PUBLIC "WEFT_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"" "WEFT_PROGRAM=\"${PROJECT_BINARY_DIR}/weft\""
                       "WEFT_TEST_DIR=\"${CMAKE_CURRENT_BINARY_DIR}\"")
+# The tests spend their time in kernels, and more in building themselves if they are optimised further.
+target_compile_options(weft_testing PUBLIC -Og)
 target_link_libraries(weft_testing PUBLIC weft_bench weft_plot weft_stages PkgConfig::cmocka)
 
 set(WEFT_TEST_CACHE "${CMAKE_CURRENT_BINARY_DIR}/cache" CACHE PATH "Where the tests keep compiled programs")

@@ -9,7 +9,7 @@
 #include "base/file.h"
 #include "base/suggest.h"
 
-enum { LARGEST_FILE = 256 << 20 };
+enum { LARGEST_FILE = 256 << 20, LONGEST_KEY_SHOWN = 100 };
 
 static const char white_space[] = " \t\r\n";
 
@@ -54,6 +54,22 @@ static const char *syntax_hint(const json_error_t *error, const char *text)
     return at > 0 && text[at - 1] == ',' ? " (remove the comma before it)" : "";
 }
 
+/* The last key before a place in the text, with its quotes. Gives its length, or 0. */
+static int key_before(const char *text, int position, const char **key)
+{
+    int length = 0;
+    for (const char *at = text; at < text + position; at++) {
+        const char *start = at;
+        while (*start == '"' && at[1] && *++at != '"')
+            at += *at == '\\' && at[1];
+        if (at > start && at < text + position && at[1 + strspn(at + 1, white_space)] == ':') {
+            *key = start;
+            length = (int)(at + 1 - start);
+        }
+    }
+    return length;
+}
+
 weft_status weft_json_load(const char *path, unsigned flags, json_t **out, weft_error *err)
 {
     char *text = NULL;
@@ -62,9 +78,13 @@ weft_status weft_json_load(const char *path, unsigned flags, json_t **out, weft_
         blank_trailing_commas(text);
     json_error_t error;
     *out = json_loads(text, JSON_REJECT_DUPLICATES, &error);
-    if (!*out)
-        weft_error_set(err, "%s: line %d, column %d: %s%s", path, error.line, error.column, error.text,
-                       syntax_hint(&error, text));
+    if (!*out) {
+        const char *key = "";
+        const int length = key_before(text, error.position, &key);
+        weft_error_set(err, "%s: line %d, column %d: %s%s%s%.*s", path, error.line, error.column, error.text,
+                       syntax_hint(&error, text), length ? "; the last key is " : "",
+                       length < LONGEST_KEY_SHOWN ? length : LONGEST_KEY_SHOWN, key);
+    }
     free(text);
     return *out ? WEFT_OK : WEFT_BAD_INPUT;
 }

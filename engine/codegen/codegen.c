@@ -85,30 +85,10 @@ static int group_function(weft_program *program, const weft_group *group, int lo
     return number;
 }
 
-/* Moved back by the start of the task's block and strip, so that the group indexes it as a whole buffer. */
-static const char *scratch_argument(const weft_emitter *emit, const weft_kernel *kernel,
-                                    const weft_group *group, int buffer)
-{
-    const weft_placed *placed = &emit->plan->buffers.items[buffer];
-    const char *offset = weft_code(emit, "(long)get_global_id(0) * %" PRIu64,
-                                   placed->slot_bytes / weft_type_size(placed->buffer.form.type));
-    for (int axis = 0; axis < placed->buffer.form.rank; axis++) {
-        const int along = placed->scratch_axes[axis];
-        const int64_t size = along == kernel->block_axis ? kernel->block : group->strip;
-        if (along >= 0)
-            offset = weft_code(emit, "%s - task[%d] / %" PRId64 " * %" PRId64 "L", offset, 2 + 2 * along,
-                               size, size * placed->strides[axis]);
-    }
-    return weft_code(emit, "a%d + (%s)", weft_ints_find(&kernel->arguments, buffer), offset);
-}
-
-static const char *buffer_argument(const weft_emitter *emit, const weft_kernel *kernel,
-                                   const weft_group *group, int buffer)
+static const char *whole_buffer(const weft_emitter *emit, const weft_kernel *kernel, int buffer)
 {
     const weft_placed *placed = &emit->plan->buffers.items[buffer];
     const int own = weft_ints_find(&kernel->arguments, buffer);
-    if (placed->slot_bytes)
-        return scratch_argument(emit, kernel, group, buffer);
     if (placed->copies > 1) {
         /* This offset depends on the depth, which tuning may change. */
         WEFT_PUSH(emit->arena, emit->plan->constants, (weft_constant){.i64 = (int64_t)placed->offset});
@@ -121,6 +101,26 @@ static const char *buffer_argument(const weft_emitter *emit, const weft_kernel *
     if (kernel->loop && weft_ints_find(&kernel->loop->swaps, buffer) >= 0)
         return weft_code(emit, "pass & 1 ? a%d : a%d", weft_ints_find(&kernel->arguments, placed->twin), own);
     return weft_code(emit, "a%d", own);
+}
+
+/* Scratch is moved back by the start of the task's block and strip, so that the group indexes it as a whole
+ * buffer. */
+static const char *buffer_argument(const weft_emitter *emit, const weft_kernel *kernel,
+                                   const weft_group *group, int buffer)
+{
+    const weft_placed *placed = &emit->plan->buffers.items[buffer];
+    if (!placed->slot_bytes)
+        return whole_buffer(emit, kernel, buffer);
+    const char *offset = weft_code(emit, "(long)get_global_id(0) * %" PRIu64,
+                                   placed->slot_bytes / weft_type_size(placed->buffer.form.type));
+    for (int axis = 0; axis < placed->buffer.form.rank; axis++) {
+        const int along = placed->scratch_axes[axis];
+        const int64_t size = along == kernel->block_axis ? kernel->block : group->strip;
+        if (along >= 0)
+            offset = weft_code(emit, "%s - task[%d] / %" PRId64 " * %" PRId64 "L", offset, 2 + 2 * along,
+                               size, size * placed->strides[axis]);
+    }
+    return weft_code(emit, "%s + (%s)", whole_buffer(emit, kernel, buffer), offset);
 }
 
 static const char *call_of(weft_emitter *emit, const weft_kernel *kernel, const weft_group *group)

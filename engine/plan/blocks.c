@@ -13,7 +13,8 @@ enum { MAX_GROUPS = 200, MAX_WEIGHT = 40000, WINDOW = 16 };
 typedef struct {
     weft_ints units; /* the last first */
     weft_ints buffers;
-    unsigned axes; /* along which it may have blocks */
+    weft_ints inner; /* temporaries that it both writes and reads */
+    unsigned axes;   /* along which it may have blocks */
     int weight;
     bool is_light;
     /* A higher pair runs earlier. A light unit takes the rank of its consumer, so that it holds nothing back.
@@ -84,7 +85,8 @@ static unsigned shared_axes(const finder *find, int unit, int cluster)
             axes &= find->successors[unit].items[n].level_axes;
     if (!axes || strcmp(own->node->when_key, find->units->items[into->units.items[0]].node->when_key) != 0)
         return 0;
-    const bool fits = into->buffers.count + own->group->buffers.count <= weft_argument_limit(find->plan) &&
+    const bool fits = into->buffers.count - into->inner.count + own->group->buffers.count <=
+                          weft_argument_limit(find->plan) &&
                       into->units.count < MAX_GROUPS && into->weight + own->group->weight <= MAX_WEIGHT;
     return fits ? axes : 0;
 }
@@ -190,8 +192,13 @@ static void sink(finder *find, int unit)
     find->cluster_of[unit] = chosen;
     WEFT_PUSH(&find->plan->arena, into->units, unit);
     into->weight += own->group ? own->group->weight : 0;
-    for (int n = 0; own->group && n < own->group->buffers.count; n++)
-        weft_ints_add(&find->plan->arena, &into->buffers, own->group->buffers.items[n]);
+    for (int n = 0; own->group && n < own->group->buffers.count; n++) {
+        const int buffer = own->group->buffers.items[n], known = into->buffers.count;
+        const weft_placed *placed = &find->plan->buffers.items[buffer];
+        if (weft_ints_add(&find->plan->arena, &into->buffers, buffer) < known &&
+            own->group->is_written.items[n] && placed->is_temporary && !placed->is_dense && placed->twin < 0)
+            weft_ints_add(&find->plan->arena, &into->inner, buffer);
+    }
 }
 
 static int in_running_order(const void *a, const void *b)
@@ -234,6 +241,10 @@ weft_clusters weft_find_clusters(weft_plan *plan, const weft_units *units)
     weft_clusters found = {0};
     for (const forming *cluster = find.clusters; cluster < find.clusters + find.count; cluster++) {
         weft_cluster done = {.axis = -1};
+        /* Scratch is small, so what there is no argument for can lie in the pool. */
+        for (int n = 0;
+             n < WEFT_MIN(cluster->buffers.count - weft_argument_limit(plan), cluster->inner.count); n++)
+            plan->buffers.items[cluster->inner.items[n]].is_pooled = true;
         for (int n = cluster->units.count - 1; n >= 0; n--)
             WEFT_PUSH(arena, done.units, cluster->units.items[n]);
         if (done.units.count > 1 || cluster_has_views(&find, cluster))

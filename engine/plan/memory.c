@@ -26,6 +26,11 @@ typedef struct {
     WEFT_LIST(const weft_placed *) by_size; /* the largest last; some have their storage already */
 } placer;
 
+static uint64_t allowed(const weft_plan *plan, uint64_t bytes)
+{
+    return plan->is_preview ? 1024 * bytes : bytes;
+}
+
 static weft_status too_large(weft_plan *plan, const weft_placed *placed, uint64_t bytes, weft_error *err)
 {
     return weft_fail(err, WEFT_BAD_INPUT,
@@ -42,7 +47,7 @@ weft_status weft_check_buffer_sizes(weft_plan *plan, bool with_temporaries, weft
         const weft_placed *placed = &plan->buffers.items[n];
         const bool is_long = placed->buffer.form.rank && placed->buffer.form.shape[0] > WEFT_MAX_EXTENT;
         if (placed->is_used && !placed->in_registers && (with_temporaries || !placed->is_temporary) &&
-            (placed->bytes > plan->device.max_buffer_bytes || is_long))
+            (placed->bytes > allowed(plan, plan->device.max_buffer_bytes) || is_long))
             return too_large(plan, placed, placed->bytes, err);
     }
     return WEFT_OK;
@@ -197,12 +202,13 @@ static weft_status check_total(weft_plan *plan, weft_error *err)
             (!largest || plan->buffers.items[n].bytes > largest->bytes))
             largest = &plan->buffers.items[n];
     plan->summary.device_bytes = total;
-    if (largest && total > plan->device.memory_bytes)
+    if (largest && total > allowed(plan, plan->device.memory_bytes))
         return weft_fail(
             err, WEFT_BAD_INPUT,
-            "%s: the graph is too large for the device: it needs %s, and %s has %s; its largest buffer, "
+            "%s: the graph is too large for the device: it needs %s (%" PRIu64
+            " bytes), and %s has %s; its largest buffer, "
             "\"%s\", takes %s (%" PRIu64 " bytes)",
-            largest->buffer.place, weft_format_bytes(&plan->arena, (double)total), plan->device.name,
+            largest->buffer.place, weft_format_bytes(&plan->arena, (double)total), total, plan->device.name,
             weft_format_bytes(&plan->arena, (double)plan->device.memory_bytes), largest->buffer.name,
             weft_format_bytes(&plan->arena, (double)largest->bytes), largest->bytes);
     return WEFT_OK;
@@ -219,7 +225,7 @@ static weft_status fill_pool(weft_plan *plan, bool with_copies, uint64_t *used, 
         placed->offset = *used;
         *used +=
             (placed->bytes * (uint64_t)placed->copies + POOL_ALIGNMENT - 1) / POOL_ALIGNMENT * POOL_ALIGNMENT;
-        if (*used > plan->device.max_buffer_bytes)
+        if (*used > allowed(plan, plan->device.max_buffer_bytes))
             return too_large(plan, placed, *used, err);
     }
     return WEFT_OK;

@@ -113,7 +113,9 @@ static weft_status run_passes(weft_plan *plan, weft_error *err)
     WEFT_TRY(weft_check_buffer_sizes(plan, true, err));
     weft_assign_queues(plan);
     if (weft_find_fences(plan)) {
-        *plan = (weft_plan){plan->arena, plan->graph, plan->device, plan->options, .fenced = plan->fenced};
+        *plan = (weft_plan){
+            plan->arena,           plan->graph, plan->device, plan->options, .is_preview = plan->is_preview,
+            .fenced = plan->fenced};
         return run_passes(plan, err);
     }
     WEFT_TRY(weft_place_in_memory(plan, err));
@@ -122,8 +124,8 @@ static weft_status run_passes(weft_plan *plan, weft_error *err)
     return WEFT_OK;
 }
 
-weft_status weft_plan_create(const weft_graph *graph, const weft_device *device,
-                             const weft_plan_options *options, weft_plan **out, weft_error *err)
+static weft_status create(const weft_graph *graph, const weft_device *device,
+                          const weft_plan_options *options, bool is_preview, weft_plan **out, weft_error *err)
 {
     weft_plan *plan = calloc(1, sizeof *plan);
     if (!plan)
@@ -131,6 +133,7 @@ weft_status weft_plan_create(const weft_graph *graph, const weft_device *device,
     plan->graph = graph;
     plan->device = *device;
     plan->options = *options;
+    plan->is_preview = is_preview;
     weft_status status = run_passes(plan, err);
     if (status == WEFT_OK && getenv("WEFT_VERIFY_PLANS"))
         status = weft_plan_verify(plan, err);
@@ -140,6 +143,18 @@ weft_status weft_plan_create(const weft_graph *graph, const weft_device *device,
     }
     *out = plan;
     return WEFT_OK;
+}
+
+weft_status weft_plan_create(const weft_graph *graph, const weft_device *device,
+                             const weft_plan_options *options, weft_plan **out, weft_error *err)
+{
+    return create(graph, device, options, false, out, err);
+}
+
+weft_status weft_plan_preview(const weft_graph *graph, const weft_device *device,
+                              const weft_plan_options *options, weft_plan **out, weft_error *err)
+{
+    return create(graph, device, options, true, out, err);
 }
 
 void weft_plan_destroy(weft_plan *plan)

@@ -153,6 +153,7 @@ struct weft_plan {
     size_t group_size;
     const char *source;
     bool has_users_body;
+    bool is_preview;
     weft_nodes fenced; /* loops, and NULL for the top level, in which no node passes a loop; see pauses.c */
     weft_plan_summary summary;
 };

@@ -114,8 +114,8 @@ void weft_shrink_to_scratch(weft_plan *plan)
     WEFT_EACH (n, plan->buffers) {
         weft_placed *placed = &plan->buffers.items[n];
         const need *wanted = &needs[n];
-        if (!plan->options.no_fuse && placed->is_temporary && !placed->in_registers && !placed->is_pooled &&
-            placed->twin < 0 && wanted->kernel && !wanted->is_whole &&
+        if (!plan->options.no_fuse && placed->is_temporary && !placed->in_registers && placed->twin < 0 &&
+            wanted->kernel && !wanted->is_whole &&
             is_cut_by(wanted, placed->buffer.form.rank, wanted->kernel->block_axis))
             shrink(plan, placed, wanted);
     }

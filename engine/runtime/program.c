@@ -133,9 +133,9 @@ weft_status weft_program_build(weft_context *context, const char *source, const 
                                cl_program *out, weft_error *err)
 {
     /* Without -w, clang counts its warnings on stderr. Oclgrind cannot interpret the intrinsics that LLVM
-     * makes of a rotation, and of an inlined function's restrict. */
+     * makes of a rotation, and of an inlined function's restrict or returned struct. */
     const bool is_oclgrind = strcmp(context->device.platform, "Oclgrind") == 0;
-    const char *own_options = is_oclgrind ? "-w -cl-opt-disable -Drestrict=" : "-w";
+    const char *own_options = is_oclgrind ? "-w -cl-opt-disable -Drestrict= -Dalways_inline=" : "-w";
     char *all_options = NULL;
     if (asprintf(&all_options, "%s %s", own_options, options ? options : "") < 0)
         return weft_fail(err, WEFT_NO_MEMORY, "cannot allocate the compiler's options");

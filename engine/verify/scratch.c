@@ -108,8 +108,11 @@ weft_status weft_verify_scratch(weft_verifier *verifier, const weft_kernel *kern
         WEFT_EACH (n, kernel->groups.items[group]->nodes)
             WEFT_TRY(verify_node(verifier, kernel, kernel->groups.items[group],
                                  kernel->groups.items[group]->nodes.items[n]));
-    WEFT_EACH (n, kernel->arguments)
-        if (verifier->plan->buffers.items[kernel->arguments.items[n]].slot_bytes)
-            WEFT_TRY(verify_windows(verifier, kernel, kernel->arguments.items[n]));
+    WEFT_EACH (group, kernel->groups) {
+        const weft_group *own = kernel->groups.items[group];
+        WEFT_EACH (n, own->buffers)
+            if (own->is_written.items[n] && verifier->plan->buffers.items[own->buffers.items[n]].slot_bytes)
+                WEFT_TRY(verify_windows(verifier, kernel, own->buffers.items[n]));
+    }
     return WEFT_OK;
 }

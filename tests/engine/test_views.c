@@ -98,6 +98,7 @@ static void check_chain(const chain *made, weft_plan_options options)
     trial self;
     weft_device small_cache = *weft_context_device(trial_context());
     small_cache.core_cache_bytes = 16 << 10;
+    small_cache.max_argument_bytes = (size_t)(WEFT_FIXED_ARGS + 6) * 8;
     assert_ok(trial_load(&self, graph_of(made), NULL), &self.err);
     assert_ok(trial_plan(&self, &small_cache, options), &self.err);
     assert_ok(trial_run(&self), &self.err);

@@ -48,6 +48,9 @@ typedef struct {
 /* Refuses a graph that does not fit the device. Allocates and compiles nothing on it. */
 weft_status weft_plan_create(const weft_graph *graph, const weft_device *device,
                              const weft_plan_options *options, weft_plan **out, weft_error *err);
+/* The same for a graph up to 1,024 times too large. The plan is only to be printed or summed up. */
+weft_status weft_plan_preview(const weft_graph *graph, const weft_device *device,
+                              const weft_plan_options *options, weft_plan **out, weft_error *err);
 void weft_plan_destroy(weft_plan *plan);
 /* Proves, apart from the planner, that the plan keeps every dependency of its graph; WEFT_FAILED names one
  * that it breaks. weft_plan_create calls this if the environment variable WEFT_VERIFY_PLANS is set. */
