@@ -68,19 +68,8 @@ static weft_status save_plan(const weft_cli_job *job, int format, weft_error *er
     return status;
 }
 
-/* A job is often sized on a smaller machine than it will run on. The refusal stands. */
-static void show_plan_past_device(const weft_cli_job *job, weft_plan_format format)
-{
-    weft_plan *plan = NULL;
-    weft_error unused;
-    if (job->graph &&
-        weft_plan_preview(job->graph, &job->device, &job->options->plan, &plan, &unused) == WEFT_OK)
-        weft_plan_print(plan, format, stdout, &unused);
-    weft_plan_destroy(plan);
-}
-
 static weft_status show_plan(weft_cli_job *job, const weft_cli_options *options, const char *format_name,
-                             weft_error *err)
+                             bool takes_any_size, weft_error *err)
 {
     int format = WEFT_PLAN_TEXT;
     WEFT_TRY(weft_cli_choice("weft plan: --format", format_name, format_names, &format, err));
@@ -91,9 +80,9 @@ static weft_status show_plan(weft_cli_job *job, const weft_cli_options *options,
         WEFT_TRY(weft_cli_job_load(job, options->inputs.items[0], options, err));
         return save_plan(job, format, err);
     }
-    const weft_status planned = weft_cli_job_plan(job, options->inputs.items[0], options, err);
-    if (planned == WEFT_BAD_INPUT && job->device.memory_bytes)
-        show_plan_past_device(job, (weft_plan_format)format);
+    weft_status planned = weft_cli_job_plan(job, options->inputs.items[0], options, err);
+    if (planned == WEFT_BAD_INPUT && takes_any_size && job->graph && job->device.memory_bytes)
+        planned = weft_plan_preview(job->graph, &job->device, &options->plan, &job->plan, err);
     WEFT_TRY(planned);
     if (options->out)
         WEFT_TRY(save_plan(job, format, err));
@@ -103,6 +92,7 @@ static weft_status show_plan(weft_cli_job *job, const weft_cli_options *options,
 int weft_cli_plan(int argc, char **argv)
 {
     const char *format = NULL;
+    bool takes_any_size = false;
     const weft_cli_syntax syntax = {
         .usage = "INPUT [OPTION]...",
         .description =
@@ -112,13 +102,16 @@ int weft_cli_plan(int argc, char **argv)
         .fewest_words = 1,
         .most_words = 1,
         .flags = (const weft_cli_flag[]){
-            {"--format", "FORMAT", "text (default), json, dot, cl or graph", .value = &format}, {0}}};
+            {"--format", "FORMAT", "text (default), json, dot, cl or graph", .value = &format},
+            {"--oversize", NULL, "Show a plan that is too large for the device, in place of refusing it",
+             .is_set = &takes_any_size},
+            {0}}};
     weft_error err;
     weft_cli_options options;
     weft_cli_job job = {0};
     weft_status status = weft_cli_options_parse(argc, argv, syntax, &options, &err);
     if (status == WEFT_OK && !options.helped)
-        status = show_plan(&job, &options, format, &err);
+        status = show_plan(&job, &options, format, takes_any_size, &err);
     weft_cli_job_release(&job);
     weft_cli_options_release(&options);
     return weft_cli_finish(status, &err);

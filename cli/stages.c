@@ -60,12 +60,11 @@ static void print_stage(const weft_stage *stage)
     printf("%s: %s\n", stage->name, stage->summary);
     if (stage->entry)
         printf("Body: %s in %s\n", stage->entry, stage->source);
-    if (stage->ports)
-        puts("\nPorts, under \"buffers\":");
-    for (const weft_port *port = stage->ports; port && port->name; port++)
+    puts(stage->expand ? "\nKeys that name buffers:" : "\nPorts, under \"buffers\":");
+    for (const weft_port *port = stage->ports; port->name; port++)
         print_port(port);
     if (stage->params && stage->params->name)
-        puts(stage->expand ? "\nKeys:" : "\nParams, under \"params\":");
+        puts(stage->expand ? "\nOther keys:" : "\nParams, under \"params\":");
     for (const weft_param *param = stage->params; param && param->name; param++)
         printf("  %-14s %s (%s%s)\n", param->name, param->summary ? param->summary : "",
                param->fallback ? "default: " : "required", param->fallback ? param->fallback : "");

@@ -31,16 +31,24 @@ weft_status weft_check_composite_keys(const weft_loader *loader, const weft_json
                                       const weft_stage *stage)
 {
     static const char *const common[] = {"name", "description", "when", "stage"};
-    WEFT_LIST(const char *) keys = {0};
+    WEFT_LIST(const char *) keys = {0}, required = {0};
     for (size_t n = 0; n < WEFT_COUNT(common); n++)
         WEFT_PUSH(loader->arena, keys, common[n]);
-    for (const weft_param *param = stage->params; param && param->name; param++)
+    for (const weft_port *port = stage->ports; port->name; port++) {
+        WEFT_PUSH(loader->arena, keys, port->name);
+        if (!port->is_optional)
+            WEFT_PUSH(loader->arena, required, port->name);
+    }
+    for (const weft_param *param = stage->params; param && param->name; param++) {
         WEFT_PUSH(loader->arena, keys, param->name);
+        if (!param->fallback)
+            WEFT_PUSH(loader->arena, required, param->name);
+    }
     WEFT_PUSH(loader->arena, keys, NULL);
     WEFT_TRY(weft_json_known_keys(json, keys.items, loader->err));
-    for (const weft_param *param = stage->params; param && param->name; param++)
-        if (!param->fallback && !json_object_get(json->value, param->name))
-            return weft_fail_at(loader->err, json, "%s needs the key \"%s\"", stage->name, param->name);
+    WEFT_EACH (n, required)
+        if (!json_object_get(json->value, required.items[n]))
+            return weft_fail_at(loader->err, json, "%s needs the key \"%s\"", stage->name, required.items[n]);
     return WEFT_OK;
 }
 

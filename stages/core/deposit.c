@@ -216,9 +216,11 @@ static weft_status expand(const weft_expansion *expansion)
 const weft_stage weft_stage_core_deposit = {
     .name = "core.deposit",
     .summary = "Adds up particles' weights on a grid or in a histogram, the same bits on any schedule",
+    .ports = (const weft_port[]){{"into", "The grid, of one to three axes. Its earlier values are replaced",
+                                  .mode = WEFT_WRITE},
+                                 {0}},
     .params =
         (const weft_param[]){
-            {"into", "The grid, of one to three axes. Its earlier values are replaced", NULL},
             {"weight", "An expression; with \"displacement\", a buffer at least as fine as the grid", "1"},
             {"position", "An expression for each axis of the grid, in cells", "none"},
             {"box", "The particles, one for each cell of it", "the shape of the first position"},

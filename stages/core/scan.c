@@ -121,11 +121,15 @@ static weft_status expand(const weft_expansion *expansion)
 const weft_stage weft_stage_core_scan = {
     .name = "core.scan",
     .summary = "Prefix sums of a whole buffer in C order, the same bits on any schedule",
+    .ports =
+        (const weft_port[]){
+            {"of", "The buffer of terms", .mode = WEFT_READ},
+            {"into", "A buffer of its shape, or itself. Sums are made in this type", .mode = WEFT_WRITE},
+            {"total", "A scalar for the sum of all terms", WEFT_WRITE, .is_optional = true},
+            {0},
+        },
     .params =
         (const weft_param[]){
-            {"of", "The buffer of terms", NULL},
-            {"into", "A buffer of its shape, or itself. Sums are made in this type", NULL},
-            {"total", "A scalar for the sum of all terms", "none"},
             {"inclusive", "Whether a cell's sum has its own term", "false"},
             {0},
         },

@@ -144,9 +144,11 @@ static weft_status expand_for_clfft(const weft_expansion *expansion)
 
 const weft_stage weft_stage_fft_by_vkfft = {.name = "fft",
                                             .summary = "A Fourier transform by VkFFT",
+                                            .ports = weft_fft_ports,
                                             .params = weft_fft_keys,
                                             .expand = expand_for_vkfft};
 const weft_stage weft_stage_fft_by_clfft = {.name = "fft",
                                             .summary = "A Fourier transform by clFFT",
+                                            .ports = weft_fft_ports,
                                             .params = weft_fft_keys,
                                             .expand = expand_for_clfft};

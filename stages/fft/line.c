@@ -92,6 +92,7 @@ static weft_status expand(const weft_expansion *expansion)
 const weft_stage weft_stage_fft = {
     .name = "fft",
     .summary = "A real or complex Fourier transform of any size, over one to four axes",
+    .ports = weft_fft_ports,
     .params = weft_fft_keys,
     .expand = expand,
 };

@@ -6,9 +6,13 @@
 
 #include "stages/fft/codelets.h"
 
+const weft_port weft_fft_ports[] = {
+    {"in", "The buffer to transform, which keeps its values unless it is also the output", .mode = WEFT_READ},
+    {"out", "The result; real to complex is NumPy's rfftn, and complex to real irfftn", .mode = WEFT_WRITE},
+    {0},
+};
+
 const weft_param weft_fft_keys[] = {
-    {"in", "The buffer to transform, which keeps its values unless it is also the output", NULL},
-    {"out", "The result; real to complex is NumPy's rfftn, and complex to real irfftn", NULL},
     {"direction", "\"forward\" or \"inverse\"", NULL},
     {"axes", "A list of the axes to transform; a real transform halves the last one listed", "all"},
     {"scale", "A factor on the plain sums", "1 forward, 1 / the points inverse"},

@@ -34,6 +34,7 @@ struct weft_fft_backend {
 /* transform.c */
 
 weft_status weft_fft_expand(const weft_expansion *expansion, const weft_fft_backend *backend);
+extern const weft_port weft_fft_ports[];
 extern const weft_param weft_fft_keys[];
 /* Any lengths, over any number of axes. */
 void weft_fft_add_transform(weft_fft_writer *writer, const weft_fft_pass *whole);

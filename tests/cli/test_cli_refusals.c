@@ -125,23 +125,23 @@ static void without_a_platform_the_message_says_what_to_install(void **state)
     }
 }
 
-static void a_plan_past_the_device_is_shown_and_refused(void **state)
+static void a_plan_past_the_device_is_shown_on_request(void **state)
 {
     (void)state;
     scratch_write_json("big.weft.json",
                        "{'weft': 1, 'buffers': {'u': {'type': 'f32', 'shape': [1024, 1024, 1024]}},"
                        "'nodes': [{'stage': 'map', 'set': {'u': 'i'}}], 'outputs': ['u']}");
-    command weft = command_run(WORDS("plan", "big.weft.json"), WORDS("POCL_MEMORY_LIMIT=1"));
-    assert_exit(&weft, 2);
+    command weft = command_run(WORDS("plan", "big.weft.json", "--oversize"), WORDS("POCL_MEMORY_LIMIT=1"));
+    assert_exit(&weft, 0);
     assert_contains(weft.out, "memory: 4.");
-    assert_contains(weft.err, "too large for the device");
+    assert_contains(weft.out, "of the device's 1.0 GiB");
     command_release(&weft);
 }
 
 int main(void)
 {
     struct CMUnitTest tests[3 + WEFT_COUNT(bad_usages) + WEFT_COUNT(bad_graphs)] = {
-        scratch_test(a_plan_past_the_device_is_shown_and_refused),
+        scratch_test(a_plan_past_the_device_is_shown_on_request),
         scratch_test(a_fault_in_the_users_kernel_is_found_by_check_too),
         scratch_test(without_a_platform_the_message_says_what_to_install)};
     size_t count = 3;

@@ -76,8 +76,7 @@ typedef struct {
     /* Writes OpenCL that goes in front of a line or item body's file, or says why the use is bad input. May
      * be NULL. */
     weft_status (*define)(const weft_stage_use *use, FILE *to, weft_error *err);
-    /* A composite stage has this in place of a body and ports. Its `params` are the keys of its node; one
-     * without a fallback is required. */
+    /* A composite stage has this in place of a body. Its ports and params are keys of the node itself. */
     weft_status (*expand)(const weft_expansion *expansion);
     const struct weft_library *library; /* in place of a body; see weft/library.h */
     int line_vectors; /* 2 asks for twice the lanes in f64, to hide the latency of a recurrence */
