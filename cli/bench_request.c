@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "stages/fft/fft.h"
+#include "weft/case.h"
 
 static const double DEFAULT_BUDGET = 15, DEFAULT_TOLERANCE = 1e-4;
 

@@ -3,8 +3,7 @@
 #define WEFT_CLI_JOB_H
 
 #include "cli/options.h"
-#include "stages/case.h"
-#include "stages/fft/fft.h"
+#include "weft/case.h"
 
 /* Borrows the input's name and the options. The caller releases a job whatever its functions return. */
 typedef struct {

@@ -1,12 +1,13 @@
 #include "cli/options.h"
 
-#include "bench/tune/spelling.h"
-#include "stages/fft/fft.h"
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+#include "bench/tune/spelling.h"
+#include "weft/case.h"
 
 /* The values that need more reading, as they were typed. */
 typedef struct {

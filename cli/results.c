@@ -12,8 +12,7 @@
 #include "cli/progress.h"
 #include "cli/record.h"
 #include "cli/signals.h"
-#include "io/result_file.h"
-#include "io/xdmf.h"
+#include "weft/result.h"
 
 static const char frames_file[] = "unfinished-frames.h5";
 static const char unfinished_xdmf_file[] = "unfinished-frames.xdmf";
@@ -72,22 +71,12 @@ static weft_status execute(const weft_cli_job *job, weft_context *context, const
 static weft_status add_times(const weft_cli_job *job, const char *result_path, double run_began,
                              const weft_run_report *report, weft_error *err)
 {
-    static const char *const names[] = {"total", "preparation", "simulation", "output"};
+    static const char *const names[] = {"total", "preparation", "simulation", "output", NULL};
     const double total = weft_cli_now() - job->started;
     const double preparation = run_began - job->started + report->compile_seconds;
     const double seconds[] = {total, preparation, report->execute_seconds,
                               fmax(total - preparation - report->execute_seconds, 0)};
-    weft_result_file *file = NULL;
-    weft_error later;
-    weft_status status = weft_result_file_open(result_path, &file, err);
-    for (size_t n = 0; n < WEFT_COUNT(names) && status == WEFT_OK; n++) {
-        char name[256];
-        snprintf(name, sizeof name, "%s/%s", job->lowered->times_group, names[n]);
-        const weft_dataset dataset = {name, WEFT_F64, .rank = 1, .shape = {1}};
-        status = weft_result_file_write(file, &(weft_slab){&dataset, 1, 0, 1, 0, 1, &seconds[n], true}, err);
-    }
-    const weft_status closed = weft_result_file_close(file, status == WEFT_OK ? err : &later);
-    return status == WEFT_OK ? closed : status;
+    return weft_result_file_add_numbers(result_path, job->lowered->times_group, names, seconds, err);
 }
 
 static weft_status spare_inputs(const weft_case *lowered, const weft_output *output, weft_error *err)

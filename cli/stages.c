@@ -4,7 +4,7 @@
 #include "base/suggest.h"
 #include "cli/cli.h"
 #include "cli/flags.h"
-#include "stages/case.h"
+#include "weft/case.h"
 
 /* The graph language's own nodes, which have keys where a stage has ports. */
 static const struct {

@@ -64,7 +64,8 @@ static weft_status compare_ways(verification *state, const char *subject, weft_e
     if (!state->differs)
         return WEFT_OK;
     WEFT_TRY(stage_results(state, out, (const char *[]){"prefix-first.h5", "prefix-second.h5"}, err));
-    const weft_search search = {&state->arena, first->graph, weft_cli_runs_try_prefix, runs};
+    const weft_search search = {&state->arena, first->lowered->document, first->graph,
+                                weft_cli_runs_try_prefix, runs};
     return weft_search_first_difference(&search, &whole, stdout, err);
 }
 

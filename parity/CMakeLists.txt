@@ -1,5 +1,4 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(weft_parity STATIC ${sources})
-target_include_directories(weft_parity PUBLIC "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/engine"
-                           PRIVATE ${HDF5_INCLUDE_DIRS})
-target_link_libraries(weft_parity PUBLIC weft_engine PRIVATE ${HDF5_C_LIBRARIES})
+target_include_directories(weft_parity PUBLIC "${PROJECT_SOURCE_DIR}")
+target_link_libraries(weft_parity PUBLIC weft_base)

@@ -3,11 +3,12 @@
 
 #include <inttypes.h>
 
-#include "parity/prefix.h"
+#include "base/text.h"
 
 typedef struct {
     const weft_search *search;
     weft_moment moment;
+    weft_prefix *prefix;      /* the latest that was made */
     weft_trial before, after; /* the latest that agreed, and the earliest that differed */
     weft_error *err;
 } bisection;
@@ -25,8 +26,8 @@ static const char *name_node(const bisection *state, int position)
     for (int level = 0; level < moment->depth; level++)
         weft_text_add(&text, "nodes[%d].", moment->levels[level].done);
     weft_text_add(&text, "nodes[%d]", position);
-    const json_t *node = json_array_get(
-        weft_moment_nodes(moment, state->search->graph->document, moment->depth), (size_t)position);
+    const json_t *node =
+        json_array_get(weft_moment_nodes(moment, state->search->document, moment->depth), (size_t)position);
     if (json_object_get(node, "name"))
         weft_text_add(
             &text, " (%s)",
@@ -40,7 +41,7 @@ static const char *name_passes(const bisection *state)
     const weft_moment *moment = &state->moment;
     weft_text text = {.arena = state->search->arena};
     for (int level = 0; level < moment->depth; level++) {
-        const json_t *loop = json_array_get(weft_moment_nodes(moment, state->search->graph->document, level),
+        const json_t *loop = json_array_get(weft_moment_nodes(moment, state->search->document, level),
                                             (size_t)moment->levels[level].done);
         const char *index = json_string_value(json_object_get(loop, "index"));
         weft_text_add(&text, "%s%s%s%" PRId64, level ? ", " : ", in pass ", index ? index : "",
@@ -54,18 +55,39 @@ static int *done_at_last_level(bisection *state)
     return &state->moment.levels[state->moment.depth].done;
 }
 
+json_t *weft_search_outputs(const weft_prefix *prefix, const bool *is_saved)
+{
+    json_t *outputs = json_array();
+    for (int n = 0; n < prefix->buffer_count; n++) {
+        const weft_prefix_buffer *buffer = &prefix->buffers[n];
+        if (is_saved[n] && json_array_append_new(outputs, json_pack("{ssss}", "buffer", buffer->name,
+                                                                    "dataset", buffer->dataset)) != 0) {
+            json_decref(outputs);
+            return NULL;
+        }
+    }
+    return outputs;
+}
+
+static weft_status make_prefix(bisection *state, const weft_moment *moment)
+{
+    weft_prefix *made = NULL;
+    WEFT_TRY(weft_prefix_create(state->search->graph, moment, &made, state->err));
+    weft_prefix_destroy(state->prefix);
+    state->prefix = made;
+    return WEFT_OK;
+}
+
 static weft_status run_prefix(bisection *state, const bool *is_saved, weft_trial *out)
 {
     const weft_search *search = state->search;
     const char *label = weft_arena_format(
         search->arena, "up to %s%s", name_node(state, *done_at_last_level(state) - 1), name_passes(state));
-    json_t *nodes = weft_prefix_nodes(&state->moment, search->graph->document, search->arena);
-    json_t *outputs = weft_prefix_outputs(search->graph, is_saved, search->arena);
+    json_t *outputs = weft_search_outputs(state->prefix, is_saved);
     const weft_status status =
-        nodes && outputs ? search->run_both(search->runner, nodes, outputs, label, out, state->err)
-                         : weft_fail(state->err, WEFT_NO_MEMORY, "%s: cannot allocate a copy of the graph",
-                                     search->graph->path);
-    json_decref(nodes);
+        outputs ? search->run_both(search->runner, state->prefix->nodes, outputs, label, out, state->err)
+                : weft_fail(state->err, WEFT_NO_MEMORY, "%s: cannot allocate a copy of the graph",
+                            weft_document_path(search->document));
     json_decref(outputs);
     if (status != WEFT_OK)
         weft_error_prefix(state->err, "cannot run the graph %s: ", label);
@@ -74,12 +96,16 @@ static weft_status run_prefix(bisection *state, const bool *is_saved, weft_trial
 
 static bool *handed_on(const bisection *state)
 {
-    return weft_prefix_handed_on(&state->moment, state->search->graph, state->search->arena);
+    bool *flags = WEFT_NEW(state->search->arena, bool, state->prefix->buffer_count);
+    for (int n = 0; n < state->prefix->buffer_count; n++)
+        flags[n] = state->prefix->buffers[n].is_handed_on;
+    return flags;
 }
 
 static weft_status try_moment(bisection *state, bool *differs)
 {
     weft_trial trial = {0};
+    WEFT_TRY(make_prefix(state, &state->moment));
     WEFT_TRY(run_prefix(state, handed_on(state), &trial));
     *differs = weft_trial_differs(&trial);
     *(*differs ? &state->after : &state->before) = trial;
@@ -104,7 +130,8 @@ static weft_status find_node(bisection *state)
 static weft_status find_pass(bisection *state, bool *is_found)
 {
     int64_t *pass = &state->moment.levels[state->moment.depth].pass, agreeing = -1, differing = -1;
-    const int64_t most_passes = weft_prefix_most_passes(&state->moment, state->search->graph);
+    WEFT_TRY(make_prefix(state, &state->moment));
+    const int64_t most_passes = state->prefix->most_passes;
     while (differing < 0 ? agreeing < most_passes - 1 : differing - agreeing > 1) {
         bool differs;
         *pass = differing < 0 ? WEFT_MIN(2 * agreeing + 2, most_passes - 1) : (agreeing + differing) / 2;
@@ -119,7 +146,7 @@ static weft_status find_pass(bisection *state, bool *is_found)
 static weft_status find_moment(bisection *state)
 {
     weft_moment *moment = &state->moment;
-    const weft_document *document = state->search->graph->document;
+    const weft_document *document = state->search->document;
     for (bool is_inside = true; is_inside;) {
         WEFT_TRY(find_node(state));
         const weft_moment outside = *moment;
@@ -141,51 +168,49 @@ static weft_status find_moment(bisection *state)
 /* The first node, if any is before `latest`, whose values differ in a trial of the moment. */
 static int first_wrong_writer(const bisection *state, const weft_trial *trial, int latest)
 {
-    const weft_graph *graph = state->search->graph;
-    WEFT_EACH (n, graph->buffers) {
-        const weft_difference *saved =
-            weft_comparison_find(&trial->comparison, weft_prefix_dataset(graph, n, state->search->arena));
-        const int writer = saved && saved->verdict == WEFT_DIFFERENT
-                               ? weft_prefix_last_writer(&state->moment, graph, n)
-                               : -1;
-        if (writer >= 0)
-            latest = WEFT_MIN(latest, writer);
+    for (int n = 0; n < state->prefix->buffer_count; n++) {
+        const weft_prefix_buffer *buffer = &state->prefix->buffers[n];
+        const weft_difference *saved = weft_comparison_find(&trial->comparison, buffer->dataset);
+        if (saved && saved->verdict == WEFT_DIFFERENT && buffer->last_writer >= 0)
+            latest = WEFT_MIN(latest, buffer->last_writer);
     }
     return latest;
 }
 
 /* Adds what a node reads from earlier ones and the moment does not hand on. Describes it, or gives "". */
-static const char *save_inputs(const bisection *state, int position, bool *is_saved)
+static weft_status save_inputs(bisection *state, int position, bool *is_saved, const char **description)
 {
-    const weft_graph *graph = state->search->graph;
     weft_moment earlier = state->moment;
     earlier.levels[earlier.depth].done = position;
-    const bool *was_live = weft_prefix_handed_on(&earlier, graph, state->search->arena);
+    WEFT_TRY(make_prefix(state, &earlier));
+    const bool *was_live = handed_on(state);
+    WEFT_TRY(make_prefix(state, &state->moment));
     weft_text inputs = {.arena = state->search->arena};
-    WEFT_EACH (n, graph->buffers) {
-        const int writer =
-            was_live[n] && !is_saved[n] ? weft_prefix_last_writer(&state->moment, graph, n) : -1;
-        if (writer < 0 || writer >= position)
+    for (int n = 0; n < state->prefix->buffer_count; n++) {
+        const weft_prefix_buffer *buffer = &state->prefix->buffers[n];
+        if (!was_live[n] || is_saved[n] || buffer->last_writer < 0 || buffer->last_writer >= position)
             continue;
         is_saved[n] = true;
-        if (graph->buffers.items[n].part != WEFT_IMAGINARY_PART || !is_saved[n - 1])
-            weft_text_add(&inputs, "%s\"%s\" from %s", inputs.length ? ", " : "",
-                          weft_prefix_dataset(graph, n, inputs.arena), name_node(state, writer));
+        weft_text_add(&inputs, "%s\"%s\" from %s", inputs.length ? ", " : "", buffer->dataset,
+                      name_node(state, buffer->last_writer));
     }
-    return weft_text_string(&inputs);
+    *description = weft_text_string(&inputs);
+    return WEFT_OK;
 }
 
 /* A node can be right until later ones share its kernel, so the last node may only pass a fault on. This
  * follows the temporaries back. *cure names those whose saving makes the difference vanish, or is NULL. */
 static weft_status find_culprit(bisection *state, int *culprit, const char **cure)
 {
+    WEFT_TRY(make_prefix(state, &state->moment));
     bool *is_saved = handed_on(state);
     *cure = NULL;
     *culprit = first_wrong_writer(state, &state->after, *done_at_last_level(state) - 1);
     for (int suspect = -1; suspect != *culprit;) {
         suspect = *culprit;
-        const char *inputs = save_inputs(state, suspect, is_saved);
+        const char *inputs;
         weft_trial trial = {0};
+        WEFT_TRY(save_inputs(state, suspect, is_saved, &inputs));
         if (!inputs[0])
             break;
         WEFT_TRY(run_prefix(state, is_saved, &trial));
@@ -228,15 +253,17 @@ weft_status weft_search_first_difference(const weft_search *search, const weft_t
                                          weft_error *err)
 {
     bisection state = {search, .after = *whole, .err = err};
-    state.moment.levels[0].done =
-        (int)json_array_size(weft_moment_nodes(&state.moment, search->graph->document, 0));
+    state.moment.levels[0].done = (int)json_array_size(weft_moment_nodes(&state.moment, search->document, 0));
     if (state.moment.levels[0].done == 0)
         return WEFT_OK;
-    WEFT_TRY(find_moment(&state));
+    int culprit = 0;
+    const char *cure = NULL;
+    weft_status status = find_moment(&state);
+    if (status == WEFT_OK)
+        status = find_culprit(&state, &culprit, &cure);
+    weft_prefix_destroy(state.prefix);
+    WEFT_TRY(status);
     const int last = *done_at_last_level(&state) - 1;
-    int culprit;
-    const char *cure;
-    WEFT_TRY(find_culprit(&state, &culprit, &cure));
     fprintf(to, "\nThe first node whose output differs is %s%s.\n", name_node(&state, culprit),
             name_passes(&state));
     if (state.after.failure)

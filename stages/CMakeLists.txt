@@ -3,6 +3,7 @@ pkg_check_modules(libxml2 REQUIRED IMPORTED_TARGET libxml-2.0)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(weft_stages STATIC ${sources})
+set_target_properties(weft_stages PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(weft_stages PUBLIC "${PROJECT_SOURCE_DIR}" PRIVATE "${PROJECT_SOURCE_DIR}/engine"
                                                                               ${HDF5_INCLUDE_DIRS})
 target_link_libraries(weft_stages PUBLIC weft_engine PRIVATE OpenCL::OpenCL PkgConfig::gsl PkgConfig::libxml2

@@ -70,23 +70,28 @@ static int key_before(const char *text, int position, const char **key)
     return length;
 }
 
+weft_status weft_json_parse(const char *name, const char *text, json_t **out, weft_error *err)
+{
+    json_error_t error;
+    *out = json_loads(text, JSON_REJECT_DUPLICATES, &error);
+    if (*out)
+        return WEFT_OK;
+    const char *key = "";
+    const int length = key_before(text, error.position, &key);
+    return weft_fail(err, WEFT_BAD_INPUT, "%s: line %d, column %d: %s%s%s%.*s", name, error.line,
+                     error.column, error.text, syntax_hint(&error, text), length ? "; the last key is " : "",
+                     length < LONGEST_KEY_SHOWN ? length : LONGEST_KEY_SHOWN, key);
+}
+
 weft_status weft_json_load(const char *path, unsigned flags, json_t **out, weft_error *err)
 {
     char *text = NULL;
     WEFT_TRY(weft_file_read_text(path, LARGEST_FILE, &text, err));
     if (flags & WEFT_JSON_TRAILING_COMMAS)
         blank_trailing_commas(text);
-    json_error_t error;
-    *out = json_loads(text, JSON_REJECT_DUPLICATES, &error);
-    if (!*out) {
-        const char *key = "";
-        const int length = key_before(text, error.position, &key);
-        weft_error_set(err, "%s: line %d, column %d: %s%s%s%.*s", path, error.line, error.column, error.text,
-                       syntax_hint(&error, text), length ? "; the last key is " : "",
-                       length < LONGEST_KEY_SHOWN ? length : LONGEST_KEY_SHOWN, key);
-    }
+    const weft_status status = weft_json_parse(path, text, out, err);
     free(text);
-    return *out ? WEFT_OK : WEFT_BAD_INPUT;
+    return status;
 }
 
 weft_json weft_json_root(json_t *root, const char *file)

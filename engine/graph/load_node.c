@@ -151,6 +151,14 @@ static const node_form forms[] = {
     {"progress", WEFT_NODE_WRITE, weft_load_progress, {COMMON_KEYS, "stage", "message", "values", "share"}},
 };
 
+bool weft_is_node_form(const char *stage)
+{
+    for (size_t n = 0; n < WEFT_COUNT(forms); n++)
+        if (strcasecmp(forms[n].stage, stage) == 0)
+            return true;
+    return false;
+}
+
 static weft_status find_form(const weft_loader *loader, const weft_json *json, const node_form **form,
                              const weft_stage **stage)
 {

@@ -116,6 +116,8 @@ weft_expander *weft_complex_expander(const weft_loader *loader, json_t *node);
 
 weft_node *weft_node_create(weft_loader *loader, weft_node_kind kind, const weft_json *at);
 weft_status weft_load_when(weft_loader *loader, weft_node *node, const weft_json *at, weft_nodes *into);
+/* Whether the engine itself gives a meaning to this "stage". */
+bool weft_is_node_form(const char *stage);
 weft_status weft_load_node(weft_loader *loader, const weft_json *json, weft_nodes *into);
 weft_status weft_load_nodes(weft_loader *loader, const weft_json *at, weft_nodes *into);
 

@@ -31,6 +31,13 @@ weft_status weft_document_read(const char *path, weft_document **out, weft_error
     return weft_document_create(path, root, out, err);
 }
 
+weft_status weft_document_parse(const char *path, const char *text, weft_document **out, weft_error *err)
+{
+    json_t *root = NULL;
+    WEFT_TRY(weft_json_parse(path, text, &root, err));
+    return weft_document_create(path, root, out, err);
+}
+
 weft_status weft_document_create(const char *path, json_t *root, weft_document **out, weft_error *err)
 {
     weft_document *document = calloc(1, sizeof *document);

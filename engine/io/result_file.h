@@ -3,6 +3,7 @@
 #define WEFT_IO_RESULT_FILE_H
 
 #include "io/dataset.h"
+#include "weft/result.h"
 
 typedef struct weft_result_file weft_result_file;
 
@@ -17,8 +18,5 @@ weft_status weft_result_file_write(weft_result_file *file, const weft_slab *slab
 weft_status weft_result_file_read(weft_result_file *file, const weft_slab *slab, void *into, weft_error *err);
 /* Frees the file whatever it returns. Accepts NULL. */
 weft_status weft_result_file_close(weft_result_file *file, weft_error *err);
-
-/* Whether a closed file can be read and has a dataset that grows. */
-bool weft_result_file_has_frames(const char *path);
 
 #endif

@@ -1,6 +1,6 @@
 /* Buffers of one shape and frame count share a grid, with a point for each cell and the last axis as x.
  * Every grid is written with three axes, as readers disagree about the plane of one with two. */
-#include "io/xdmf.h"
+#include "weft/result.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -101,3 +101,8 @@ const weft_device *weft_context_device(const weft_context *context)
 {
     return &context->device;
 }
+
+void weft_context_set_cancelled(weft_context *context, bool is_cancelled)
+{
+    context->is_cancelled = is_cancelled;
+}

@@ -2,6 +2,8 @@
 #ifndef WEFT_RUNTIME_CONTEXT_H
 #define WEFT_RUNTIME_CONTEXT_H
 
+#include <stdatomic.h>
+
 #include "runtime/cache.h"
 #include "weft/device.h"
 #include "weft/library.h"
@@ -20,6 +22,7 @@ struct weft_context {
     weft_kept_program programs[WEFT_KEPT_PROGRAMS]; /* a ring of the latest that were built */
     size_t programs_built;
     struct weft_library_state *libraries;
+    atomic_bool is_cancelled;
 };
 
 /* The OpenCL handle of a device from weft_device_list. */

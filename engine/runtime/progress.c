@@ -31,6 +31,18 @@ static double share_issued(const weft_block *block, const weft_cursor *cursor)
     return all > 0 ? issued / all : 0;
 }
 
+double weft_session_share(const weft_runner *run, const weft_cursor *root)
+{
+    WEFT_EACH (n, run->plan->root->steps) {
+        const weft_step *step = &run->plan->root->steps.items[n];
+        const weft_cursor *body;
+        if (weft_cursor_step(root, n, &body) == WEFT_UNDER_WAY && body && step->node->is_session &&
+            weft_cursor_is_in_pass(body))
+            return share_issued(step->body, body);
+    }
+    return 1;
+}
+
 weft_run_state weft_run_state_of(const weft_runner *run, const weft_cursor *root)
 {
     const weft_block *block = run->plan->root;

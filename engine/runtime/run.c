@@ -6,7 +6,7 @@
 #include "runtime/saver.h"
 #include "runtime/writer.h"
 
-enum { MOVES_A_TURN = 4096, PROGRESS_MILLISECONDS = 100, SAME_SIGNAL_MILLISECONDS = 500 };
+enum { MOVES_A_TURN = 4096, SAME_SIGNAL_MILLISECONDS = 500 };
 
 static const int taken_signals[] = {SIGINT, SIGTERM, SIGUSR1};
 
@@ -68,7 +68,8 @@ static void attend_to_requests(driver *self)
 {
     weft_runner *run = &self->run;
     const uint64_t limit = run->options->checkpoint.stop_after_launches;
-    if (!self->is_stopping && (run->report->signal || (limit && run->report->launches >= limit)))
+    if (!self->is_stopping &&
+        (run->report->signal || run->context->is_cancelled || (limit && run->report->launches >= limit)))
         self->is_stopping = self->wants_checkpoint = true;
     if (!run->saver) {
         if (self->is_stopping && !run->writer->open_nodes)
@@ -183,7 +184,8 @@ static int start_handles(driver *self)
     if (run->options->on_progress || run->options->on_state) {
         uv_timer_init(&run->loop, &self->progress);
         self->progress.data = self;
-        code = uv_timer_start(&self->progress, on_progress, PROGRESS_MILLISECONDS, PROGRESS_MILLISECONDS);
+        code = uv_timer_start(&self->progress, on_progress, WEFT_PROGRESS_MILLISECONDS,
+                              WEFT_PROGRESS_MILLISECONDS);
     }
     uv_timer_init(&run->loop, &self->next_checkpoint);
     uv_timer_init(&run->loop, &self->second_signal);

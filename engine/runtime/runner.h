@@ -18,6 +18,10 @@ cl_int weft_run_read(const weft_runner *run, int buffer, const int64_t *start, c
 
 /* progress.c */
 
+enum { WEFT_PROGRESS_MILLISECONDS = 100 };
+
 weft_run_state weft_run_state_of(const weft_runner *run, const weft_cursor *root);
+/* Of the pass that a session is making; 1 between passes. */
+double weft_session_share(const weft_runner *run, const weft_cursor *root);
 
 #endif

@@ -18,6 +18,7 @@ struct weft_session {
     weft_error failure;
     weft_runner run;
     weft_cursor *cursor;
+    double began_at, reported_at; /* in the latest run */
 };
 
 static void on_wake(uv_async_t *wake)
@@ -32,6 +33,24 @@ static weft_status outcome(const weft_session *session, weft_error *err)
     return session->run.status;
 }
 
+static weft_status check_cancelled(const weft_session *session, weft_error *err)
+{
+    return session->run.context->is_cancelled ? weft_fail(err, WEFT_INTERRUPTED, "interrupted") : WEFT_OK;
+}
+
+static void attend_to_host(weft_session *session)
+{
+    const double now = weft_now();
+    if (session->options.on_progress && now - session->reported_at >= 1e-3 * WEFT_PROGRESS_MILLISECONDS) {
+        session->reported_at = now;
+        session->options.on_progress(session->options.listener,
+                                     weft_session_share(&session->run, session->cursor),
+                                     now - session->began_at);
+    }
+    if (session->run.status == WEFT_OK && !weft_cursor_is_paused(session->cursor))
+        session->run.status = check_cancelled(session, &session->failure);
+}
+
 /* Issues all that may be, and waits for it. */
 static weft_status catch_up(weft_session *session, weft_error *err)
 {
@@ -40,6 +59,7 @@ static weft_status catch_up(weft_session *session, weft_error *err)
         weft_tickets_collect(run);
         while (run->status == WEFT_OK && weft_cursor_advance(run, session->cursor) == WEFT_MOVED)
             continue;
+        attend_to_host(session);
         if (run->status != WEFT_OK || weft_cursor_is_paused(session->cursor)) {
             weft_run_close_batches(run);
             if (!run->tickets)
@@ -106,8 +126,17 @@ void weft_session_destroy(weft_session *session)
 weft_status weft_session_run(weft_session *session, weft_error *err)
 {
     WEFT_TRY(outcome(session, err));
+    WEFT_TRY(check_cancelled(session, err));
     session->run.session_runs++;
+    session->began_at = session->reported_at = weft_now();
     return catch_up(session, err);
+}
+
+void weft_session_follow(weft_session *session,
+                         void (*on_progress)(void *listener, double share, double seconds), void *listener)
+{
+    session->options.on_progress = on_progress;
+    session->options.listener = listener;
 }
 
 /* A buffer that the host may touch. */

@@ -1,2 +1,2 @@
 add_executable(integrals_stepwise stepwise.c)
-target_link_libraries(integrals_stepwise PRIVATE weft_stages)
+target_link_libraries(integrals_stepwise PRIVATE weft::weft m)

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "stages/integrals/integrals.h"
+#include "weft/case.h"
 #include "weft/session.h"
 
 enum { STEPS = 8 };

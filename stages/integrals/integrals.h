@@ -18,9 +18,6 @@ extern const weft_stage weft_stage_integrals_directions, weft_stage_integrals_ph
         &weft_stage_integrals_weigh, &weft_stage_integrals_orient, &weft_stage_integrals_shift,        \
         &weft_stage_integrals_assemble,
 
-/* With the setting "stepwise", the first node that depends on the buffer A: a session's `run_from`. */
-#define WEFT_INTEGRALS_STEP "check A"
-
 extern const weft_front_end weft_front_end_integrals;
 
 #endif

@@ -1,7 +1,8 @@
 /* Prefixes of graphs: what they save, and that the engine accepts one at any moment of any kind of input. */
 #include <glob.h>
 
-#include "parity/prefix.h"
+#include "base/text.h"
+#include "parity/search.h"
 #include "stages/case.h"
 #include "support/scratch.h"
 #include "support/testing.h"
@@ -34,13 +35,22 @@ static void close_subject(subject *input)
     weft_arena_release(&input->arena);
 }
 
+static weft_prefix *prefix_at(const subject *input, const weft_moment *moment)
+{
+    weft_error err;
+    weft_prefix *prefix = NULL;
+    assert_ok(weft_prefix_create(input->graph, moment, &prefix, &err), &err);
+    return prefix;
+}
+
 static const char *saved_at(subject *input, weft_moment moment)
 {
-    const bool *is_saved = weft_prefix_handed_on(&moment, input->graph, &input->arena);
+    weft_prefix *prefix = prefix_at(input, &moment);
     weft_text names = {.arena = &input->arena};
-    WEFT_EACH (n, input->graph->buffers)
-        if (is_saved[n])
-            weft_text_add(&names, "%s", input->graph->buffers.items[n].name);
+    for (int n = 0; n < prefix->buffer_count; n++)
+        if (prefix->buffers[n].is_handed_on)
+            weft_text_add(&names, "%s", prefix->buffers[n].name);
+    weft_prefix_destroy(prefix);
     return weft_text_string(&names);
 }
 
@@ -62,6 +72,12 @@ static void a_prefix_saves_only_what_the_rest_reads(void **state)
     assert_string_equal(saved_at(&input, (weft_moment){1, {{0, 1}, {4, 2}}}), "ac");
     assert_string_equal(saved_at(&input, (weft_moment){0, {{0, 2}}}), "c");
     assert_string_equal(saved_at(&input, (weft_moment){0, {{0, 3}}}), "d");
+    const weft_moment outside[] = {
+        {0, {{0, 4}}}, {1, {{0, 0}, {0, 1}}}, {1, {{0, 1}, {0, -1}}}, {.depth = 17}};
+    for (size_t n = 0; n < WEFT_COUNT(outside); n++)
+        assert_int_equal(
+            weft_prefix_create(input.graph, &outside[n], &(weft_prefix *){NULL}, &(weft_error){0}),
+            WEFT_BAD_INPUT);
     close_subject(&input);
 }
 
@@ -74,10 +90,11 @@ static void a_complex_buffer_is_written_by_a_node_that_sets_one_part(void **stat
                        "{'z.re': '2'}}]}");
     subject input;
     open_subject("g.weft.json", &input);
-    for (int part = 0; part < 2; part++) {
-        assert_string_equal(weft_prefix_dataset(input.graph, part, &input.arena), "z");
-        assert_int_equal(weft_prefix_last_writer(&(weft_moment){0, {{0, 2}}}, input.graph, part), 1);
-    }
+    weft_prefix *prefix = prefix_at(&input, &(weft_moment){0, {{0, 2}}});
+    assert_int_equal(prefix->buffer_count, 1);
+    assert_string_equal(prefix->buffers[0].dataset, "z");
+    assert_int_equal(prefix->buffers[0].last_writer, 1);
+    weft_prefix_destroy(prefix);
     close_subject(&input);
 }
 
@@ -85,12 +102,13 @@ static void plan_prefix(subject *input, const weft_moment *moment, const weft_de
 {
     weft_error err;
     json_t *root = weft_document_root(input->lowered->document), *whole = json_copy(root);
-    json_t *nodes = weft_prefix_nodes(moment, input->lowered->document, &input->arena);
-    json_object_set_new(root, "outputs",
-                        weft_prefix_outputs(input->graph,
-                                            weft_prefix_handed_on(moment, input->graph, &input->arena),
-                                            &input->arena));
-    json_object_set_new(root, "nodes", nodes);
+    weft_prefix *prefix = prefix_at(input, moment);
+    bool *is_saved = WEFT_NEW(&input->arena, bool, prefix->buffer_count);
+    for (int n = 0; n < prefix->buffer_count; n++)
+        is_saved[n] = prefix->buffers[n].is_handed_on;
+    json_object_set_new(root, "outputs", weft_search_outputs(prefix, is_saved));
+    json_object_set(root, "nodes", prefix->nodes);
+    weft_prefix_destroy(prefix);
     weft_graph *graph = NULL;
     weft_plan *plan = NULL;
     assert_ok(load(input->lowered, &graph, &err), &err);

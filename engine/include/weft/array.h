@@ -8,6 +8,8 @@
 
 #include "weft/status.h"
 
+WEFT_API_BEGIN
+
 enum { WEFT_MAX_RANK = 4 };
 
 typedef enum { WEFT_F32, WEFT_F64, WEFT_U8, WEFT_I32, WEFT_I64 } weft_type;
@@ -46,5 +48,7 @@ weft_status weft_array_check_part(const char *source, weft_part part, const weft
 weft_status weft_array_load_part(const char *source, weft_part part, weft_array *array, weft_error *err);
 
 weft_status weft_array_save_npy(const char *path, const weft_array *array, weft_error *err);
+
+WEFT_API_END
 
 #endif

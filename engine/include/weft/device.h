@@ -8,6 +8,8 @@
 
 #include "weft/status.h"
 
+WEFT_API_BEGIN
+
 /* Plain data, so a plan can be made for a device that is not there. */
 typedef struct {
     int index; /* in the order of `weft devices` */
@@ -40,5 +42,10 @@ typedef struct weft_context weft_context;
 weft_status weft_context_create(const weft_device *device, weft_context **out, weft_error *err);
 void weft_context_destroy(weft_context *context);
 const weft_device *weft_context_device(const weft_context *context);
+/* While this is set, runs and sessions in the context end with WEFT_INTERRUPTED. Any thread, callback or
+ * signal handler may call it. */
+void weft_context_set_cancelled(weft_context *context, bool is_cancelled);
+
+WEFT_API_END
 
 #endif

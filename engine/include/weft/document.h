@@ -7,11 +7,15 @@
 #include "weft/json.h"
 #include "weft/output.h"
 
+WEFT_API_BEGIN
+
 typedef struct weft_document weft_document;
 
 weft_status weft_document_read(const char *path, weft_document **out, weft_error *err);
 /* Takes the reference to root, also on failure. Messages name `path`, and files are found beside it. */
 weft_status weft_document_create(const char *path, json_t *root, weft_document **out, weft_error *err);
+/* The same from JSON text. */
+weft_status weft_document_parse(const char *path, const char *text, weft_document **out, weft_error *err);
 void weft_document_destroy(weft_document *document);
 
 json_t *weft_document_root(const weft_document *document);
@@ -57,5 +61,7 @@ bool weft_document_has_stage(const weft_document *document, const char *stage);
 /* Stages graph.weft.json, its tables, and a copy of each file that it names, so that the folder runs alone.
  */
 weft_status weft_document_export(const weft_document *document, weft_output *output, weft_error *err);
+
+WEFT_API_END
 
 #endif

@@ -8,6 +8,8 @@
 
 #include "weft/status.h"
 
+WEFT_API_BEGIN
+
 /* A value and the way to it. A cursor borrows its parent, so parents live further up the stack. */
 typedef struct weft_json {
     json_t *value;                  /* NULL for a key that is absent */
@@ -20,6 +22,8 @@ enum { WEFT_JSON_TRAILING_COMMAS = 1 };
 
 /* Skips a BOM and refuses duplicate keys. The caller owns *out. */
 weft_status weft_json_load(const char *path, unsigned flags, json_t **out, weft_error *err);
+/* The same for text in memory, which messages call `name`. */
+weft_status weft_json_parse(const char *name, const char *text, json_t **out, weft_error *err);
 /* Writes JSON laid out for people; every number reads back the same. */
 weft_status weft_json_save(const char *path, json_t *root, weft_error *err);
 
@@ -43,5 +47,7 @@ weft_status weft_json_object(const weft_json *at, weft_error *err);
 weft_status weft_json_choice(const weft_json *at, const char *const *choices, int *out, weft_error *err);
 /* Refuses, with a suggestion, any key outside a NULL-terminated list. */
 weft_status weft_json_known_keys(const weft_json *object, const char *const *keys, weft_error *err);
+
+WEFT_API_END
 
 #endif

@@ -8,6 +8,8 @@
 #include "weft/device.h"
 #include "weft/stage.h"
 
+WEFT_API_BEGIN
+
 typedef struct {
     cl_context context;
     cl_device_id device;
@@ -30,5 +32,7 @@ weft_status weft_library_build(const weft_library_site *site, const char *source
 
 /* WEFT_OK for CL_SUCCESS; else WEFT_FAILED with "what: call failed with CL_OUT_OF_RESOURCES". */
 weft_status weft_cl_check(cl_int code, const char *what, const char *call, weft_error *err);
+
+WEFT_API_END
 
 #endif

@@ -5,6 +5,8 @@
 
 #include "weft/status.h"
 
+WEFT_API_BEGIN
+
 typedef struct weft_output weft_output;
 
 /* Makes the folder and its parents if they are missing. */
@@ -21,5 +23,7 @@ void weft_output_destroy(weft_output *output);
 void weft_output_abandon(weft_output *output);
 /* Removes the files that killed runs had staged in a folder. No other run may be using it. */
 void weft_output_remove_unfinished(const char *folder);
+
+WEFT_API_END
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "weft/weft.h"
 
+WEFT_API_BEGIN
+
 typedef struct weft_session weft_session;
 
 typedef struct weft_session_options {
@@ -33,5 +35,10 @@ weft_status weft_session_read(weft_session *session, const char *buffer, void *d
 /* Runs the nodes, and waits for them. Every buffer keeps its value for the next run. After a failure, every
  * later run, read and write fails with the same message. */
 weft_status weft_session_run(weft_session *session, weft_error *err);
+/* Has later runs call this about ten times a second, on the thread that runs them. NULL ends that. */
+void weft_session_follow(weft_session *session,
+                         void (*on_progress)(void *listener, double share, double seconds), void *listener);
+
+WEFT_API_END
 
 #endif

@@ -5,6 +5,8 @@
 
 #include "weft/array.h"
 
+WEFT_API_BEGIN
+
 typedef struct {
     const char *sink;   /* the node's "sink" */
     const char *buffer; /* as the entry names it */
@@ -21,5 +23,7 @@ typedef struct {
     /* Runs on another thread, one call at a time. A failure ends the run. */
     weft_status (*take)(void *state, const weft_sink_slab *slab, weft_error *err);
 } weft_sink;
+
+WEFT_API_END
 
 #endif

@@ -9,6 +9,8 @@
 #include "weft/array.h"
 #include "weft/json.h"
 
+WEFT_API_BEGIN
+
 typedef enum { WEFT_READ = 1, WEFT_WRITE = 2, WEFT_UPDATE = WEFT_READ | WEFT_WRITE } weft_mode;
 
 /* How the items of a node share a view that they update. */
@@ -81,5 +83,12 @@ typedef struct {
     const struct weft_library *library; /* in place of a body; see weft/library.h */
     int line_vectors; /* 2 asks for twice the lanes in f64, to hide the latency of a recurrence */
 } weft_stage;
+
+/* One list of the stages of two, such as weft_builtin_stages and your own. NULL ends each, and either may be
+ * NULL. Refuses a name that is taken and a descriptor that lacks a part. The caller frees *out. */
+weft_status weft_stages_join(const weft_stage *const *first, const weft_stage *const *second,
+                             const weft_stage ***out, weft_error *err);
+
+WEFT_API_END
 
 #endif

@@ -2,6 +2,10 @@
 #ifndef WEFT_STATUS_H
 #define WEFT_STATUS_H
 
+#include "weft/api.h"
+
+WEFT_API_BEGIN
+
 typedef enum {
     WEFT_OK,
     WEFT_FAILED,    /* the device, the disk or the computation */
@@ -31,5 +35,7 @@ void weft_error_prefix(weft_error *err, const char *format, ...) WEFT_PRINTF(2, 
 
 /* A macro, so that static analysis sees which status comes back. */
 #define weft_fail(err, status, ...) (weft_error_set((err), __VA_ARGS__), (status))
+
+WEFT_API_END
 
 #endif

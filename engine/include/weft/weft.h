@@ -9,7 +9,12 @@
 #include "weft/sink.h"
 #include "weft/stage.h"
 
+WEFT_API_BEGIN
+
 #define WEFT_VERSION "0.1.0"
+
+/* That of the library, which may be later than that of the headers. */
+const char *weft_version(void);
 
 typedef struct weft_graph weft_graph;
 typedef struct weft_plan weft_plan;
@@ -157,5 +162,7 @@ typedef struct {
 
 weft_status weft_run(const weft_plan *plan, weft_context *context, const weft_run_options *options,
                      weft_run_report *report, weft_error *err);
+
+WEFT_API_END
 
 #endif

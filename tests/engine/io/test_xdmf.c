@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "io/result_file.h"
-#include "io/xdmf.h"
 #include "support/command.h"
 #include "support/scratch.h"
 #include "support/testing.h"

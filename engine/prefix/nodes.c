@@ -1,7 +1,7 @@
-#include "parity/prefix.h"
-
+/* Ends a copy of the document's nodes at a moment. */
 #include <inttypes.h>
-#include <string.h>
+
+#include "prefix/prefix.h"
 
 json_t *weft_moment_nodes(const weft_moment *moment, const weft_document *document, int level)
 {
@@ -63,10 +63,11 @@ static void leave_out_rest(cutter *cut, json_t *nodes, size_t first)
     }
 }
 
-json_t *weft_prefix_nodes(const weft_moment *moment, const weft_document *document, weft_arena *arena)
+bool weft_prefix_cut_nodes(weft_prefix *prefix, const weft_moment *moment, const weft_document *document,
+                           weft_arena *arena)
 {
-    json_t *all = json_deep_copy(weft_moment_nodes(moment, document, 0)), *nodes = all;
-    cutter cut = {arena, moment, {.arena = arena}, !all};
+    json_t *nodes = prefix->nodes = json_deep_copy(weft_moment_nodes(moment, document, 0));
+    cutter cut = {arena, moment, {.arena = arena}, !nodes};
     for (int level = 0; level <= moment->depth && !cut.has_failed; level++) {
         const size_t done = (size_t)moment->levels[level].done;
         leave_out_rest(&cut, nodes, done + (level < moment->depth));
@@ -75,43 +76,5 @@ json_t *weft_prefix_nodes(const weft_moment *moment, const weft_document *docume
             nodes = json_object_get(json_array_get(nodes, done), "nodes");
         }
     }
-    if (!cut.has_failed)
-        return all;
-    json_decref(all);
-    return NULL;
-}
-
-/* A part of a complex buffer is saved with the other. */
-static const char *whole_name(const weft_buffer *buffer, weft_arena *arena)
-{
-    if (buffer->part == WEFT_NOT_COMPLEX)
-        return buffer->name;
-    return weft_arena_format(arena, "%.*s", (int)(strrchr(buffer->name, '.') - buffer->name), buffer->name);
-}
-
-const char *weft_prefix_dataset(const weft_graph *graph, int buffer, weft_arena *arena)
-{
-    const char *name = whole_name(&graph->buffers.items[buffer], arena);
-    const int known = weft_names_find(&graph->outputs.names, name);
-    const bool is_group = known >= graph->outputs.results.count || strcmp(name, "frames") == 0;
-    if (is_group || (known >= 0 && graph->outputs.results.items[known].dataset.grows))
-        return weft_arena_format(arena, "%s (buffer)", name);
-    return name;
-}
-
-json_t *weft_prefix_outputs(const weft_graph *graph, const bool *is_saved, weft_arena *arena)
-{
-    json_t *outputs = json_array();
-    WEFT_EACH (n, graph->buffers) {
-        const weft_buffer *buffer = &graph->buffers.items[n];
-        if (!is_saved[n] || (buffer->part == WEFT_IMAGINARY_PART && is_saved[n - 1]))
-            continue;
-        json_t *entry = json_pack("{ssss}", "buffer", whole_name(buffer, arena), "dataset",
-                                  weft_prefix_dataset(graph, n, arena));
-        if (json_array_append_new(outputs, entry) != 0) {
-            json_decref(outputs);
-            return NULL;
-        }
-    }
-    return outputs;
+    return !cut.has_failed;
 }

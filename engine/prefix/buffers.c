@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "graph/region.h"
-#include "parity/prefix.h"
+#include "prefix/prefix.h"
 
 typedef struct {
     weft_arena *arena;
@@ -47,12 +47,6 @@ static const weft_nodes *nodes_at(const weft_moment *moment, const weft_graph *g
     return loop ? &loop->nodes : level ? &none : &graph->nodes;
 }
 
-int64_t weft_prefix_most_passes(const weft_moment *moment, const weft_graph *graph)
-{
-    const weft_node *loop = loop_around(moment, graph, moment->depth);
-    return loop ? (int64_t)WEFT_MIN(loop->count->range.hi, 1e15) : 0;
-}
-
 static void follow_aside(const survey *ahead, const weft_nodes *nodes, const weft_box *replaced);
 
 /* `replaced` has, by buffer, a box that has surely been written since the moment. */
@@ -93,7 +87,8 @@ static bool writes(const weft_node *node, int buffer)
     return false;
 }
 
-int weft_prefix_last_writer(const weft_moment *moment, const weft_graph *graph, int buffer)
+/* Of the buffer or its other part. */
+static int last_writer(const weft_moment *moment, const weft_graph *graph, int buffer)
 {
     const weft_nodes *nodes = nodes_at(moment, graph, moment->depth);
     const weft_part part = graph->buffers.items[buffer].part;
@@ -107,7 +102,7 @@ int weft_prefix_last_writer(const weft_moment *moment, const weft_graph *graph, 
     return -1;
 }
 
-bool *weft_prefix_handed_on(const weft_moment *moment, const weft_graph *graph, weft_arena *arena)
+static const bool *handed_on(const weft_moment *moment, const weft_graph *graph, weft_arena *arena)
 {
     const survey ahead = {arena, graph, WEFT_NEW(arena, bool, graph->buffers.count)};
     weft_box *replaced = WEFT_NEW(arena, weft_box, graph->buffers.count);
@@ -122,7 +117,43 @@ bool *weft_prefix_handed_on(const weft_moment *moment, const weft_graph *graph, 
     }
     const weft_moment begun = {.levels[0].done = moment->levels[0].done + (moment->depth > 0)};
     WEFT_EACH (n, graph->buffers)
-        ahead.is_read[n] = ahead.is_read[n] && !graph->buffers.items[n].is_internal &&
-                           weft_prefix_last_writer(&begun, graph, n) >= 0;
+        ahead.is_read[n] = ahead.is_read[n] && last_writer(&begun, graph, n) >= 0;
     return ahead.is_read;
+}
+
+/* A part of a complex buffer is saved with the other. */
+static const char *whole_name(const weft_buffer *buffer, weft_arena *arena)
+{
+    if (buffer->part == WEFT_NOT_COMPLEX)
+        return buffer->name;
+    return weft_arena_format(arena, "%.*s", (int)(strrchr(buffer->name, '.') - buffer->name), buffer->name);
+}
+
+static const char *dataset_of(const weft_graph *graph, const char *name, weft_arena *arena)
+{
+    const int known = weft_names_find(&graph->outputs.names, name);
+    const bool is_group = known >= graph->outputs.results.count || strcmp(name, "frames") == 0;
+    if (is_group || (known >= 0 && graph->outputs.results.items[known].dataset.grows))
+        return weft_arena_format(arena, "%s (buffer)", name);
+    return name;
+}
+
+void weft_prefix_survey(weft_prefix *prefix, const weft_moment *moment, const weft_graph *graph,
+                        weft_arena *arena)
+{
+    const weft_node *loop = moment->depth ? loop_around(moment, graph, moment->depth) : NULL;
+    const bool *is_handed_on = handed_on(moment, graph, arena);
+    weft_prefix_buffer *buffers = WEFT_NEW(arena, weft_prefix_buffer, graph->buffers.count);
+    WEFT_EACH (n, graph->buffers) {
+        const weft_buffer *buffer = &graph->buffers.items[n];
+        if (buffer->is_internal || buffer->part == WEFT_IMAGINARY_PART)
+            continue;
+        const char *name = whole_name(buffer, arena);
+        buffers[prefix->buffer_count++] =
+            (weft_prefix_buffer){name, dataset_of(graph, name, arena),
+                                 is_handed_on[n] || (buffer->part == WEFT_REAL_PART && is_handed_on[n + 1]),
+                                 last_writer(moment, graph, n)};
+    }
+    prefix->buffers = buffers;
+    prefix->most_passes = loop ? (int64_t)WEFT_MIN(loop->count->range.hi, 1e15) : 0;
 }
