@@ -15,3 +15,12 @@ target_link_libraries(weft_base PUBLIC PkgConfig::jansson m ${HDF5_C_LIBRARIES})
 
 file(GLOB bodies CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/kernels_cl/engine/*.cl")
 weft_embed(weft_engine ${bodies})
+
+option(WEFT_MPI "Run on several processes under mpirun, if MPI is installed" ON)
+if(WEFT_MPI)
+  find_package(MPI COMPONENTS C)
+endif()
+if(WEFT_MPI AND MPI_C_FOUND)
+  set_source_files_properties(mpi/team_processes.c PROPERTIES COMPILE_DEFINITIONS WEFT_HAS_MPI)
+  target_link_libraries(weft_engine PRIVATE MPI::MPI_C)
+endif()

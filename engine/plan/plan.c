@@ -113,9 +113,9 @@ static weft_status run_passes(weft_plan *plan, weft_error *err)
     WEFT_TRY(weft_check_buffer_sizes(plan, true, err));
     weft_assign_queues(plan);
     if (weft_find_fences(plan)) {
-        *plan = (weft_plan){
-            plan->arena,           plan->graph, plan->device, plan->options, .is_preview = plan->is_preview,
-            .fenced = plan->fenced};
+        *plan = (weft_plan){plan->arena,           plan->graph, plan->device,
+                            plan->options,         plan->ranks, .is_preview = plan->is_preview,
+                            .fenced = plan->fenced};
         return run_passes(plan, err);
     }
     WEFT_TRY(weft_place_in_memory(plan, err));
@@ -133,6 +133,7 @@ static weft_status create(const weft_graph *graph, const weft_device *device,
     plan->graph = graph;
     plan->device = *device;
     plan->options = *options;
+    plan->ranks = 1;
     plan->is_preview = is_preview;
     weft_status status = run_passes(plan, err);
     if (status == WEFT_OK && getenv("WEFT_VERIFY_PLANS"))

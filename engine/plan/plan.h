@@ -139,6 +139,7 @@ struct weft_plan {
     const weft_graph *graph;
     weft_device device;
     weft_plan_options options; /* with the shape settled */
+    int ranks;                 /* each with a device like this one */
     weft_nodes nodes;
     WEFT_LIST(weft_placed) buffers;
     weft_block *root;

@@ -6,6 +6,7 @@
 #include <uv.h>
 
 #include "io/dataset.h"
+#include "mpi/team.h"
 #include "plan/plan.h"
 #include "runtime/context.h"
 
@@ -45,6 +46,7 @@ typedef struct {
 struct weft_runner {
     const weft_plan *plan;
     weft_context *context;
+    weft_team *team; /* NULL for a run on one device */
     const weft_run_options *options;
     weft_run_report *report;
     weft_status status; /* the first failure */
