@@ -8,17 +8,25 @@
 #include "stages/fft/fft.h"
 #include "stages/fft/libraries.h"
 
-#define FUNCTIONS(F)                                                                                      \
-    F(clfftSetup)                                                                                         \
-    F(clfftTeardown)                                                                                      \
-    F(clfftCreateDefaultPlan) F(clfftDestroyPlan) F(clfftSetPlanPrecision) F(clfftSetLayout)              \
-        F(clfftSetPlanBatchSize) F(clfftSetPlanInStride) F(clfftSetPlanOutStride) F(clfftSetPlanDistance) \
-            F(clfftSetPlanScale) F(clfftBakePlan) F(clfftEnqueueTransform)
-#define DECLARE(function) __typeof__(function) *(function);
-#define LOAD(function) is_whole &= load_function(module, #function, (void *)&plan->function);
+#define FUNCTIONS(F)           \
+    F(clfftSetup);             \
+    F(clfftTeardown);          \
+    F(clfftCreateDefaultPlan); \
+    F(clfftDestroyPlan);       \
+    F(clfftSetPlanPrecision);  \
+    F(clfftSetLayout);         \
+    F(clfftSetPlanBatchSize);  \
+    F(clfftSetPlanInStride);   \
+    F(clfftSetPlanOutStride);  \
+    F(clfftSetPlanDistance);   \
+    F(clfftSetPlanScale);      \
+    F(clfftBakePlan);          \
+    F(clfftEnqueueTransform)
+#define DECLARE(function) __typeof__(function) *(function)
+#define LOAD(function) is_whole &= load_function(module, #function, (void *)&plan->function)
 
 typedef struct {
-    FUNCTIONS(DECLARE)
+    FUNCTIONS(DECLARE);
     clfftPlanHandle handle;
     clfftDirection direction;
     bool is_set_up;
@@ -43,7 +51,7 @@ static weft_status set_up(clfft_plan *plan, weft_error *err)
     if (!module)
         return weft_fail(err, WEFT_FAILED, "clFFT is not installed (%s); Debian has it as libclfft2",
                          dlerror());
-    FUNCTIONS(LOAD)
+    FUNCTIONS(LOAD);
     dlclose(module);
     clfftSetupData version;
     clfftInitSetupData(&version);

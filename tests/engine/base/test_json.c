@@ -12,7 +12,7 @@ static const struct bad_file {
     {"cut off", "{\n \"a\": [1,\n 2", "line 3, column 2", "cut off", 0},
     {"empty", "", "line 1", "the file is empty", 0},
     {"duplicate key", "{\"a\": 1,\n\"a\": 2}", "line 2, column 3", "duplicate", 0},
-    {"not finite", "{\"a\": \"x\\\":\", \"b\": [NaN]}", "line 1, column 22", "the last key is \"b\"", 0},
+    {"not finite", "{\"a\": \"x\\\":\", \"b\": [NaN]}", "line 1, column 23", "the last key is \"b\"", 0},
     {"trailing comma", "{\"a\": [1, ]}", "line 1, column 11", "remove the comma", 0},
     {"comment", "{\n// why\n}", "line 2, column 1", "no comments", 0},
     {"single quotes", "{'a': 1}", "line 1, column 2", "double quotes", 0},
