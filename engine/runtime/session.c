@@ -87,8 +87,11 @@ static weft_status set_up(weft_session *session, const weft_document *document, 
     WEFT_TRY(
         weft_plan_create(session->graph, weft_context_device(context), &options->plan, &session->plan, err));
     session->exchange = find_exchange(session->plan);
-    session->run =
-        (weft_runner){session->plan, context, &session->options, &session->report, .err = &session->failure};
+    session->run = (weft_runner){.plan = session->plan,
+                                 .context = context,
+                                 .options = &session->options,
+                                 .report = &session->report,
+                                 .err = &session->failure};
     WEFT_TRY(weft_runner_open(&session->run, on_wake, err));
     session->cursor = weft_cursor_create(session->plan->root);
     if (!session->cursor)
