@@ -16,10 +16,13 @@ INLINE int bin_on(global const problem *in, global const axis_row *axis, double 
     return (int)least(most((value - axis->low) * axis->per_width, 0), axis->count - 1);
 }
 
-/* Adds the value's offset to *bin. Here the last bin holds its upper edge too. */
+/* Adds the value's offset to *bin. Here the last bin holds its upper edge too. A beam may lie on an edge, so the
+ * edges overrule the rounding of a division by the width. */
 INLINE bool filter_on(global const problem *in, global const axis_row *axis, double value, int *bin)
 {
-    *bin += axis->stride * bin_on(in, axis, value);
+    const int near = bin_on(in, axis, value);
+    global const double *edges = &in->edges[axis->first_edge + near];
+    *bin += axis->stride * clamp(near + (value >= edges[1]) - (value < edges[0]), 0, axis->count - 1);
     return value >= axis->low && value <= axis->high;
 }
 

@@ -30,7 +30,8 @@ INLINE void score_current(global const problem *in, hook_row hook, const particl
 {
     global const tally_row *tally = &in->tallies[hook.tally];
     int bin = first_bin(in, p) + hook.bin;
-    if (HAS_TIME && !filter_on(in, &tally->axes[AXIS_TIME], p->time, &bin))
+    global const axis_row *time = &tally->axes[AXIS_TIME];
+    if (HAS_TIME && (p->time == time->high || !filter_on(in, time, p->time, &bin)))
         return;
     if (!filter_flight(in, tally, p, &bin))
         return;

@@ -43,6 +43,27 @@ static void the_beam_is_attenuated_from_where_it_meets_the_face(void **state)
     assert_true(*transport_read("beam.out", "runtime/total", "1") > 0);
 }
 
+/* The beam has mu = 0 and azimuth 0, and meets the planes at 0.25 and 1 s. Neither 0.1 nor 0.2 divided by
+ * the width of these bins rounds to a whole number. */
+static void a_bin_holds_its_lower_edge(void **state)
+{
+    (void)state;
+    scratch_write_json(
+        CASE,
+        "{'materials': {'void': {}}, 'sources': [" BEAM "], 'settings': {'N_particle': 4, 'N_batch': 2},"
+        " 'surfaces': {'a': {'type': 'PlaneX', 'x': 0.25}, 'b': {'type': 'PlaneX', 'x': 1}},"
+        " 'cells': {'near': {'region': '-a', 'fill': 'void'}, 'far': {'region': '-b | +b', 'fill': 'void'}},"
+        " 'tallies': {'mu': {'scores': ['flux'], 'mu': [-0.1, 0, 0.1, 0.2]},"
+        "   'azi': {'scores': ['flux'], 'azi': [-0.2, -0.1, 0, 0.1]},"
+        "   'a': {'scores': ['current-out'], 'surface': 'a', 'time': [0, 0.25, 0.5, 0.75, 1]},"
+        "   'b': {'scores': ['current-out'], 'surface': 'b', 'time': [0, 0.5, 1]}}}");
+    transport_expect(run_weft("run", CASE), 0, "");
+    transport_assert_estimates("beam.out", "mu/flux", "3", (double[]){0, 1, 0}, 0);
+    transport_assert_estimates("beam.out", "azi/flux", "3", (double[]){0, 0, 1}, 0);
+    transport_assert_estimates("beam.out", "a/current-out", "4", (double[]){0, 1, 0, 0}, 0);
+    transport_assert_estimates("beam.out", "b/current-out", "2", (double[]){0, 0}, 0);
+}
+
 static int count_lines(const char *text, const char *start)
 {
     int count = 0;
@@ -77,6 +98,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(the_beam_is_attenuated_from_where_it_meets_the_face),
+        scratch_test(a_bin_holds_its_lower_edge),
         scratch_test(a_few_lost_particles_are_counted_and_named),
         scratch_test(many_that_would_fly_for_ever_end_the_run),
     };
