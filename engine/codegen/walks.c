@@ -40,6 +40,23 @@ static const char *body_test(const weft_walk_code *code, const weft_expr *when, 
                         : when_test(code, when);
 }
 
+static void emit_folding(const weft_walk_code *code)
+{
+    weft_emitter *emit = code->emit;
+    const weft_walk_plan *walk = code->walk;
+    if (walk->sum_copies == 1 || !walk->sums.count)
+        return;
+    weft_open(emit, "if (weft_job == %d) ", WEFT_JOB_FOLD);
+    WEFT_EACH (n, walk->sums) {
+        const weft_sums *sums = &walk->sums.items[n];
+        weft_line(emit, "WEFT_SHARE_OUT(%" PRId64 "L, %d)", sums->cells, most_in_a_chunk(code));
+        weft_line(emit, "    weft_fold(weft_all_sums + %" PRId64 " + %d * weft_index, %d, %d, %" PRId64 ");",
+                  sums->offset, sums->width, sums->width, walk->sum_copies, walk->sum_words);
+    }
+    weft_line(emit, "return;");
+    weft_close(emit);
+}
+
 static void emit_settling(const weft_walk_code *code)
 {
     weft_emitter *emit = code->emit;
@@ -50,7 +67,7 @@ static void emit_settling(const weft_walk_code *code)
         const weft_sums *sums = &walk->sums.items[n];
         const char *cell = weft_code(emit, "%s[weft_index]", weft_walk_buffer(code, sums->buffer));
         weft_open(emit, "WEFT_SHARE_OUT(%" PRId64 "L, %d) ", sums->cells, chunk);
-        if (emit->plan->buffers.items[sums->buffer].buffer.form.type == WEFT_I64)
+        if (sums->width == 1)
             weft_line(emit,
                       "weft_settle_integer(&%s, weft_all_sums + %" PRId64 " + weft_index, %d, %" PRId64 ");",
                       cell, sums->offset, walk->sum_copies, walk->sum_words);
@@ -178,8 +195,10 @@ static void emit_fused(const weft_walk_code *code)
     for (int n = 0; n < feeders; n = end_of_chain(&walk->nodes, n))
         weft_line(emit, "const long weft_first%d = weft_first%d + %s;", end_of_chain(&walk->nodes, n), n,
                   inputs_of(code, walk->nodes.items[n]));
-    weft_line(emit, "if (!get_global_id(0)) weft_state[WEFT_TOTAL] = weft_first%d;", feeders);
-    weft_open(emit, "WEFT_CLAIM_INPUTS(weft_first%d, %d) ", feeders, most_in_a_chunk(code));
+    weft_line(emit, "const long weft_total = WEFT_OWN_COUNT(weft_first%d);", feeders);
+    weft_line(emit, "if (!get_global_id(0)) weft_state[WEFT_TOTAL] = weft_total;");
+    weft_open(emit, "WEFT_CLAIM_INPUTS(weft_total, %d) ", most_in_a_chunk(code));
+    weft_line(emit, "const long weft_input = WEFT_OWN_INPUT(weft_own);");
     if (walk->drain)
         weft_line(emit,
                   "if (weft_input < weft_first0) weft_held%d[(*weft_holds%d)++] = weft_from%d[weft_input];",
@@ -214,7 +233,8 @@ static void emit_event(const weft_walk_code *code, int list)
     weft_line(emit,
               "%s weft_item = weft_index < weft_queued ? weft_queues[weft_job * weft_room + weft_index]",
               record_of(code, drain->list));
-    weft_line(emit, "    : weft_from%d[weft_state[WEFT_NEXT] - weft_total + weft_index];", list);
+    weft_line(emit, "    : weft_from%d[WEFT_OWN_INPUT(weft_state[WEFT_NEXT] - weft_total + weft_index)];",
+              list);
     weft_line(emit, "bool weft_has_ended = false;");
     WEFT_EACH (n, drain->bodies) {
         const weft_walk_body *body = &drain->bodies.items[n];
@@ -323,6 +343,7 @@ static void generate_walk(weft_program *program, weft_walk_plan *walk)
         weft_line(&emit, "weft_merge_%d(weft_from0, weft_into0, %s, 1L << weft_job);",
                   first->list->record->number, weft_walk_fact(&code, 0, WEFT_LIST_COUNT));
     } else {
+        emit_folding(&code);
         emit_settling(&code);
         declare_worker(&code);
         (walk->by_events ? emit_by_events : emit_fused)(&code);

@@ -40,19 +40,26 @@ static void use_sums(weft_plan *plan, weft_walk_plan *walk, const weft_node *nod
     const weft_placed *placed = &plan->buffers.items[buffer];
     const weft_type type = placed->buffer.form.type;
     const int64_t cells = (int64_t)(placed->bytes / weft_type_size(type));
+    const int width = type == WEFT_I64 ? 1 : 2;
     const bool defers = plan->options.shape == WEFT_SHAPE_CPU && type != WEFT_I64 &&
                         (uint64_t)cells * 2 * sizeof(int64_t) > plan->device.core_cache_bytes / 4;
     WEFT_PUSH(&plan->arena, walk->sums,
-              (weft_sums){node, buffer, port->exponent, port->fault, cells, walk->sum_words, defers});
-    walk->sum_words += (cells * (type == WEFT_I64 ? 1 : 2) / SUM_ALIGNMENT + 1) * SUM_ALIGNMENT;
+              (weft_sums){node, buffer, port->exponent, port->fault, width, cells, walk->sum_words, defers});
+    walk->sum_words += (cells * width / SUM_ALIGNMENT + 1) * SUM_ALIGNMENT;
 }
 
 static void use_port(weft_plan *plan, weft_walk_plan *walk, const weft_node *node, const weft_walk_port *port)
 {
-    if (port->list)
-        use_list(plan, walk, port->list)->is_appended |= port->use == WEFT_APPENDS;
-    else
-        weft_ints_add(&plan->arena, &walk->buffers, node->accesses.items[port->access].buffer);
+    if (port->list) {
+        weft_walked_list *walked = use_list(plan, walk, port->list);
+        walked->is_appended |= port->use == WEFT_APPENDS;
+        walked->is_scattered |= port->use == WEFT_SCATTERS;
+        return;
+    }
+    const int buffer = node->accesses.items[port->access].buffer;
+    weft_ints_add(&plan->arena, &walk->buffers, buffer);
+    if (port->use == WEFT_SCATTERS)
+        weft_ints_add(&plan->arena, &walk->scattered, buffer);
     if (port->use == WEFT_ACCUMULATES)
         use_sums(plan, walk, node, port);
 }

@@ -33,18 +33,20 @@ enum {
     WEFT_WALK_WINDOW,
     WEFT_WALK_ADMITTED,
     WEFT_WALK_IN_FLIGHT,
+    WEFT_WALK_RANK,
+    WEFT_WALK_RANKS,
     WEFT_WALK_WORDS,
 };
 enum { WEFT_LIST_COUNT, WEFT_LIST_ROOM, WEFT_LIST_LENGTH, WEFT_LIST_WORDS };
 
 /* Jobs from 0 on are the bodies of a drain that runs event by event, twice each: in even and in odd rounds.
  */
-enum { WEFT_JOB_SETTLE = -4, WEFT_JOB_WALK, WEFT_JOB_ADMIT };
+enum { WEFT_JOB_FOLD = -5, WEFT_JOB_SETTLE, WEFT_JOB_WALK, WEFT_JOB_ADMIT };
 
 typedef struct {
     const weft_item_list *list;
     bool is_appended; /* or filtered, which appends the items that stay */
-    bool is_updated, is_filtered, is_drained;
+    bool is_updated, is_scattered, is_filtered, is_drained;
     bool is_rebuilt; /* in a second storage, which then takes the place of the first */
     int held;        /* items that a work-item gathers before it appends them; of a drained list, its stack */
 } weft_walked_list;
@@ -54,6 +56,7 @@ typedef struct {
     const weft_node *node;
     int buffer;
     int exponent, fault;
+    int width;             /* words of a cell: one for an integer, two for a real */
     int64_t cells, offset; /* in words of one copy */
     bool defers;           /* its terms wait until their cells have been fetched */
 } weft_sums;
@@ -65,7 +68,7 @@ typedef struct weft_walk_plan {
     const weft_walk *drain; /* the last node's, or NULL */
     bool by_events;         /* one launch for each body of the drain, on a queue of its items */
     WEFT_LIST(weft_walked_list) lists;
-    weft_ints buffers;
+    weft_ints buffers, scattered; /* all, and those that it scatters into */
     WEFT_LIST(weft_sums) sums;
     int64_t sum_words;
     int sum_copies; /* one for each work-item, or one that all add to atomically */

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "mpi/team.h"
+
 enum {
     FIRST_SLICE_A_WORKER = 1024,
     LEAST_SLICE_A_WORKER = 16,
@@ -46,6 +48,7 @@ void weft_walkers_release(weft_runner *run)
         weft_memory_release(&self->state);
         weft_memory_release(&self->sums);
         free(self->words);
+        free(self->before);
     }
     free(run->walkers);
 }
@@ -57,11 +60,24 @@ static void swap_shelves(weft_shelf *a, weft_shelf *b)
     *b = kept;
 }
 
+/* What a rank has spilt is all its own. */
+static void deal_inputs(weft_walker *self)
+{
+    const weft_team *team = self->is_in_spill ? NULL : self->run->team;
+    self->words[WEFT_WALK_RANK] = weft_team_rank(team);
+    self->words[WEFT_WALK_RANKS] = weft_team_size(team);
+}
+
 static void begin(weft_walker *self, const weft_point *at)
 {
     const weft_walk_plan *walk = self->walk;
     memset(self->words, 0, self->word_bytes);
+    self->inputs = self->spill = (weft_stretch){0, 0};
+    self->is_in_spill = false;
+    self->rounds = FIRST_ROUNDS;
+    deal_inputs(self);
     weft_walker_make_room(self);
+    weft_walker_prepare_merge(self);
     WEFT_EACH (n, walk->values) {
         const weft_value value = weft_expr_value(walk->values.items[n], at);
         cl_long *word = &self->words[weft_walk_first_value(walk) + n];
@@ -69,9 +85,6 @@ static void begin(weft_walker *self, const weft_point *at)
         if (!walk->values.items[n]->is_integer)
             memcpy(word, &value.real, sizeof *word);
     }
-    self->inputs = self->spill = (weft_stretch){0, 0};
-    self->is_in_spill = false;
-    self->rounds = FIRST_ROUNDS;
 }
 
 static weft_progress launch_rounds(weft_walker *self)
@@ -95,6 +108,7 @@ static weft_progress launch_slice(weft_walker *self)
     self->words[WEFT_WALK_END] =
         WEFT_MIN(done + self->slice, self->is_in_spill ? self->spill.total : INT64_MAX);
     self->words[WEFT_WALK_WINDOW] = self->slice;
+    deal_inputs(self);
     if (drain)
         *weft_walker_word(self, weft_walked_list_of(self->walk, drain->list), WEFT_LIST_COUNT) =
             self->is_in_spill ? self->spill.total : weft_items_of(self->run, drain->list)->count;
@@ -139,6 +153,9 @@ static weft_progress finish(weft_walker *self)
 
 static weft_progress commit(weft_walker *self)
 {
+    weft_walker_merge(self);
+    if (self->run->status != WEFT_OK)
+        return WEFT_BLOCKED;
     if (self->walk->sums.count)
         weft_walker_launch(self, WEFT_JOB_SETTLE, (size_t)self->walk->workers);
     WEFT_EACH (n, self->walk->lists) {

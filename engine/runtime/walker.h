@@ -27,6 +27,7 @@ typedef struct weft_walker {
     weft_stretch inputs, spill;
     int rounds;
     double launched_at;
+    uint64_t *before; /* on several ranks: what was there where the step writes in place */
 } weft_walker;
 
 static inline cl_long *weft_walker_word(const weft_walker *self, int list, int word)
@@ -42,12 +43,21 @@ static inline weft_items *weft_walker_items(const weft_walker *self, int list)
 /* walker_room.c */
 
 weft_shelf *weft_walker_destination(weft_walker *self, int list);
+/* How many items the destination has before anything is appended. */
+int64_t weft_walker_first_length(const weft_walker *self, int list);
 void weft_walker_reserve_work(weft_walker *self, int list);
 /* Enlarges each list that has overflowed, to what all the inputs would append at the rate so far. False if
  * none has: a body has failed. */
 bool weft_walker_grow(weft_walker *self);
 /* Before the step begins, or begins again. */
 void weft_walker_make_room(weft_walker *self);
+
+/* walker_ranks.c: on one rank these do nothing. */
+
+/* After the room is made, also when the step begins again. */
+void weft_walker_prepare_merge(weft_walker *self);
+/* Before the step is committed: gives every rank what all have summed, appended and written. */
+void weft_walker_merge(weft_walker *self);
 
 /* walker_launch.c */
 

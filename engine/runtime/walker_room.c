@@ -16,8 +16,7 @@ weft_shelf *weft_walker_destination(weft_walker *self, int list)
     return walked->is_drained ? &self->work : walked->is_rebuilt ? &items->back : &items->front;
 }
 
-/* How many items the destination has before anything is appended. */
-static int64_t first_length(const weft_walker *self, int list)
+int64_t weft_walker_first_length(const weft_walker *self, int list)
 {
     const weft_walked_list *walked = &self->walk->lists.items[list];
     return walked->is_drained || walked->is_filtered ? 0 : weft_walker_items(self, list)->count;
@@ -62,7 +61,7 @@ bool weft_walker_grow(weft_walker *self)
     const double factor = fmin(fmax((double)reached.total / fmax((double)reached.done, 1), 1), MOST_GROWTH);
     bool has_grown = false;
     WEFT_EACH (n, self->walk->lists) {
-        const int64_t length = length_reached(self, n), first = first_length(self, n);
+        const int64_t length = length_reached(self, n), first = weft_walker_first_length(self, n);
         if (!self->walk->lists.items[n].is_appended || length <= weft_walker_destination(self, n)->room)
             continue;
         has_grown = true;
@@ -85,13 +84,15 @@ void weft_walker_make_room(weft_walker *self)
         const weft_walked_list *walked = &walk->lists.items[n];
         const weft_items *items = weft_walker_items(self, n);
         *weft_walker_word(self, n, WEFT_LIST_COUNT) = items->count;
-        *weft_walker_word(self, n, WEFT_LIST_LENGTH) = first_length(self, n);
+        *weft_walker_word(self, n, WEFT_LIST_LENGTH) = weft_walker_first_length(self, n);
         if (walked->is_drained)
             weft_walker_reserve_work(self, n);
         else if (walked->is_appended || walked->is_rebuilt)
             reserve(self, n, items->count, walked->is_appended ? items->capacity : 0);
         if (walked->is_drained && walk->by_events) {
-            self->words[WEFT_WALK_END] = self->words[WEFT_WALK_TOTAL] = items->count;
+            const int64_t rank = self->words[WEFT_WALK_RANK], ranks = self->words[WEFT_WALK_RANKS];
+            self->words[WEFT_WALK_END] = self->words[WEFT_WALK_TOTAL] =
+                (items->count + ranks - 1 - rank) / ranks;
             self->words[WEFT_WALK_WINDOW] =
                 WEFT_MAX(WEFT_MIN(window_of(self, items), self->work.room / 2), 1);
         }

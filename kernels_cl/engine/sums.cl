@@ -20,6 +20,17 @@ static void weft_settle_integer(global long *cell, global ulong *words, int copi
     *cell = as_long(sum);
 }
 
+/* Moves the other copies of a sum of one or two words into the first. */
+static void weft_fold(global ulong *words, int width, int copies, long apart)
+{
+    for (global ulong *other = words + apart; other < words + copies * apart; other += apart) {
+        words[0] += other[0];
+        if (width == 2)
+            words[1] += other[1] + (words[0] < other[0]);
+        other[0] = other[width - 1] = 0;
+    }
+}
+
 #ifdef cl_khr_fp64
 /* A real sum is a low and a high word, with the point between them. Terms are scaled to lie below this, which
  * leaves 13 bits in which a sum that has grown too large shows. */

@@ -6,7 +6,11 @@
 #define WEFT_INLINE __attribute__((always_inline)) static inline
 
 /* Words of the state; see plan/walks.h. */
-enum { WEFT_NEXT, WEFT_END, WEFT_TOTAL, WEFT_HALT, WEFT_WINDOW, WEFT_ADMITTED, WEFT_IN_FLIGHT };
+enum { WEFT_NEXT, WEFT_END, WEFT_TOTAL, WEFT_HALT, WEFT_WINDOW, WEFT_ADMITTED, WEFT_IN_FLIGHT, WEFT_RANK, WEFT_RANKS };
+
+/* Inputs are dealt to the ranks in turn. A rank counts its own only. */
+#define WEFT_OWN_COUNT(total) (((total) + weft_facts[WEFT_RANKS] - 1 - weft_facts[WEFT_RANK]) / weft_facts[WEFT_RANKS])
+#define WEFT_OWN_INPUT(number) ((number) * weft_facts[WEFT_RANKS] + weft_facts[WEFT_RANK])
 
 static bool weft_is_halted(global long *state)
 {
@@ -35,7 +39,7 @@ static bool weft_claim(global long *state, long total, long most, long *at, long
 /* Loops in which each work-item takes some of `total` things: as it comes to need them, or a fixed share. */
 #define WEFT_CLAIM_INPUTS(total, most)                                                      \
     for (long weft_at, weft_end; weft_claim(weft_state, total, most, &weft_at, &weft_end);) \
-        for (long weft_input = weft_at, weft_last = weft_end; weft_input < weft_last && !*weft_halted; weft_input++)
+        for (long weft_own = weft_at, weft_last = weft_end; weft_own < weft_last && !*weft_halted; weft_own++)
 #define WEFT_SHARE_OUT(total, chunk)                                                                         \
     for (long weft_at = get_global_id(0) * chunk; weft_at < total; weft_at += get_global_size(0) * chunk) \
         for (long weft_index = weft_at; weft_index < min(weft_at + chunk, total); weft_index++)
