@@ -1,14 +1,15 @@
-# weft_embed(TARGET FILE...) compiles each file, named from the project's root, into TARGET as a C string:
+# weft_embed(TARGET FILE...) compiles each file, named from the calling project's root, into TARGET as a C string:
 # kernels_cl/core/fold.cl becomes `const char weft_kernels_cl_core_fold_cl[]`.
 function(weft_embed target)
+  set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embed.cmake")
   foreach(file IN LISTS ARGN)
     string(MAKE_C_IDENTIFIER "weft_${file}" symbol)
     set(output "${PROJECT_BINARY_DIR}/embedded/${symbol}.c")
     add_custom_command(
       OUTPUT "${output}"
       COMMAND "${CMAKE_COMMAND}" "-DINPUT=${PROJECT_SOURCE_DIR}/${file}" "-DOUTPUT=${output}" "-DSYMBOL=${symbol}"
-              -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
-      DEPENDS "${PROJECT_SOURCE_DIR}/${file}" "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
+              -P "${script}"
+      DEPENDS "${PROJECT_SOURCE_DIR}/${file}" "${script}"
       VERBATIM)
     target_sources(${target} PRIVATE "${output}")
   endforeach()

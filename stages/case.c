@@ -5,6 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/c_locale.h"
 #include "stages/channel/channel.h"
 #include "stages/cosmo/cosmo.h"
 #include "stages/fdtd/fdtd.h"
@@ -103,6 +104,7 @@ static weft_status lower(const weft_front_end *front_end, const char *path, cons
 weft_status weft_case_create(const char *path, const weft_case_options *options, weft_case **out,
                              weft_error *err)
 {
+    WEFT_IN_C_LOCALE;
     const weft_front_end *front_end = find_front_end(path);
     if (!front_end)
         return refuse_name(path, err);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/c_locale.h"
 #include "base/file.h"
 #include "weft/json.h"
 
@@ -92,6 +93,7 @@ static void write_value(FILE *file, json_t *value, int indent, long room)
 
 weft_status weft_json_save(const char *path, json_t *root, weft_error *err)
 {
+    WEFT_IN_C_LOCALE;
     FILE *file = NULL;
     WEFT_TRY(weft_file_create(path, &file, err));
     write_value(file, root, 0, 0);

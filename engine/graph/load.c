@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/c_locale.h"
 #include "base/suggest.h"
 #include "graph/walk_loader.h"
 
@@ -216,6 +217,7 @@ weft_status weft_graph_create_for(const weft_document *document, const weft_grap
                                   const struct weft_session_options *session, weft_graph **out,
                                   weft_error *err)
 {
+    WEFT_IN_C_LOCALE;
     weft_graph *graph = calloc(1, sizeof *graph);
     if (!graph)
         return weft_fail(err, WEFT_NO_MEMORY, "cannot allocate the graph");

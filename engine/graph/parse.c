@@ -2,7 +2,6 @@
  * so no text of a graph file ever reaches a kernel. */
 #include <errno.h>
 #include <inttypes.h>
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -157,11 +156,8 @@ static weft_status parse_number(parser *p, const weft_expr **out)
         literal[exponent - start] = 'e';
     errno = 0;
     weft_value value = weft_integer(strtoll(literal, NULL, 10));
-    if (end != whole_end || errno) {
-        locale_t plain = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
-        value = weft_real(strtod_l(literal, NULL, plain));
-        freelocale(plain);
-    }
+    if (end != whole_end || errno)
+        value = weft_real(strtod(literal, NULL));
     if (!isfinite(value.real))
         return refuse(p, start, "the number %s is too large", literal);
     p->at = end;

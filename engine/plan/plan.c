@@ -5,6 +5,7 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "base/c_locale.h"
 #include "codegen/codegen.h"
 #include "plan/passes.h"
 
@@ -149,12 +150,14 @@ static weft_status create(const weft_graph *graph, const weft_device *device,
 weft_status weft_plan_create(const weft_graph *graph, const weft_device *device,
                              const weft_plan_options *options, weft_plan **out, weft_error *err)
 {
+    WEFT_IN_C_LOCALE;
     return create(graph, device, options, false, out, err);
 }
 
 weft_status weft_plan_preview(const weft_graph *graph, const weft_device *device,
                               const weft_plan_options *options, weft_plan **out, weft_error *err)
 {
+    WEFT_IN_C_LOCALE;
     return create(graph, device, options, true, out, err);
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/c_locale.h"
 #include "plan/print.h"
 
 static json_t *numbers_json(const weft_ints *numbers)
@@ -222,6 +223,7 @@ static bool print_as(weft_arena *arena, const weft_plan *plan, const json_t *jso
 
 weft_status weft_plan_print(const weft_plan *plan, weft_plan_format format, FILE *to, weft_error *err)
 {
+    WEFT_IN_C_LOCALE;
     weft_arena arena = {0};
     json_t *json = plan_json(plan);
     const bool printed = json && print_as(&arena, plan, json, format, to);

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "base/c_locale.h"
+
 enum { HUGE_PAGE = 2 << 20, MAX_SMALL_PARCELS = 256, TURN_BYTES = 1 << 20 };
 
 static bool takes_block(size_t bytes)
@@ -63,6 +65,7 @@ void weft_conveyor_release(weft_conveyor *conveyor)
 
 static void work_on_taken(uv_work_t *work)
 {
+    WEFT_IN_C_LOCALE;
     weft_conveyor *conveyor = work->data;
     weft_parcel *parcel = NULL;
     conveyor->outcome = WEFT_OK;

@@ -1,6 +1,7 @@
 #include "weft/device.h"
 
 #include <ctype.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +20,10 @@ typedef struct {
 
 static weft_status find_handles(device_handles *found, weft_error *err)
 {
+    /* While one thread starts pocl, it tells any other that it has no device. */
+    static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
     WEFT_TRY(weft_pocl_prepare(err));
+    pthread_mutex_lock(&starting);
     cl_platform_id platforms[MOST_PLATFORMS];
     cl_uint platform_count = 0;
     if (clGetPlatformIDs(MOST_PLATFORMS, platforms, &platform_count) != CL_SUCCESS)
@@ -33,6 +37,7 @@ static weft_status find_handles(device_handles *found, weft_error *err)
             CL_SUCCESS)
             found->count += count < room ? count : room;
     }
+    pthread_mutex_unlock(&starting);
     if (found->count == 0)
         return weft_fail(
             err, WEFT_FAILED,

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/c_locale.h"
 #include "plan/walks.h"
 #include "runtime/libraries.h"
 #include "runtime/program.h"
@@ -158,6 +159,7 @@ void weft_kernels_release(weft_runner *run)
 
 weft_status weft_plan_compile(const weft_plan *plan, weft_context *context, weft_error *err)
 {
+    WEFT_IN_C_LOCALE;
     weft_runner run = {.plan = plan, .context = context};
     const weft_status status = weft_kernels_build(&run, err);
     weft_kernels_release(&run);

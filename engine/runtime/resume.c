@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/c_locale.h"
 #include "io/checkpoint_file.h"
 #include "io/identity.h"
 #include "io/stored_document.h"
@@ -202,6 +203,7 @@ weft_status weft_checkpoint_open(const char *path, const weft_graph *graph, weft
 weft_status weft_checkpoint_open_case(const char *path, const weft_graph *graph, const weft_origin *origin,
                                       const weft_stage *const *stages, weft_checkpoint **out, weft_error *err)
 {
+    WEFT_IN_C_LOCALE;
     weft_checkpoint *checkpoint = calloc(1, sizeof *checkpoint);
     if (!checkpoint)
         return weft_fail(err, WEFT_NO_MEMORY, "%s: out of memory", path);

@@ -2,6 +2,7 @@
  * takes signals and times checkpoints. It ends only when nothing is in flight, whatever the reason. */
 #include <signal.h>
 
+#include "base/c_locale.h"
 #include "runtime/runner.h"
 #include "runtime/saver.h"
 #include "runtime/writer.h"
@@ -219,6 +220,7 @@ static weft_status carry_out(driver *self, weft_error *err)
 weft_status weft_run(const weft_plan *plan, weft_context *context, const weft_run_options *options,
                      weft_run_report *report, weft_error *err)
 {
+    WEFT_IN_C_LOCALE;
     driver self = {
         .run = {.plan = plan, .context = context, .options = options, .report = report, .err = err}};
     weft_runner *run = &self.run;

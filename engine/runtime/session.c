@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/c_locale.h"
 #include "base/suggest.h"
 #include "runtime/runner.h"
 #include "runtime/writer.h"
@@ -102,6 +103,7 @@ static weft_status set_up(weft_session *session, const weft_document *document, 
 weft_status weft_session_create(const weft_document *document, weft_context *context,
                                 const weft_session_options *options, weft_session **out, weft_error *err)
 {
+    WEFT_IN_C_LOCALE;
     weft_session *session = calloc(1, sizeof *session);
     if (!session)
         return weft_fail(err, WEFT_NO_MEMORY, "cannot allocate the session");
@@ -128,6 +130,7 @@ void weft_session_destroy(weft_session *session)
 
 weft_status weft_session_run(weft_session *session, weft_error *err)
 {
+    WEFT_IN_C_LOCALE;
     WEFT_TRY(outcome(session, err));
     WEFT_TRY(check_cancelled(session, err));
     session->run.session_runs++;

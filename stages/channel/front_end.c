@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "base/c_locale.h"
 #include "stages/channel/channel.h"
 #include "stages/channel/files.h"
 #include "stages/channel/lower.h"
@@ -61,6 +62,7 @@ static weft_status refuse_input_folder(const weft_case *lowered, const char *fol
 
 static weft_status open_sink(const weft_case *lowered, const char *folder, weft_sink *sink, weft_error *err)
 {
+    WEFT_IN_C_LOCALE;
     channel_case *state = lowered->state;
     WEFT_TRY(refuse_input_folder(lowered, folder, err));
     state->files = (channel_files){.model = &state->model, .folder = folder};

@@ -2,6 +2,7 @@
 #include <float.h>
 #include <stdlib.h>
 
+#include "base/c_locale.h"
 #include "stages/fdtd/dat_files.h"
 #include "stages/fdtd/fdtd.h"
 #include "stages/fdtd/lower.h"
@@ -76,6 +77,7 @@ static void build_graph(fdtd_builder *builder)
 static weft_status write_files(const weft_case *lowered, const char *result_path, weft_output *output,
                                weft_error *err)
 {
+    WEFT_IN_C_LOCALE;
     const fdtd_case *state = lowered->state;
     const fdtd_model *model = &state->model;
     for (size_t i = 0; i < model->far_field_count; i++)

@@ -1,4 +1,6 @@
 /* VkFFT's OpenCL back end. It is one large header, so only this file includes it. */
+#include <locale.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "stages/fft/fft.h"
@@ -16,10 +18,19 @@ static cl_program build_program(const char *source, cl_int *code)
     return program;
 }
 
+static char *unchanged_locale(void)
+{
+    return NULL;
+}
+
 /* Its programs take seconds each to build, so they go through weft's cache. */
 #define clCreateProgramWithSource(context, count, sources, lengths, code) \
     ((void)(lengths), build_program(*(sources), (code)))
 #define clBuildProgram(...) CL_SUCCESS
+/* It would print a failed source, and change the locale of the whole process. This thread's is "C" already.
+ */
+#define printf(...) ((void)0)
+#define setlocale(category, name) unchanged_locale()
 #define VKFFT_BACKEND 3
 #include <vkFFT.h>
 

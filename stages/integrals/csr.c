@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/c_locale.h"
 #include "base/file.h"
 #include "io/hdf5_library.h"
 
@@ -160,6 +161,7 @@ static weft_status print_steps(matrix *self, const char *result_path, FILE *to, 
 weft_status weft_integrals_write_csr(const weft_case *lowered, const char *result_path, weft_output *output,
                                      weft_error *err)
 {
+    WEFT_IN_C_LOCALE;
     matrix self = {
         .lowered = lowered, .access = -1, .file = -1, .dataset = -1, .in_file = -1, .in_memory = -1};
     const char *path;
