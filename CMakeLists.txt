@@ -1,16 +1,20 @@
 cmake_minimum_required(VERSION 3.18)
-project(weft VERSION 0.1.0 LANGUAGES C)
+project(weft VERSION 0.1.0 DESCRIPTION "Simulations as graphs of stages on any OpenCL device" LANGUAGES C)
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_top_level)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+if(is_top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
 add_compile_options(-Wall -Wextra)
+if(NOT is_top_level)
+  add_compile_options(-fno-fast-math) # whatever the outer project has: weft tests for NaN
+endif()
 add_compile_definitions(_GNU_SOURCE CL_TARGET_OPENCL_VERSION=120)
 
 option(WEFT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -27,7 +31,6 @@ pkg_check_modules(libuv REQUIRED IMPORTED_TARGET libuv)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 include(cmake/weft_embed.cmake)
-include(CTest)
 
 add_subdirectory(engine)
 add_subdirectory(stages)
@@ -36,6 +39,13 @@ add_subdirectory(parity)
 add_subdirectory(bench)
 add_subdirectory(plot)
 add_subdirectory(cli)
-add_subdirectory(examples/integrals)
-add_subdirectory(examples/library)
-add_subdirectory(tests)
+add_subdirectory(packaging)
+
+# A project that fetches weft gets neither these nor their names.
+if(is_top_level)
+  include(CTest)
+  add_subdirectory(bench/baseline)
+  add_subdirectory(examples/integrals)
+  add_subdirectory(examples/library)
+  add_subdirectory(tests)
+endif()

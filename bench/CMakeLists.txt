@@ -9,5 +9,3 @@ target_link_libraries(weft_bench PUBLIC weft_parity PkgConfig::sqlite3 PkgConfig
 file(GLOB texts CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/schema/history/*.sql"
      suite/*.json suite/*.cl suite/*.in history/*.css)
 weft_embed(weft_bench ${texts})
-
-add_subdirectory(baseline)

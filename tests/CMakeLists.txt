@@ -36,6 +36,13 @@ endforeach()
 
 # Debian's python3-jsonschema is there for the system's interpreter, whichever other comes first on PATH.
 find_program(WEFT_PYTHON python3 HINTS /usr/bin)
+# Neither Python nor a program built apart can load a library that has a sanitizer.
+if(NOT WEFT_SANITIZE)
+  foreach(name IN ITEMS test_installed test_manual)
+    add_test(NAME ${name} COMMAND "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/library/${name}.py")
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment};WEFT_BUILD_DIR=${PROJECT_BINARY_DIR}")
+  endforeach()
+endif()
 add_test(NAME test_graph_schema COMMAND "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/schema/test_graph_schema.py")
 add_test(NAME test_transport_schema COMMAND "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/schema/test_transport_schema.py")
 add_test(NAME test_cosmo_schema COMMAND "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/schema/test_cosmo_schema.py")

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""libweft from Python, through ctypes, with NumPy arrays. Import Session, or run this file for a demonstration.
+"""libweft from Python, through ctypes, with NumPy arrays. Import Session, or run this file to see it work.
 
 It loads the installed library, or the one that $WEFT_LIBRARY names.
 """
@@ -8,7 +8,7 @@ It loads the installed library, or the one that $WEFT_LIBRARY names.
 import ctypes
 import json
 import os
-from ctypes import POINTER, byref, c_bool, c_char, c_char_p, c_double, c_int, c_int64, c_size_t, c_uint64, c_void_p
+from ctypes import POINTER, byref, c_bool, c_char, c_char_p, c_double, c_int, c_int64, c_size_t, c_void_p
 from typing import Any, Callable, Mapping, Optional, Sequence
 
 import numpy as np
@@ -25,9 +25,9 @@ class Message(ctypes.Structure):  # weft_error
 
 
 class Device(ctypes.Structure):  # weft_device
-    _fields_ = [("index", c_int), ("name", c_char * 256), ("platform", c_char * 256), ("driver", c_char * 256),
-                ("is_cpu", c_bool), ("has_f64", c_bool), ("compute_units", c_int), ("lanes", c_int * 2),
-                ("max_group_size", c_size_t), ("max_argument_bytes", c_size_t), ("byte_counts", c_uint64 * 4)]
+    _fields_ = [("index", c_int), ("name", c_char * 256), ("platform", c_char * 256),
+                ("driver", c_char * 256), ("is_cpu", c_bool), ("has_f64", c_bool), ("compute_units", c_int),
+                ("lanes", c_int * 2), ("limits", c_size_t * 2), ("byte_counts", c_int64 * 4)]
 
 
 class Form(ctypes.Structure):  # weft_array
@@ -35,8 +35,9 @@ class Form(ctypes.Structure):  # weft_array
 
 
 class Options(ctypes.Structure):  # weft_session_options
-    _fields_ = [("stages", c_void_p), ("settings", POINTER(c_char_p)), ("no_fuse", c_bool), ("shape", c_int),
-                ("tuning", c_int * 8), ("buffers", POINTER(c_char_p)), ("run_from", c_char_p)]
+    _fields_ = [("stages", c_void_p), ("settings", POINTER(c_char_p)),
+                ("no_fuse", c_bool), ("shape", c_int), ("tuning", c_int * 8),
+                ("buffers", POINTER(c_char_p)), ("run_from", c_char_p)]
 
 
 class WeftError(Exception):
@@ -58,7 +59,7 @@ def c_strings(texts: Sequence[str]) -> Any:
 
 
 class Session:
-    """A graph on the device. `session[name]` reads a buffer, and `session[name] = array` writes one of `inputs`."""
+    """A graph on the device. `session[name]` reads a buffer; assigning to it writes one of `inputs`."""
 
     def __init__(self, graph: Mapping[str, Any], inputs: Sequence[str] = (), **params: float) -> None:
         self._document, self._context, self._session = c_void_p(), c_void_p(), c_void_p()
@@ -100,22 +101,22 @@ class Session:
 
     def __getitem__(self, name: str) -> Any:
         array = self._empty_like(name)
-        call("weft_session_read", self._handle(), name.encode(), c_void_p(array.ctypes.data), c_size_t(array.nbytes))
+        call("weft_session_read", self._handle(), name.encode(), array.ctypes, c_size_t(array.nbytes))
         return array
 
     def __setitem__(self, name: str, values: Any) -> None:
         array = self._empty_like(name)
         np.copyto(array, values)
-        call("weft_session_write", self._handle(), name.encode(), c_void_p(array.ctypes.data), c_size_t(array.nbytes))
+        call("weft_session_write", self._handle(), name.encode(), array.ctypes, c_size_t(array.nbytes))
 
     def run(self, on_progress: Optional[Callable[[float], None]] = None) -> None:
         """Other Python threads go on meanwhile."""
-        callback = OnProgress(lambda _, share, seconds: on_progress(share)) if on_progress else None
+        callback = OnProgress(lambda _, share, seconds: on_progress and on_progress(share))
         library.weft_session_follow(self._handle(), callback, None)
         call("weft_session_run", self._session)
 
     def cancel(self) -> None:
-        """From any thread, or from on_progress. run() then raises a WeftError with the status INTERRUPTED."""
+        """From any thread, or from on_progress. run() then raises a WeftError of status INTERRUPTED."""
         self._handle()
         library.weft_context_set_cancelled(self._context, c_bool(True))
 
@@ -125,7 +126,8 @@ HEAT = {
     "params": {"n": 64, "steps": 100},
     "buffers": {"u": {"type": "f32", "shape": ["n", "n"]}, "rate": {"type": "f32", "shape": []}},
     "nodes": [{"repeat": "steps", "nodes": [
-        {"stage": "map", "let": {"around": "u[(i-1) % n, j] + u[(i+1) % n, j] + u[i, (j-1) % n] + u[i, (j+1) % n]"},
+        {"stage": "map",
+         "let": {"around": "u[(i-1) % n, j] + u[(i+1) % n, j] + u[i, (j-1) % n] + u[i, (j+1) % n]"},
          "set": {"u": "u + rate * (around - 4*u)"}}]}],
     "outputs": ["u"],
 }
