@@ -4,6 +4,8 @@
 
 #include "weft/device.h"
 
+WEFT_API_BEGIN
+
 /* One rank's place in a team of processes. NULL stands for a process on its own. */
 typedef struct weft_team weft_team;
 
@@ -18,5 +20,7 @@ int weft_team_size(const weft_team *team);
 /* Every rank calls this with its own outcome, and gets the status and message of the first that has failed. A
  * rank that fails comes straight here; the calls in which the others wait for it then fail too. */
 weft_status weft_team_agree(weft_team *team, weft_status status, weft_error *err);
+
+WEFT_API_END
 
 #endif
