@@ -29,8 +29,8 @@ weft_status weft_cli_checkpoint_resume(weft_cli_job *job, const char *path, weft
     const double start = weft_cli_now();
     weft_plan_options options = job->options->plan;
     options.tuning = job->tuning;
-    WEFT_TRY(weft_plan_create(weft_checkpoint_remainder(job->checkpoint), &job->device, &options, &job->plan,
-                              err));
+    WEFT_TRY(
+        weft_cli_job_plan_graph(job, weft_checkpoint_remainder(job->checkpoint), &options, &job->plan, err));
     job->plan_seconds += weft_cli_now() - start;
     if (!job->options->quiet)
         fprintf(stderr, "%s: resuming, with %.0f%% of the work left\n", path,

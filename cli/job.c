@@ -31,11 +31,17 @@ static weft_status make_graph(weft_cli_job *job, weft_fft_choice fft, weft_error
     return weft_graph_create(job->lowered->document, &loading, &job->graph, err);
 }
 
+weft_status weft_cli_job_plan_graph(const weft_cli_job *job, const weft_graph *graph,
+                                    const weft_plan_options *options, weft_plan **out, weft_error *err)
+{
+    return weft_plan_create_shared(graph, &job->device, options, job->devices.ranks, out, err);
+}
+
 static weft_status make_plan(weft_cli_job *job, weft_error *err)
 {
     const double start = weft_cli_now();
     const weft_status planned =
-        weft_plan_create(job->graph, &job->device, &job->options->plan, &job->plan, err);
+        weft_cli_job_plan_graph(job, job->graph, &job->options->plan, &job->plan, err);
     const size_t used = planned == WEFT_BAD_INPUT ? strlen(err->message) : 0;
     if (used && job->lowered->size_keys[0])
         snprintf(err->message + used, sizeof err->message - used, "; the size follows from %s",
@@ -43,7 +49,7 @@ static weft_status make_plan(weft_cli_job *job, weft_error *err)
     WEFT_TRY(planned);
     job->summary = weft_plan_summarise(job->plan);
     job->tuning = job->options->plan.tuning;
-    if (!job->options->has_tuning)
+    if (!job->options->has_tuning && job->devices.ranks == 1)
         weft_cli_tuning_adopt(job);
     job->plan_seconds = weft_cli_now() - start;
     return WEFT_OK;
@@ -79,25 +85,31 @@ weft_status weft_cli_job_load(weft_cli_job *job, const char *input, const weft_c
     return WEFT_OK;
 }
 
-weft_status weft_cli_job_plan(weft_cli_job *job, const char *input, const weft_cli_options *options,
+static weft_status plan_alone(weft_cli_job *job, const char *input, const weft_cli_options *options,
                               weft_error *err)
 {
     WEFT_TRY(weft_cli_job_load(job, input, options, err));
-    if (options->device && strchr(options->device, ','))
-        return weft_fail(err, WEFT_BAD_INPUT, "--device %s: several devices are not supported yet; name one",
-                         options->device);
-    const weft_status chosen =
-        weft_device_choose(options->device, weft_graph_needs_f64(job->graph), &job->device, err);
+    const weft_status chosen = weft_rank_devices_choose(options->team, options->device,
+                                                        weft_graph_needs_f64(job->graph), &job->devices, err);
     weft_cli_signals_install();
     if (chosen == WEFT_BAD_INPUT)
         weft_error_prefix(err, "%s: ", input);
     WEFT_TRY(chosen);
-    const weft_fft_choice fft = options->fft >= 0    ? (weft_fft_choice)options->fft
-                                : job->device.is_cpu ? WEFT_FFT_NATIVE
-                                                     : WEFT_FFT_VKFFT;
+    job->device = job->devices.common;
+    job->devices.ranks = options->ranks ? options->ranks : job->devices.ranks;
+    /* A library's transform cannot be shared among ranks. */
+    const weft_fft_choice fft = options->fft >= 0                              ? (weft_fft_choice)options->fft
+                                : job->device.is_cpu || job->devices.ranks > 1 ? WEFT_FFT_NATIVE
+                                                                               : WEFT_FFT_VKFFT;
     if (fft != WEFT_FFT_NATIVE && weft_document_has_stage(job->lowered->document, "fft"))
         WEFT_TRY(make_graph(job, fft, err));
     return make_plan(job, err);
+}
+
+weft_status weft_cli_job_plan(weft_cli_job *job, const char *input, const weft_cli_options *options,
+                              weft_error *err)
+{
+    return weft_team_agree(options->team, plan_alone(job, input, options, err), err);
 }
 
 static bool has_users_source(const weft_cli_job *job)
@@ -127,7 +139,7 @@ static weft_status compile(weft_cli_job *job, weft_context **context, weft_error
         *context = NULL;
     }
     if (!*context)
-        WEFT_TRY(weft_context_create(&job->device, context, err));
+        WEFT_TRY(weft_context_create_shared(&job->devices, context, err));
     const double start = weft_cli_now();
     const weft_status status = has_users_source(job) || job->fft != WEFT_FFT_NATIVE
                                    ? compile_muted(job->plan, *context, err)

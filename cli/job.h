@@ -12,13 +12,15 @@ typedef struct {
     weft_case *lowered;
     weft_graph *graph;
     weft_fft_choice fft; /* that the graph was made with */
-    weft_device device;
+    weft_rank_devices devices;
+    weft_device device;          /* what those have in common */
     weft_checkpoint *checkpoint; /* that the job resumes, or NULL */
     weft_plan *plan;             /* of what is left to run */
     weft_plan_summary summary;   /* of the whole */
     weft_tuning tuning;          /* what the plan was asked for */
     bool is_tuning_stored;
-    double started; /* by weft_cli_now */
+    bool has_run_failed; /* as every rank knows */
+    double started;      /* by weft_cli_now */
     double plan_seconds, compile_seconds;
 } weft_cli_job;
 
@@ -32,6 +34,9 @@ weft_status weft_cli_job_lower(weft_cli_job *job, bool first_lowering, weft_erro
 /* As far as the plan, with a stored tuning unless the options have their own. */
 weft_status weft_cli_job_plan(weft_cli_job *job, const char *input, const weft_cli_options *options,
                               weft_error *err);
+/* Of the job's graph or a part of it, for the job's devices. */
+weft_status weft_cli_job_plan_graph(const weft_cli_job *job, const weft_graph *graph,
+                                    const weft_plan_options *options, weft_plan **out, weft_error *err);
 /* Builds the plan's programs in *context. That may be NULL or an earlier job's, and the caller destroys it.
  */
 weft_status weft_cli_job_compile(weft_cli_job *job, weft_context **context, weft_error *err);

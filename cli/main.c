@@ -4,6 +4,7 @@
 
 #include "base/suggest.h"
 #include "cli/cli.h"
+#include "cli/ranks.h"
 #include "cli/signals.h"
 #include "weft/weft.h"
 
@@ -82,12 +83,18 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    weft_error err;
     weft_cli_signals_install();
-    const int status = dispatch(argc - 1, argv + 1);
+    const weft_status joined = weft_cli_ranks_join(argc > 1 ? argv[1] : "", &err);
+    if (joined != WEFT_OK)
+        return weft_cli_ranks_leave(weft_cli_finish(joined, &err));
+    /* Only `run` has work for more ranks than the first. */
+    const bool takes_part = weft_team_rank(weft_cli_team()) == 0 || (argc > 1 && strcmp(argv[1], "run") == 0);
+    const int status = takes_part ? dispatch(argc - 1, argv + 1) : WEFT_EXIT_DONE;
     /* A reader that has seen enough, such as `head`, is no failure. */
     if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE && status == WEFT_EXIT_DONE) {
         fprintf(stderr, "weft: cannot write to standard output: %s\n", strerror(errno));
-        return WEFT_EXIT_FAILED;
+        return weft_cli_ranks_leave(WEFT_EXIT_FAILED);
     }
-    return status;
+    return weft_cli_ranks_leave(status);
 }

@@ -124,7 +124,7 @@ weft_status weft_cli_options_parse(int argc, char **argv, weft_cli_syntax syntax
         {"--out", "DIR", "Folder of the results (default: NAME.out)", .value = &out->out},
         {"--set", "NAME=VALUE", "Override a param; may be repeated", .values = &typed.settings},
         {"--sweep", "NAME=A,B,C", "Once for each value of a param, into a folder each", .value = &out->sweep},
-        {"--device", "N|NAME", "By its index or a part of its name (default: a GPU first)",
+        {"--device", "N|NAME", "By index or part of its name (default: a GPU first), or several as 0,1",
          .value = &out->device},
         {"--precision", "f32|f64", "A front end's reals (default: the domain's); a graph file's types stand",
          .value = &typed.precision},

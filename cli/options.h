@@ -3,7 +3,7 @@
 #define WEFT_CLI_OPTIONS_H
 
 #include "cli/flags.h"
-#include "weft/weft.h"
+#include "weft/team.h"
 
 /* Strings belong to argv, and are NULL where a flag is absent. */
 typedef struct {
@@ -19,6 +19,8 @@ typedef struct {
     int fft;      /* a weft_fft_choice, or -1 for the device's default */
     bool has_fft; /* so nothing may take its place */
     weft_plan_options plan;
+    weft_team *team;           /* that runs the input together, or NULL */
+    int ranks;                 /* to plan for without having them; 0 for the team's or the devices' */
     bool has_tuning;           /* so a stored one does not apply */
     double checkpoint_seconds; /* 0 without --checkpoint-every */
     bool resume;

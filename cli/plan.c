@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "cli/cli.h"
 #include "cli/job.h"
+#include "cli/ranks.h"
 #include "cli/signals.h"
 
 enum { FORMAT_GRAPH = WEFT_PLAN_CL + 1 };
@@ -82,16 +83,29 @@ static weft_status show_plan(weft_cli_job *job, const weft_cli_options *options,
     }
     weft_status planned = weft_cli_job_plan(job, options->inputs.items[0], options, err);
     if (planned == WEFT_BAD_INPUT && takes_any_size && job->graph && job->device.memory_bytes)
-        planned = weft_plan_preview(job->graph, &job->device, &options->plan, &job->plan, err);
+        planned = weft_plan_preview_shared(job->graph, &job->device, &options->plan, job->devices.ranks,
+                                           &job->plan, err);
     WEFT_TRY(planned);
     if (options->out)
         WEFT_TRY(save_plan(job, format, err));
     return weft_plan_print(job->plan, (weft_plan_format)format, stdout, err);
 }
 
+static weft_status read_ranks(const char *text, int *out, weft_error *err)
+{
+    char *end = NULL;
+    const long ranks = text ? strtol(text, &end, 10) : weft_team_size(weft_cli_team());
+    if (text && (*end || ranks < 1 || ranks > WEFT_MAX_RANKS))
+        return weft_fail(err, WEFT_BAD_INPUT,
+                         "weft plan: --ranks: expected a number from 1 to %d, got \"%s\"", WEFT_MAX_RANKS,
+                         text);
+    *out = text || ranks > 1 ? (int)ranks : 0;
+    return WEFT_OK;
+}
+
 int weft_cli_plan(int argc, char **argv)
 {
-    const char *format = NULL;
+    const char *format = NULL, *ranks = NULL;
     bool takes_any_size = false;
     const weft_cli_syntax syntax = {
         .usage = "INPUT [OPTION]...",
@@ -103,6 +117,8 @@ int weft_cli_plan(int argc, char **argv)
         .most_words = 1,
         .flags = (const weft_cli_flag[]){
             {"--format", "FORMAT", "text (default), json, dot, cl or graph", .value = &format},
+            {"--ranks", "N", "Show each rank's share, as `mpirun -n N weft run` would have it",
+             .value = &ranks},
             {"--oversize", NULL, "Show a plan that is too large for the device, in place of refusing it",
              .is_set = &takes_any_size},
             {0}}};
@@ -110,6 +126,8 @@ int weft_cli_plan(int argc, char **argv)
     weft_cli_options options;
     weft_cli_job job = {0};
     weft_status status = weft_cli_options_parse(argc, argv, syntax, &options, &err);
+    if (status == WEFT_OK && !options.helped)
+        status = read_ranks(ranks, &options.ranks, &err);
     if (status == WEFT_OK && !options.helped)
         status = show_plan(&job, &options, format, takes_any_size, &err);
     weft_cli_job_release(&job);

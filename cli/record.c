@@ -80,6 +80,7 @@ weft_status weft_cli_record_save(const char *path, const weft_cli_job *job, cons
         {"weft", json_string(WEFT_VERSION)},
         {"input", name_as_json(job->input)},
         {"device", name_as_json(job->device.name)},
+        {"ranks", json_integer(job->devices.ranks)},
         {"threads", json_integer(job->device.compute_units)},
         {"fused", json_boolean(!job->options->plan.no_fuse)},
         {"shape", json_string(plan->shape == WEFT_SHAPE_GPU ? "gpu" : "cpu")},

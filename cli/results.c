@@ -27,7 +27,7 @@ static weft_status spare_input_from_trace(const weft_cli_job *job, weft_error *e
     return WEFT_OK;
 }
 
-static weft_status run_with_sink(const weft_cli_job *job, weft_context *context, const char *folder,
+static weft_status run_with_sink(weft_cli_job *job, weft_context *context, const char *folder,
                                  weft_run_options *options, weft_run_report *report, weft_error *err)
 {
     const weft_case *lowered = job->lowered;
@@ -35,13 +35,14 @@ static weft_status run_with_sink(const weft_cli_job *job, weft_context *context,
     if (lowered->open_sink)
         WEFT_TRY(lowered->open_sink(lowered, folder, &options->sink, err));
     const weft_status status = weft_run(job->plan, context, options, report, err);
+    job->has_run_failed = status != WEFT_OK;
     const weft_status closed =
         lowered->close_sink ? lowered->close_sink(options->sink.state, status == WEFT_OK ? err : &later)
                             : WEFT_OK;
     return status == WEFT_OK ? closed : status;
 }
 
-static weft_status execute(const weft_cli_job *job, weft_context *context, const char *folder,
+static weft_status execute(weft_cli_job *job, weft_context *context, const char *folder,
                            const char *result_path, const char *checkpoint, weft_run_report *report,
                            weft_error *err)
 {
@@ -149,7 +150,7 @@ static void keep_frames(const weft_cli_job *job, const char *result_path, const 
     free(path);
 }
 
-static weft_status fill_output(const weft_cli_job *job, weft_context *context, const char *folder,
+static weft_status fill_output(weft_cli_job *job, weft_context *context, const char *folder,
                                const char *checkpoint, weft_output *output, weft_run_report *report,
                                weft_error *err)
 {
@@ -188,6 +189,18 @@ static void remove_leftovers(const weft_cli_job *job, const char *folder, const 
     weft_checkpoint_remove(checkpoint);
 }
 
+/* The part of every rank but the first. */
+static weft_status assist(weft_cli_job *job, weft_context *context, weft_error *err)
+{
+    weft_run_report report;
+    const weft_status status =
+        weft_run(job->plan, context, &(weft_run_options){.stop_on_signals = true}, &report, err);
+    job->has_run_failed = status != WEFT_OK;
+    weft_cli_signals_install();
+    weft_cli_signals_note(report.signal);
+    return status;
+}
+
 static weft_status produce(weft_cli_job *job, weft_context **context, const char *folder,
                            const char *checkpoint, double *execute_seconds, weft_error *err)
 {
@@ -195,6 +208,8 @@ static weft_status produce(weft_cli_job *job, weft_context **context, const char
     WEFT_TRY(weft_cli_job_settle_fft(job, context, err));
     WEFT_TRY(weft_cli_checkpoint_resume(job, checkpoint, err));
     WEFT_TRY(weft_cli_job_compile(job, context, err));
+    if (weft_team_rank(job->options->team) > 0)
+        return assist(job, *context, err);
     if (job->options->resume)
         weft_output_remove_unfinished(folder);
     weft_output *output = NULL;
@@ -219,5 +234,5 @@ weft_status weft_cli_results_produce(weft_cli_job *job, weft_context **context, 
         return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate a file's name", folder);
     const weft_status status = produce(job, context, folder, checkpoint, execute_seconds, err);
     free(checkpoint);
-    return status;
+    return job->has_run_failed ? status : weft_team_agree(job->options->team, status, err);
 }

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "cli/cli.h"
+#include "cli/ranks.h"
 #include "cli/results.h"
 #include "cli/sweep.h"
 #include "cli/units.h"
@@ -8,9 +9,11 @@
 static void print_closing_line(const weft_cli_job *job, const char *folder, double execute_seconds)
 {
     const weft_plan_summary *plan = &job->summary;
-    printf("%s: %zu node%s in %zu kernel%s, %s in all", folder, plan->nodes, plan->nodes == 1 ? "" : "s",
-           plan->kernels, plan->kernels == 1 ? "" : "s",
-           weft_cli_duration(weft_cli_now() - job->started).text);
+    printf("%s: %zu node%s in %zu kernel%s", folder, plan->nodes, plan->nodes == 1 ? "" : "s", plan->kernels,
+           plan->kernels == 1 ? "" : "s");
+    if (job->devices.ranks > 1)
+        printf(" on %d ranks", job->devices.ranks);
+    printf(", %s in all", weft_cli_duration(weft_cli_now() - job->started).text);
     if (execute_seconds > 0)
         printf(", %s executing at %s%s/s", weft_cli_duration(execute_seconds).text,
                weft_cli_amount(weft_cli_job_work(job) * weft_cli_job_share_left(job) / execute_seconds).text,
@@ -55,6 +58,7 @@ int weft_cli_run(int argc, char **argv)
     weft_error err;
     weft_cli_options options;
     weft_status status = weft_cli_options_parse(argc, argv, syntax, &options, &err);
+    options.team = weft_cli_team();
     if (status == WEFT_OK && !options.helped)
         status = run(&options, &err);
     weft_cli_options_release(&options);

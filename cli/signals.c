@@ -10,7 +10,7 @@
 
 /* The handler may run on any of the OpenCL runtime's threads, so blocking signals on ours would not do. */
 static weft_output *_Atomic unfinished;
-static atomic_bool is_output_busy;
+static atomic_bool is_output_busy, is_muted;
 static atomic_int received;
 
 static void end_process(int signal)
@@ -21,7 +21,7 @@ static void end_process(int signal)
     if (unfinished)
         weft_output_abandon(unfinished);
     static const char message[] = "weft: interrupted\n";
-    const ssize_t ignored = write(STDERR_FILENO, message, sizeof message - 1);
+    const ssize_t ignored = is_muted ? 0 : write(STDERR_FILENO, message, sizeof message - 1);
     (void)ignored;
     _exit(WEFT_EXIT_SIGNAL + signal);
 }
@@ -49,6 +49,11 @@ void weft_cli_signals_install(void)
     /* A closed pipe and a file beyond its size limit then fail as any other write does. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+}
+
+void weft_cli_signals_mute(void)
+{
+    is_muted = true;
 }
 
 static int noted;

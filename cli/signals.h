@@ -7,6 +7,8 @@
 
 /* Call it again after whatever replaces the handlers: the start of an OpenCL runtime, and weft_run. */
 void weft_cli_signals_install(void);
+/* The process then ends without a word. */
+void weft_cli_signals_mute(void);
 
 /* The signal that interrupted weft_run, for the exit status. */
 void weft_cli_signals_note(int signal);

@@ -223,7 +223,8 @@ static weft_status run_and_add_row(sweep_state *sweep, const char *point, const 
         sweep->failures++;
         return weft_cli_table_add_cell(sweep->table, err, "failed");
     }
-    WEFT_TRY(status);
+    if (status != WEFT_OK || weft_team_rank(sweep->options->team) > 0)
+        return status;
     WEFT_TRY(weft_cli_table_add_cell(sweep->table, err, "done"));
     WEFT_TRY(weft_cli_table_add_cell(sweep->table, err, "%.6f", execute_seconds));
     return add_scalars(sweep->table, job, folder, err);
@@ -264,8 +265,10 @@ static weft_status run_points(sweep_state *sweep, weft_error *err)
     WEFT_TRY(check_points(sweep, err));
     for (size_t i = 0; i < sweep->points.count; i++)
         WEFT_TRY(visit_point(sweep, sweep->points.items[i], false, run_point, err));
-    WEFT_TRY(weft_cli_table_print(sweep->table, err));
-    WEFT_TRY(save_table(sweep, err));
+    if (weft_team_rank(sweep->options->team) == 0) {
+        WEFT_TRY(weft_cli_table_print(sweep->table, err));
+        WEFT_TRY(save_table(sweep, err));
+    }
     if (sweep->failures)
         return weft_fail(err, WEFT_FAILED, "%s: %zu of %zu points failed", sweep->options->inputs.items[0],
                          sweep->failures, sweep->points.count);

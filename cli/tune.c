@@ -28,7 +28,7 @@ static weft_status plan_variant(void *context, weft_variant *variant, weft_error
     options.tuning = variant->asked;
     weft_plan_destroy(bench->variant);
     bench->variant = NULL;
-    WEFT_TRY(weft_plan_create(bench->job.graph, &bench->job.device, &options, &bench->variant, err));
+    WEFT_TRY(weft_cli_job_plan_graph(&bench->job, bench->job.graph, &options, &bench->variant, err));
     const weft_plan_summary summary = weft_plan_summarise(bench->variant);
     memcpy(variant->plan_hash, summary.plan_hash, sizeof variant->plan_hash);
     variant->got = weft_plan_tuning(bench->variant);

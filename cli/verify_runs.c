@@ -75,7 +75,7 @@ static weft_status execute_afresh(const weft_cli_runs *runs, way *side, const ch
                                                                                 : NULL};
     weft_status status = weft_graph_create(part.lowered->document, &loading, &part.graph, err);
     if (status == WEFT_OK)
-        status = weft_plan_create(part.graph, &part.device, &planning, &part.plan, err);
+        status = weft_cli_job_plan_graph(&part, part.graph, &planning, &part.plan, err);
     if (status == WEFT_OK)
         status = execute(runs, side, &part, failure, err);
     weft_plan_destroy(part.plan);

@@ -1,6 +1,8 @@
 /* Loads and stores. Inside a row they are whole vectors. At a row's ends, and where an index wraps, every
  * lane's place is known now, so a vector inside the row is loaded and its lanes are rearranged: nothing
  * outside a buffer's row is ever touched. */
+#include <stdlib.h>
+
 #include "codegen/emit.h"
 
 static const weft_placed *placed_of(const weft_node_code *code, const weft_access *access)
@@ -43,6 +45,12 @@ const char *weft_buffer_variable(const weft_emitter *emit, int buffer)
                      weft_ints_find(&emit->group->buffers, buffer));
 }
 
+const int64_t *weft_strides_of(const weft_emitter *emit, int buffer)
+{
+    const weft_window *window = weft_window_in(emit->plan, emit->kernel, buffer);
+    return window ? window->strides : emit->plan->buffers.items[buffer].strides;
+}
+
 /* An index that the device rounds from a real may differ from the host's, so it is kept inside the buffer. */
 static bool is_rounded(const weft_expr *index)
 {
@@ -75,6 +83,22 @@ static const char *index_text(const weft_node_code *code, const weft_access *acc
                              : value;
 }
 
+/* Near neighbours lie on the same side of a window's seam as the cell itself, and so share its test. */
+static const char *stored_index(const weft_node_code *code, const weft_access *access, int axis, int lane)
+{
+    const weft_emitter *emit = code->emit;
+    const weft_footprint *footprint = &access->axes[axis];
+    const weft_window *window = weft_window_in(emit->plan, emit->kernel, access->buffer);
+    const char *index = index_text(code, access, axis, lane), *tested = index;
+    if (!window || !window->wraps[axis])
+        return index;
+    if (weft_is_plain_shift(emit, footprint) && llabs(footprint->runs.items[0].offset) <= WEFT_NEAR_SHIFT)
+        tested = weft_code(emit, "%c", weft_axis_variable(footprint->follows));
+    return weft_code(emit, "(%s - (%s >= seam%d_%d ? %" PRId64 "L : 0L))", index, tested,
+                     weft_ints_find(&emit->group->buffers, access->buffer), axis,
+                     placed_of(code, access)->buffer.form.shape[axis]);
+}
+
 /* The cell of one lane. `last_index` replaces the index on the buffer's last axis unless it is NULL. */
 static const char *cell(const weft_node_code *code, const weft_access *access, int lane,
                         const char *last_index)
@@ -84,8 +108,8 @@ static const char *cell(const weft_node_code *code, const weft_access *access, i
     weft_text text = {.arena = code->emit->arena};
     weft_text_add(&text, "%s[", weft_buffer_variable(code->emit, access->buffer));
     for (int axis = 0; axis < last; axis++)
-        weft_text_add(&text, "%s * %" PRId64 "L + ", index_text(code, access, axis, lane),
-                      placed->strides[axis]);
+        weft_text_add(&text, "%s * %" PRId64 "L + ", stored_index(code, access, axis, lane),
+                      weft_strides_of(code->emit, access->buffer)[axis]);
     weft_text_add(&text, "%s]",
                   last_index ? last_index
                   : last < 0 ? "0"

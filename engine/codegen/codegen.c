@@ -6,12 +6,13 @@
 
 extern const char weft_kernels_cl_engine_prelude_cl[];
 
-static weft_emitter emitter_for(weft_program *program, const weft_group *group)
+static weft_emitter emitter_for(weft_program *program, const weft_kernel *kernel, const weft_group *group)
 {
     weft_arena *arena = &program->plan->arena;
     return (weft_emitter){.program = program,
                           .plan = program->plan,
                           .arena = arena,
+                          .kernel = kernel,
                           .group = group,
                           .lanes = group && !weft_node_has_views(group->nodes.items[0]) ? group->lanes : 1,
                           .last = group ? group->rank - 1 : -1,
@@ -55,10 +56,23 @@ static const char *node_names(weft_arena *arena, const weft_group *group)
     return weft_harmless(arena, weft_text_string(&names));
 }
 
-static int group_function(weft_program *program, const weft_group *group, int loop_depth)
+static const char *shape_parameters(const weft_plan *plan)
+{
+    if (plan->options.shape == WEFT_SHAPE_CPU)
+        return "int lo0, int hi0, int lo1, int hi1";
+    return plan->ranks > 1 ? "long item, global const int *task" : "long item";
+}
+
+static bool has_seam(const weft_emitter *emit, int buffer, int axis)
+{
+    const weft_window *window = weft_window_in(emit->plan, emit->kernel, buffer);
+    return window && window->wraps[axis];
+}
+
+static int group_function(weft_program *program, const weft_kernel *kernel, const weft_group *group)
 {
     const bool is_cpu = program->plan->options.shape == WEFT_SHAPE_CPU;
-    weft_emitter emit = emitter_for(program, group);
+    weft_emitter emit = emitter_for(program, kernel, group);
     weft_text text = {.arena = emit.arena};
     const weft_node *first = group->nodes.items[0];
     (first->list                  ? weft_emit_list_group
@@ -70,11 +84,15 @@ static int group_function(weft_program *program, const weft_group *group, int lo
         if (!emit.plan->buffers.items[group->buffers.items[n]].in_registers)
             weft_text_add(&text, "global %s%s *restrict b%d, ", group->is_written.items[n] ? "" : "const ",
                           cell_type(&emit, group->buffers.items[n]), n);
+    WEFT_EACH (n, group->buffers)
+        for (int axis = 0; axis < WEFT_MAX_RANK; axis++)
+            if (has_seam(&emit, group->buffers.items[n], axis))
+                weft_text_add(&text, "long seam%d_%d, ", n, axis);
     weft_text_add(&text, "\n    global const long *restrict constants, volatile global int *fault, ");
-    for (int depth = 0; depth < loop_depth; depth++)
+    for (int depth = 0; depth < kernel->loop_depth; depth++)
         weft_text_add(&text, "long t%d, ", depth);
-    weft_text_add(&text, "%s)\n{\n%s%s}\n", is_cpu ? "int lo0, int hi0, int lo1, int hi1" : "long item",
-                  declare_constants(&emit), weft_text_string(&emit.text));
+    weft_text_add(&text, "%s)\n{\n%s%s}\n", shape_parameters(emit.plan), declare_constants(&emit),
+                  weft_text_string(&emit.text));
     bool is_new;
     const int number = weft_function_number(program, text.data, &is_new);
     /* Inlining the CPU shape's groups more than doubles the time to compile. */
@@ -103,12 +121,32 @@ static const char *whole_buffer(const weft_emitter *emit, const weft_kernel *ker
     return weft_code(emit, "a%d", own);
 }
 
-/* Scratch is moved back by the start of the task's block and strip, so that the group indexes it as a whole
- * buffer. */
+/* A constant that each rank sets for itself. */
+static const char *corner_constant(const weft_emitter *emit, int buffer, int axis)
+{
+    weft_share *share = emit->kernel->share;
+    int at = 0;
+    while (at < share->slots.count &&
+           (share->slots.items[at].buffer != buffer || share->slots.items[at].axis != axis))
+        at++;
+    if (at == share->slots.count) {
+        WEFT_PUSH(
+            emit->arena, share->slots,
+            (weft_corner_slot){emit->plan->constants.count - emit->kernel->first_constant, buffer, axis});
+        WEFT_PUSH(emit->arena, emit->plan->constants, (weft_constant){.i64 = 0});
+    }
+    return weft_code(emit, "constants[first_constant + %d]", share->slots.items[at].slot);
+}
+
+/* Scratch is moved back by the start of the task's block and strip, and a window by its origin, so that the
+ * group indexes it as a whole buffer. */
 static const char *buffer_argument(const weft_emitter *emit, const weft_kernel *kernel,
                                    const weft_group *group, int buffer)
 {
     const weft_placed *placed = &emit->plan->buffers.items[buffer];
+    if (placed->home)
+        return weft_code(emit, "(%s) + %s", whole_buffer(emit, kernel, buffer),
+                         corner_constant(emit, buffer, -1));
     if (!placed->slot_bytes)
         return whole_buffer(emit, kernel, buffer);
     const char *offset = weft_code(emit, "(long)get_global_id(0) * %" PRIu64,
@@ -127,10 +165,14 @@ static const char *call_of(weft_emitter *emit, const weft_kernel *kernel, const 
 {
     const int first_constant = emit->plan->constants.count - kernel->first_constant;
     weft_text call = {.arena = emit->arena};
-    weft_text_add(&call, "weft_group_%d(", group_function(emit->program, group, kernel->loop_depth));
+    weft_text_add(&call, "weft_group_%d(", group_function(emit->program, kernel, group));
     WEFT_EACH (n, group->buffers)
         if (!emit->plan->buffers.items[group->buffers.items[n]].in_registers)
             weft_text_add(&call, "%s, ", buffer_argument(emit, kernel, group, group->buffers.items[n]));
+    WEFT_EACH (n, group->buffers)
+        for (int axis = 0; axis < WEFT_MAX_RANK; axis++)
+            if (has_seam(emit, group->buffers.items[n], axis))
+                weft_text_add(&call, "%s, ", corner_constant(emit, group->buffers.items[n], axis));
     weft_text_add(&call, "constants + first_constant + %d, fault, ", first_constant);
     for (int depth = 0; depth < kernel->loop_depth; depth++)
         weft_text_add(&call, "t%d%s, ", depth,
@@ -141,13 +183,14 @@ static const char *call_of(weft_emitter *emit, const weft_kernel *kernel, const 
 static void generate_kernel(weft_program *program, weft_kernel *kernel)
 {
     weft_plan *plan = program->plan;
-    weft_emitter emit = emitter_for(program, NULL);
+    weft_emitter emit = emitter_for(program, kernel, NULL);
     const weft_kernel_code code = {kernel, WEFT_NEW(emit.arena, const char *, kernel->groups.count)};
     weft_text text = {.arena = emit.arena};
     kernel->first_constant = plan->constants.count;
     WEFT_EACH (n, kernel->groups)
         code.calls[n] = call_of(&emit, kernel, kernel->groups.items[n]);
     (plan->options.shape == WEFT_SHAPE_CPU ? weft_emit_cpu_kernel : weft_emit_gpu_kernel)(&emit, &code);
+    kernel->constant_count = plan->constants.count - kernel->first_constant;
     weft_text_add(
         &text, "(global uchar *pool, global int *fault, global const long *constants, int first_constant,\n"
                "    global const int *tasks, global const int *item_starts, int first_item, int passes");

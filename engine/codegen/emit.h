@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-#include "plan/plan.h"
+#include "plan/shares.h"
 
 enum { WEFT_MAX_LANES = 16 };
 
@@ -27,6 +27,7 @@ typedef struct {
     weft_program *program;
     weft_plan *plan;
     weft_arena *arena;
+    const weft_kernel *kernel;
     const weft_group *group;
     int lanes;
     int last;        /* the axis along the row; -1 for a group without axes */
@@ -91,6 +92,8 @@ bool weft_is_contiguous(const weft_emitter *emit, const weft_access *access);
 /* Whether an index is a position plus a constant, and the same for all lanes. */
 bool weft_is_plain_shift(const weft_emitter *emit, const weft_footprint *footprint);
 const char *weft_buffer_variable(const weft_emitter *emit, int buffer);
+/* As the kernel at hand sees the buffer, which may be through a window. */
+const int64_t *weft_strides_of(const weft_emitter *emit, int buffer);
 /* The value of a read, in the buffer's type. */
 const char *weft_load(weft_node_code *code, const weft_expr *read);
 /* A view's first cell. */

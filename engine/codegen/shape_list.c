@@ -17,6 +17,15 @@ static void open_rows(weft_emitter *emit, const weft_list *list)
         weft_line(emit, "const long first = %s[row], end = %s[row + 1];", starts, starts);
 }
 
+/* In the GPU shape every rank has a work-item for each cell, and skips those of other ranks. */
+static const char *row_test(const weft_emitter *emit)
+{
+    if (emit->plan->options.shape == WEFT_SHAPE_CPU || emit->plan->ranks == 1)
+        return NULL;
+    return emit->group->rank > 2 ? "i >= task[2] && i < task[3] && j >= task[4] && j < task[5]"
+                                 : "i >= task[2] && i < task[3]";
+}
+
 void weft_emit_list_group(weft_emitter *emit)
 {
     weft_node_code *code = weft_begin_nodes(emit);
@@ -34,7 +43,7 @@ void weft_emit_list_group(weft_emitter *emit)
         if (axis < list->rank || axis == WEFT_ITEM_AXIS)
             weft_line(emit, "const int %c = %s[%d * entry + %d];", weft_axis_variable(axis),
                       weft_buffer_variable(emit, list->entries), WEFT_LIST_ENTRY, axis);
-    weft_emit_cells(code, NULL);
+    weft_emit_cells(code, row_test(emit));
     weft_close(emit);
     weft_close(emit);
     weft_end_nodes(emit, code);

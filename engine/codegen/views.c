@@ -26,6 +26,7 @@ static view_code view_code_of(const weft_emitter *emit, const weft_node *node, i
     const weft_access *access = &node->accesses.items[node->body->views.items[number].access];
     const weft_placed *placed = &emit->plan->buffers.items[access->buffer];
     const weft_array *form = &placed->buffer.form;
+    const int64_t *strides = weft_strides_of(emit, access->buffer);
     view_code view = {.number = number,
                       .access = access,
                       .route = weft_view_route_of(emit->plan, node, access, emit->group->lanes),
@@ -35,11 +36,11 @@ static view_code view_code_of(const weft_emitter *emit, const weft_node *node, i
                       .cells = 1};
     for (int axis = 0; axis < form->rank; axis++) {
         if (access->axes[axis].follows == node->body->lane_axis && access->axes[axis].index)
-            view.lane_stride += placed->strides[axis];
+            view.lane_stride += strides[axis];
         if (access->axes[axis].index)
             continue;
         view.extents[view.rank] = form->shape[axis];
-        view.strides[view.rank++] = placed->strides[axis];
+        view.strides[view.rank++] = strides[axis];
         view.cells *= form->shape[axis];
     }
     view.is_prefetched = emit->group->lanes > 1 && view.route != WEFT_VIEW_SCALAR &&

@@ -4,7 +4,7 @@
 
 #include "mpi/team.h"
 
-typedef enum { WEFT_UNHEARD, WEFT_READY, WEFT_AGREEING } weft_notice;
+typedef enum { WEFT_UNHEARD, WEFT_READY, WEFT_AGREEING, WEFT_LEAVING } weft_notice;
 
 typedef struct {
     /* Never waits. Notices from one rank arrive in order. */
@@ -18,7 +18,7 @@ typedef struct {
 struct weft_team {
     const weft_medium *medium;
     int rank, size;
-    int place_on_host;
+    int place_on_host, ranks_on_host;
     unsigned char heard[WEFT_MAX_RANKS];     /* a weft_notice by rank */
     weft_letter letters[2 * WEFT_MAX_RANKS]; /* room for a call in which all take part */
 };

@@ -18,6 +18,11 @@ void weft_team_leave(weft_team *team)
         team->medium->release(team);
 }
 
+static weft_status fail_without(int absent, weft_error *err)
+{
+    return weft_fail(err, WEFT_FAILED, "rank %d has left the run", absent);
+}
+
 weft_status weft_team_exchange(weft_team *team, const weft_letter *letters, size_t count, weft_error *err)
 {
     bool is_peer[WEFT_MAX_RANKS] = {0};
@@ -27,15 +32,15 @@ weft_status weft_team_exchange(weft_team *team, const weft_letter *letters, size
     for (size_t n = 0; n < count; n++)
         is_peer[letters[n].peer] = true;
     for (int peer = 0; peer < team->size; peer++)
-        if (is_peer[peer] && team->heard[peer] != WEFT_AGREEING)
+        if (is_peer[peer] && team->heard[peer] < WEFT_AGREEING)
             team->medium->notify(team, peer, WEFT_READY);
     for (int peer = 0; peer < team->size; peer++) {
-        if (is_peer[peer] && team->heard[peer] != WEFT_AGREEING)
+        if (is_peer[peer] && team->heard[peer] < WEFT_AGREEING)
             team->heard[peer] = team->medium->await_notice(team, peer);
-        absent = is_peer[peer] && team->heard[peer] == WEFT_AGREEING ? peer : absent;
+        absent = is_peer[peer] && team->heard[peer] >= WEFT_AGREEING ? peer : absent;
     }
     team->medium->carry(team, letters, count);
-    return absent < 0 ? WEFT_OK : weft_fail(err, WEFT_FAILED, "rank %d has left the run", absent);
+    return absent < 0 ? WEFT_OK : fail_without(absent, err);
 }
 
 /* Lists a letter to and a letter from each other rank, for the caller to fill in. */
@@ -118,6 +123,7 @@ static int first_to_fail(const outcome *outcomes, int size)
 weft_status weft_team_agree(weft_team *team, weft_status status, weft_error *err)
 {
     outcome outcomes[WEFT_MAX_RANKS] = {0};
+    int absent = -1;
     if (!team)
         return status;
     outcomes[team->rank].status = status;
@@ -126,10 +132,15 @@ weft_status weft_team_agree(weft_team *team, weft_status status, weft_error *err
             team->medium->notify(team, peer, WEFT_AGREEING);
     for (int peer = 0; peer < team->size; peer++) {
         outcomes[team->rank].is_consequence |= team->heard[peer] == WEFT_AGREEING;
-        while (peer != team->rank && team->heard[peer] != WEFT_AGREEING)
+        while (peer != team->rank && team->heard[peer] < WEFT_AGREEING)
             team->heard[peer] = team->medium->await_notice(team, peer);
-        team->heard[peer] = WEFT_READY;
+        if (team->heard[peer] == WEFT_LEAVING)
+            absent = peer;
+        else
+            team->heard[peer] = WEFT_READY;
     }
+    if (absent >= 0)
+        return status != WEFT_OK ? status : fail_without(absent, err);
     team->medium->carry(team, team->letters, address_gather(team, outcomes, NULL, sizeof *outcomes));
     const int first = first_to_fail(outcomes, team->size);
     size_t count = 0;

@@ -7,8 +7,6 @@
 
 #include "weft/team.h"
 
-enum { WEFT_MAX_RANKS = 4096 };
-
 typedef struct {
     int peer;
     bool is_sent;

@@ -7,7 +7,7 @@
 static long launched_processes(void)
 {
     static const char *const names[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
-    for (size_t n = 0; n < WEFT_COUNT(names); n++) {
+    for (size_t n = 0; n < WEFT_COUNT(names) && !getenv("WEFT_ALONE"); n++) {
         const char *value = getenv(names[n]);
         if (value)
             return strtol(value, NULL, 10);
@@ -55,7 +55,7 @@ static void wait_for(MPI_Request *requests, int count, bool may_nap)
 
 static void notify(weft_team *team, int peer, weft_notice notice)
 {
-    static const int notices[] = {WEFT_UNHEARD, WEFT_READY, WEFT_AGREEING};
+    static const int notices[] = {WEFT_UNHEARD, WEFT_READY, WEFT_AGREEING, WEFT_LEAVING};
     process *self = (process *)team;
     MPI_Isend(&notices[notice], 1, MPI_INT, peer, NOTICE_TAG, self->world, self->requests);
     MPI_Request_free(self->requests);
@@ -112,9 +112,17 @@ static void carry(weft_team *team, const weft_letter *letters, size_t count)
     }
 }
 
+/* Whoever still waits for this rank is told, and no notice is left unread. */
 static void release(weft_team *team)
 {
     process *self = (process *)team;
+    const int size = team->size <= WEFT_MAX_RANKS ? team->size : 0;
+    for (int peer = 0; peer < size; peer++)
+        if (peer != team->rank)
+            notify(team, peer, WEFT_LEAVING);
+    for (int peer = 0; peer < size; peer++)
+        while (peer != team->rank && team->heard[peer] != WEFT_LEAVING)
+            team->heard[peer] = await_notice(team, peer);
     MPI_Comm_free(&self->world);
     if (self->has_started_mpi)
         MPI_Finalize();
@@ -132,6 +140,7 @@ static void share_host(process *self)
     char text[16];
     MPI_Comm_split_type(self->world, MPI_COMM_TYPE_SHARED, self->team.rank, MPI_INFO_NULL, &host);
     MPI_Comm_rank(host, &self->team.place_on_host);
+    MPI_Comm_size(host, &self->team.ranks_on_host);
     CPU_ZERO(&own);
     sched_getaffinity(0, sizeof own, &own);
     for (int core = 0; core < CPU_SETSIZE; core++)
@@ -145,10 +154,20 @@ static void share_host(process *self)
     setenv("POCL_CPU_MAX_CU_COUNT", text, false);
 }
 
+/* Open MPI spends a fifth of a second looking for networks, of which one host needs none. */
+static void start_mpi(void)
+{
+    const char *here = getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+    int threading;
+    if (here && strtol(here, NULL, 10) == launched_processes())
+        setenv("OMPI_MCA_pml", "ob1", false);
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &threading);
+}
+
 weft_status weft_team_join(weft_team **out, weft_error *err)
 {
     static const weft_medium mpi = {notify, await_notice, carry, release};
-    int was_started = 0, threading;
+    int was_started = 0;
     *out = NULL;
     MPI_Initialized(&was_started);
     if (!was_started && launched_processes() < 2)
@@ -159,7 +178,7 @@ weft_status weft_team_join(weft_team **out, weft_error *err)
     self->team.medium = &mpi;
     self->has_started_mpi = !was_started;
     if (!was_started)
-        MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &threading);
+        start_mpi();
     MPI_Comm_dup(MPI_COMM_WORLD, &self->world);
     MPI_Comm_rank(self->world, &self->team.rank);
     MPI_Comm_size(self->world, &self->team.size);

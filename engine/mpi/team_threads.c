@@ -146,7 +146,7 @@ weft_status weft_team_create_threads(int size, weft_team **members, weft_error *
             continue;
         }
         members[rank]->medium = &memory;
-        members[rank]->rank = members[rank]->place_on_host = rank;
+        members[rank]->rank = rank;
         members[rank]->size = post->members = size;
         ((member *)members[rank])->office = post;
     }

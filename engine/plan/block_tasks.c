@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "plan/shares.h"
 #include "plan/tiles.h"
 
 /* Many lists for each core even out items of unequal cost. */
@@ -87,8 +88,8 @@ static void size_blocks(const weft_plan *plan, weft_kernel *kernel)
     const extent along = extent_of(kernel, 0, count, kernel->block_axis);
     const double positions = (double)(along.hi - along.lo), cache = (double)plan->device.core_cache_bytes;
     const double cached = count > 1 ? positions * cache / 2 / along.bytes : INFINITY;
-    const double shared =
-        positions / plan->device.compute_units / (count > 1 ? FEWEST_BLOCKS_FOR_A_CORE : LISTS_FOR_A_CORE);
+    const double shared = positions / plan->device.compute_units / weft_ranks_for(plan, kernel->seconds) /
+                          (count > 1 ? FEWEST_BLOCKS_FOR_A_CORE : LISTS_FOR_A_CORE);
     kernel->block = in_grains(&along, fmax(fmin(cached, shared), positions * count / max_tasks));
     const double blocks = fmax(positions / (double)kernel->block, 1);
     for (int first = 0, end; first < count; first = end) {

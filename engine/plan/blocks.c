@@ -216,7 +216,7 @@ static int block_axis_of(const finder *find, const forming *cluster)
 {
     const weft_box *box = &find->units->items[cluster->units.items[0]].group->box;
     const int64_t outer = box->hi[0] - box->lo[0], inner = box->hi[1] - box->lo[1];
-    const bool is_short = outer < 4L * find->plan->device.compute_units && inner > outer;
+    const bool is_short = outer < 4L * find->plan->device.compute_units * find->plan->ranks && inner > outer;
     return cluster->axes == 2 || (cluster->axes == 3 && is_short);
 }
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "plan/passes.h"
+#include "plan/shares.h"
 #include "plan/walks.h"
 
 enum { POOL_ALIGNMENT = 128, SEARCHED_STORAGES = 256, LARGE_BYTES = 1 << 20, WORST_FIT = 8 };
@@ -46,8 +46,9 @@ weft_status weft_check_buffer_sizes(weft_plan *plan, bool with_temporaries, weft
     WEFT_EACH (n, plan->buffers) {
         const weft_placed *placed = &plan->buffers.items[n];
         const bool is_long = placed->buffer.form.rank && placed->buffer.form.shape[0] > WEFT_MAX_EXTENT;
+        const uint64_t least = with_temporaries ? placed->bytes : placed->bytes / (uint64_t)plan->ranks;
         if (placed->is_used && !placed->in_registers && (with_temporaries || !placed->is_temporary) &&
-            (placed->bytes > allowed(plan, plan->device.max_buffer_bytes) || is_long))
+            (least > allowed(plan, plan->device.max_buffer_bytes) || is_long))
             return too_large(plan, placed, placed->bytes, err);
     }
     return WEFT_OK;
@@ -260,6 +261,7 @@ weft_status weft_place_in_memory(weft_plan *plan, weft_error *err)
     find_homes(&place, plan->root);
     sort_by_size(&place);
     place_block(&place, plan->root, NULL);
+    weft_place_frames(plan);
     WEFT_TRY(weft_check_walks(plan, err));
     return check_total(plan, err);
 }

@@ -7,7 +7,8 @@
 
 #include "base/c_locale.h"
 #include "codegen/codegen.h"
-#include "plan/passes.h"
+#include "mpi/team.h"
+#include "plan/shares.h"
 
 enum { GPU_GROUP_SIZE = 256, MAX_PIECES = 65536 };
 
@@ -111,6 +112,7 @@ static weft_status run_passes(weft_plan *plan, weft_error *err)
     WEFT_TRY(weft_check_buffer_sizes(plan, false, err));
     weft_make_steps(plan, units);
     weft_shrink_to_scratch(plan);
+    weft_share_out(plan);
     WEFT_TRY(weft_check_buffer_sizes(plan, true, err));
     weft_assign_queues(plan);
     if (weft_find_fences(plan)) {
@@ -126,15 +128,20 @@ static weft_status run_passes(weft_plan *plan, weft_error *err)
 }
 
 static weft_status create(const weft_graph *graph, const weft_device *device,
-                          const weft_plan_options *options, bool is_preview, weft_plan **out, weft_error *err)
+                          const weft_plan_options *options, int ranks, bool is_preview, weft_plan **out,
+                          weft_error *err)
 {
+    WEFT_IN_C_LOCALE;
+    if (ranks < 1 || ranks > WEFT_MAX_RANKS)
+        return weft_fail(err, WEFT_BAD_INPUT, "%s: a plan is for 1 to %d ranks, not %d", graph->path,
+                         WEFT_MAX_RANKS, ranks);
     weft_plan *plan = calloc(1, sizeof *plan);
     if (!plan)
         return weft_fail(err, WEFT_NO_MEMORY, "cannot allocate the plan");
     plan->graph = graph;
     plan->device = *device;
     plan->options = *options;
-    plan->ranks = 1;
+    plan->ranks = ranks;
     plan->is_preview = is_preview;
     weft_status status = run_passes(plan, err);
     if (status == WEFT_OK && getenv("WEFT_VERIFY_PLANS"))
@@ -150,15 +157,27 @@ static weft_status create(const weft_graph *graph, const weft_device *device,
 weft_status weft_plan_create(const weft_graph *graph, const weft_device *device,
                              const weft_plan_options *options, weft_plan **out, weft_error *err)
 {
-    WEFT_IN_C_LOCALE;
-    return create(graph, device, options, false, out, err);
+    return create(graph, device, options, 1, false, out, err);
 }
 
 weft_status weft_plan_preview(const weft_graph *graph, const weft_device *device,
                               const weft_plan_options *options, weft_plan **out, weft_error *err)
 {
-    WEFT_IN_C_LOCALE;
-    return create(graph, device, options, true, out, err);
+    return create(graph, device, options, 1, true, out, err);
+}
+
+weft_status weft_plan_create_shared(const weft_graph *graph, const weft_device *device,
+                                    const weft_plan_options *options, int ranks, weft_plan **out,
+                                    weft_error *err)
+{
+    return create(graph, device, options, ranks, false, out, err);
+}
+
+weft_status weft_plan_preview_shared(const weft_graph *graph, const weft_device *device,
+                                     const weft_plan_options *options, int ranks, weft_plan **out,
+                                     weft_error *err)
+{
+    return create(graph, device, options, ranks, true, out, err);
 }
 
 void weft_plan_destroy(weft_plan *plan)

@@ -37,6 +37,10 @@ typedef struct {
     /* Scratch: each work-item has `slot_bytes` for one block, else that is 0. */
     uint64_t slot_bytes;
     int scratch_axes[WEFT_MAX_RANK]; /* the tasks' axis whose block or strip it holds, or -1 for all of it */
+    /* Among ranks; see plan/shares.h. With a home, `bytes` are those of a rank's window. */
+    struct weft_home *home;
+    const char *why_whole; /* if it may have none */
+    bool holds_partials;
 } weft_placed;
 
 typedef struct {
@@ -89,9 +93,11 @@ typedef struct {
      */
     int64_t block; /* positions along `block_axis`; 0 for no blocks */
     int block_axis, tickets;
-    double seconds, bytes; /* of one pass */
-    int entry;             /* the generated function is weft_kernel_N; equal kernels share one */
-    int first_constant;
+    double seconds, bytes;              /* of one pass */
+    int entry;                          /* the generated function is weft_kernel_N; equal kernels share one */
+    int first_constant, constant_count; /* with blocks, the last counts the lists */
+    bool is_divisible;                  /* its rows may run anywhere, in any order */
+    struct weft_share *share;           /* NULL in a plan for one rank */
 } weft_kernel;
 
 typedef struct weft_block weft_block;

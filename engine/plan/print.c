@@ -74,6 +74,13 @@ static json_t *steps_json(const weft_plan *plan, const weft_block *block)
                                                                         : "user kernel",
                                                 "name", node->name, "why_not_fused",
                                                 node->kernel ? "its footprint is unknown" : NULL);
+        if (plan->ranks > 1 && !step->body && !step->walk)
+            json_object_set_new(json, "share",
+                                step->kernel
+                                    ? weft_kernel_share_json(plan, step->kernel)
+                                    : json_pack("{ss}", "runs",
+                                                node->kernel ? "replicated on every rank"
+                                                             : "gathered by rank 0, a slab at a time"));
         if (node && node->when)
             json_object_set_new(json, "when", json_string(node->when_key));
         json_object_set_new(json, "queue", json_integer(block->queues.items[step->queue]));
@@ -95,23 +102,24 @@ static json_t *buffers_json(const weft_plan *plan)
                            : placed->slot_bytes   ? "scratch"
                                                   : "memory";
         const uint64_t bytes = placed->storage < 0 ? 0 : placed->bytes * (uint64_t)placed->copies;
-        json_array_append_new(buffers, json_pack("{ss ss ss sI si sb}", "name", placed->buffer.name, "type",
-                                                 weft_type_names[placed->buffer.form.type], "kept_in", home,
-                                                 "bytes", (json_int_t)bytes, "storage",
-                                                 placed->buffer.field ? -1 : placed->storage, "added",
-                                                 placed->buffer.is_internal));
+        json_array_append_new(
+            buffers, json_pack("{ss ss ss sI si sb so*}", "name", placed->buffer.name, "type",
+                               weft_type_names[placed->buffer.form.type], "kept_in", home, "bytes",
+                               (json_int_t)bytes, "storage", placed->buffer.field ? -1 : placed->storage,
+                               "added", placed->buffer.is_internal, "share", weft_home_json(plan, placed)));
     }
     return buffers;
 }
 
 static json_t *plan_json(const weft_plan *plan)
 {
-    return json_pack("{ss ss sb sI sI sI ss ss so so}", "device", plan->device.name, "shape",
+    return json_pack("{ss ss sb sI sI sI ss ss so so so*}", "device", plan->device.name, "shape",
                      plan->options.shape == WEFT_SHAPE_CPU ? "cpu" : "gpu", "fused", !plan->options.no_fuse,
                      "nodes", (json_int_t)plan->summary.nodes, "kernels", (json_int_t)plan->summary.kernels,
                      "peak_device_bytes", (json_int_t)plan->summary.device_bytes, "plan_hash",
                      plan->summary.plan_hash, "kernel_hash", plan->summary.kernel_hash, "steps",
-                     steps_json(plan, plan->root), "buffers", buffers_json(plan));
+                     steps_json(plan, plan->root), "buffers", buffers_json(plan), "ranks",
+                     weft_ranks_json(plan));
 }
 
 static const char *text_at(const json_t *object, const char *key)
@@ -145,7 +153,7 @@ static void print_group(FILE *to, const json_t *group, int indent, bool explains
     }
 }
 
-static void print_steps(FILE *to, const json_t *steps, int indent)
+static void print_steps(weft_arena *arena, FILE *to, const json_t *steps, int indent)
 {
     size_t n, at;
     json_t *step, *item;
@@ -174,10 +182,11 @@ static void print_steps(FILE *to, const json_t *steps, int indent)
         fprintf(to, "\n");
         if (text_at(step, "tiling"))
             fprintf(to, "%*s   %s\n", indent, "", text_at(step, "tiling"));
+        weft_print_share(arena, to, step, indent + 3);
         json_array_foreach (json_object_get(step, "groups"), at, item)
             print_group(to, item, indent + 3, !blocks || !at);
         weft_print_walk(to, step, indent + 3);
-        print_steps(to, json_object_get(step, "steps"), indent + 3);
+        print_steps(arena, to, json_object_get(step, "steps"), indent + 3);
     }
 }
 
@@ -187,22 +196,26 @@ static void print_text(weft_arena *arena, const weft_plan *plan, const json_t *j
     json_t *buffer;
     fprintf(to, "%lld nodes in %lld kernels, %s shape, on %s\n\n", number_at(json, "nodes"),
             number_at(json, "kernels"), text_at(json, "shape"), text_at(json, "device"));
-    print_steps(to, json_object_get(json, "steps"), 0);
-    fprintf(to, "\nmemory: %s (%" PRIu64 " bytes) of the device's %s\n",
+    print_steps(arena, to, json_object_get(json, "steps"), 0);
+    fprintf(to, "\nmemory: %s (%" PRIu64 " bytes) of %s device's %s\n",
             weft_format_bytes(arena, (double)plan->summary.device_bytes), plan->summary.device_bytes,
+            plan->ranks > 1 ? "each rank's" : "the",
             weft_format_bytes(arena, (double)plan->device.memory_bytes));
     json_array_foreach (json_object_get(json, "buffers"), n, buffer) {
         if (json_is_true(json_object_get(buffer, "added")))
             continue;
         fprintf(to, "  %-24s %-4s ", text_at(buffer, "name"), text_at(buffer, "type"));
         if (number_at(buffer, "storage") < 0)
-            fprintf(to, "%10s\n", text_at(buffer, "kept_in"));
+            fprintf(to, "%10s", text_at(buffer, "kept_in"));
         else
-            fprintf(to, "%10s%s in storage %lld\n",
+            fprintf(to, "%10s%s in storage %lld",
                     weft_format_bytes(arena, (double)number_at(buffer, "bytes")),
                     strcmp(text_at(buffer, "kept_in"), "scratch") == 0 ? " of scratch" : "",
                     number_at(buffer, "storage"));
+        weft_print_home(to, buffer);
+        fputc('\n', to);
     }
+    weft_print_ranks(arena, to, json);
 }
 
 static bool print_as(weft_arena *arena, const weft_plan *plan, const json_t *json, weft_plan_format format,

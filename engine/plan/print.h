@@ -5,6 +5,14 @@
 
 /* The nodes and their dependencies, in a box for each kernel and loop. */
 void weft_print_dot(weft_arena *arena, const weft_plan *plan, FILE *to);
+/* print_shares.c: the first three give NULL in a plan for one rank. */
+json_t *weft_ranks_json(const weft_plan *plan);
+json_t *weft_kernel_share_json(const weft_plan *plan, const weft_kernel *kernel);
+json_t *weft_home_json(const weft_plan *plan, const weft_placed *placed);
+/* These print nothing for JSON that lacks those parts. */
+void weft_print_share(weft_arena *arena, FILE *to, const json_t *step, int indent);
+void weft_print_home(FILE *to, const json_t *buffer);
+void weft_print_ranks(weft_arena *arena, FILE *to, const json_t *plan);
 /* print_walks.c */
 json_t *weft_walk_json(const struct weft_walk_plan *walk);
 /* Prints nothing for any other step. */

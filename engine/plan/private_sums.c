@@ -6,7 +6,8 @@
 /* The fold of a copy's cell costs about this fraction of an item's atomic additions. */
 enum { CELLS_FOR_AN_ITEM = 8, MOST_COPIES = 32 };
 
-/* Memory that the copies may take. Beyond the caches an addition waits for its cell, atomic or not. */
+/* Memory that the copies of all ranks may take. Beyond the caches an addition waits for its cell, atomic or
+ * not. */
 static const double most_bytes = 256 << 20;
 
 static int copies_of(const weft_plan *plan)
@@ -22,7 +23,7 @@ static bool is_worth_copying(const weft_plan *plan, const weft_node *node, const
         if (sums->axes[axis].follows >= 0)
             return false;
     return form->rank < WEFT_MAX_RANK && copies_of(plan) <= MOST_COPIES && cells > 0 &&
-           cells <= CELLS_FOR_AN_ITEM * node->cells && cells * sizeof(int64_t) <= most_bytes;
+           cells <= CELLS_FOR_AN_ITEM * node->cells && cells * plan->ranks * sizeof(int64_t) <= most_bytes;
 }
 
 static weft_node *fold_of(weft_plan *plan, const weft_node *node, const weft_access *sums, int copies)

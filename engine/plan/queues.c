@@ -45,7 +45,7 @@ static int choose_queue(weft_plan *plan, weft_block *block, const weft_step *ste
     WEFT_EACH (queue, block->queues)
         if (needs.finished[queue] > tails[queue] && (chosen < 0 || tails[queue] > tails[chosen]))
             chosen = queue;
-    if (chosen >= 0 || block->tiled_step >= 0)
+    if (chosen >= 0 || block->tiled_step >= 0 || plan->ranks > 1)
         return WEFT_MAX(chosen, 0);
     int oldest = 0, crowded = -1;
     WEFT_EACH (queue, block->queues) {
@@ -95,8 +95,9 @@ static void assign(weft_plan *plan, weft_block *block, int first_queue)
             assign(plan, block->steps.items[at].body, block->queues.items[block->steps.items[at].queue]);
 }
 
+/* Ranks take their steps in one order. Their second queue is for what waits on an exchange. */
 void weft_assign_queues(weft_plan *plan)
 {
-    plan->queue_count = 1;
+    plan->queue_count = plan->ranks > 1 ? 2 : 1;
     assign(plan, plan->root, 0);
 }

@@ -6,6 +6,7 @@
  * launch. Inside either, tiles and strips are walked in the order of position + ahead. */
 #include <math.h>
 
+#include "plan/shares.h"
 #include "plan/tiles.h"
 
 /* Strips are widened until a kernel has about this many tasks. */
@@ -153,8 +154,14 @@ static double work_below(const walker *walk, int axis, int64_t position)
     return seconds;
 }
 
+static bool is_dealt_to_ranks(const walker *walk)
+{
+    return walk->kernel->loop && weft_ranks_for(walk->plan, walk->kernel->seconds) > 1;
+}
+
 /* Cuts with equal work between them, or equally spaced ones if a piece would be too narrow. With shifts, none
- * lies at an end, so that every triangle is as large as the others. The last is the first, once round. */
+ * lies at an end, so that every triangle is as large as the others; but a rank's pieces must make one box.
+ * The last is the first, once round. */
 static int64_t *place_cuts(const walker *walk, int along)
 {
     const weft_tile_axis *axis = &walk->axes[along];
@@ -162,9 +169,11 @@ static int64_t *place_cuts(const walker *walk, int along)
     const int pieces = tiling->pieces[along];
     const int64_t spread = weft_spread(axis, walk->kernel->groups.count, tiling->depth),
                   period = axis->hi - axis->lo;
+    const bool starts_inside = !is_dealt_to_ranks(walk);
     int64_t *cuts = WEFT_NEW(&walk->plan->arena, int64_t, pieces + 1);
     for (int n = 0; n < pieces; n++) {
-        const double wanted = work_below(walk, along, axis->hi) * (n + (spread ? 0.5 : 0)) / pieces;
+        const double wanted =
+            work_below(walk, along, axis->hi) * (n + (spread && starts_inside ? 0.5 : 0)) / pieces;
         int64_t lo = axis->lo, hi = axis->hi - 1;
         while (lo < hi) {
             const int64_t middle = lo + (hi - lo) / 2;
@@ -180,7 +189,7 @@ static int64_t *place_cuts(const walker *walk, int along)
     for (int n = 0; n < pieces; n++)
         fits &= cuts[n + 1] - cuts[n] >= spread;
     for (int n = 0; n <= pieces && !fits; n++)
-        cuts[n] = axis->lo + period / pieces / 2 + n * period / pieces;
+        cuts[n] = axis->lo + (starts_inside ? period / pieces / 2 : 0) + n * period / pieces;
     return cuts;
 }
 
@@ -223,6 +232,7 @@ void weft_schedule_tiles(weft_plan *plan, weft_kernel *kernel, const weft_tile_a
     walker walk = {plan, kernel, axes, WEFT_NEW(&plan->arena, rectangle, kernel->groups.count), {{0}}};
     const int *pieces = kernel->tiling.pieces;
     const int64_t *cuts[WEFT_TILE_AXES];
+    weft_ints item_pieces = {0};
     WEFT_EACH (group, kernel->groups)
         walk.spans[group] = span_of(kernel->groups.items[group]);
     limit_tasks(kernel, axes);
@@ -238,13 +248,18 @@ void weft_schedule_tiles(weft_plan *plan, weft_kernel *kernel, const weft_tile_a
             for (int piece = 0; piece < pieces[0] * pieces[1]; piece++) {
                 walk.parts[0] = part_of(&walk, 0, cuts[0], piece / pieces[1], forms & 1);
                 walk.parts[1] = part_of(&walk, 1, cuts[1], piece % pieces[1], forms & 2);
+                const int items = phase.items;
                 walk_piece(&walk);
                 end_item(plan, &phase);
+                if (phase.items > items)
+                    WEFT_PUSH(&plan->arena, item_pieces, piece);
             }
         }
         end_phase(plan, kernel, phase);
     }
     schedule_whole(plan, kernel, true);
+    if (is_dealt_to_ranks(&walk) && item_pieces.count)
+        weft_share_pieces(plan, kernel, cuts, &item_pieces);
 }
 
 void weft_schedule_serial(weft_plan *plan, weft_kernel *kernel)
@@ -256,9 +271,9 @@ void weft_schedule_rows(weft_plan *plan, weft_kernel *kernel)
 {
     const weft_tile_axis axes[] = {weft_tile_axis_of(kernel, 0), weft_tile_axis_of(kernel, 1)};
     const int64_t outer = axes[0].hi - axes[0].lo, inner = axes[1].hi - axes[1].lo;
-    const int cores = plan->device.compute_units;
+    const int ranks = weft_ranks_for(plan, kernel->seconds), cores = plan->device.compute_units * ranks;
     /* Several pieces for each core even out a core that is slow or busy. */
-    const int pieces = plan->options.tuning.pieces ? plan->options.tuning.pieces
+    const int pieces = plan->options.tuning.pieces ? plan->options.tuning.pieces * ranks
                                                    : cores * (kernel->seconds > cores * 1e-3 ? 8 : 1);
     weft_tiling *tiling = &kernel->tiling;
     *tiling = (weft_tiling){1, 1, {INT32_MAX, INT32_MAX}, {INT32_MAX, INT32_MAX}, {pieces, 1}};

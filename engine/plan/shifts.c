@@ -31,10 +31,15 @@ typedef struct {
     const weft_touch *reaching[2];
 } analysis;
 
+bool weft_group_has_axis(const weft_group *group, int axis)
+{
+    return !group->is_serial &&
+           group->rank > (axis == 0 || weft_node_has_views(group->nodes.items[0]) ? axis : 2);
+}
+
 void weft_group_span(const weft_group *group, int axis, int64_t *lo, int64_t *hi)
 {
-    const bool has_axis = !group->is_serial &&
-                          group->rank > (axis == 0 || weft_node_has_views(group->nodes.items[0]) ? axis : 2);
+    const bool has_axis = weft_group_has_axis(group, axis);
     const int64_t grain = axis == 0 ? group->grain : 1;
     *lo = has_axis ? weft_floor_divide(group->box.lo[axis], grain) * grain : 0;
     *hi = has_axis ? group->box.hi[axis] : 1;

@@ -183,6 +183,7 @@ static size_t group_size_for(const weft_plan *plan, const weft_node *node)
 static void schedule_launch(const builder *build, weft_kernel *kernel, const batch *from)
 {
     weft_plan *plan = build->plan;
+    kernel->is_divisible = from->cluster || !from->is_entangled;
     if (from->cluster) {
         weft_schedule_blocks(plan, kernel, build->units, from->cluster);
     } else if (plan->options.shape == WEFT_SHAPE_GPU) {

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "plan/shares.h"
 #include "plan/tiles.h"
 
 enum {
@@ -240,7 +241,9 @@ static const char *find_split(weft_plan *plan, weft_kernel *kernel, int depth, w
     if (why)
         return why;
     *out = best_split(shifts, kernel->groups.count,
-                      tuning->pieces ? tuning->pieces : plan->device.compute_units, depth);
+                      (tuning->pieces ? tuning->pieces : plan->device.compute_units) *
+                          weft_ranks_for(plan, kernel->seconds),
+                      depth);
     if (out->depth < 2)
         return weft_arena_format(&plan->arena, "pieces would be narrower than two passes reach: %s",
                                  shifts->furthest);
@@ -251,7 +254,8 @@ static const char *find_split(weft_plan *plan, weft_kernel *kernel, int depth, w
 bool weft_tile_loop(weft_plan *plan, weft_kernel *kernel, int untiled_launches, const char **note)
 {
     const weft_tuning *tuning = &plan->options.tuning;
-    const double bytes = working_set(plan, kernel), shared = kernel->seconds / plan->device.compute_units;
+    const double bytes = working_set(plan, kernel), shared = kernel->seconds / plan->device.compute_units /
+                                                             weft_ranks_for(plan, kernel->seconds);
     const cached_rows rows = rows_in_cache(plan, kernel, bytes);
     const weft_tile_axis inner = weft_tile_axis_of(kernel, 1);
     /* The wavefront should fit the cache, and be no deeper than it is wide. A light pass goes deeper, until

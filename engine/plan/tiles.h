@@ -14,6 +14,7 @@ typedef struct {
 
 /* shifts.c */
 
+bool weft_group_has_axis(const weft_group *group, int axis);
 /* A group's range of positions. One that has no such axis lies at 0. */
 void weft_group_span(const weft_group *group, int axis, int64_t *lo, int64_t *hi);
 /* The hull of the kernel's groups, with no shifts. */

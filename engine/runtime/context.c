@@ -85,10 +85,36 @@ weft_status weft_context_create(const weft_device *device, weft_context **out, w
     return WEFT_OK;
 }
 
+weft_status weft_context_create_shared(const weft_rank_devices *devices, weft_context **out, weft_error *err)
+{
+    weft_device *known = NULL;
+    size_t count = 0;
+    weft_context *first = NULL, **link = &first;
+    weft_status status = weft_device_list(&known, &count, err);
+    for (int n = 0; n < devices->count && status == WEFT_OK; n++) {
+        const int index = devices->indices[n];
+        status = index >= 0 && (size_t)index < count
+                     ? weft_context_create(&known[index], link, err)
+                     : weft_fail(err, WEFT_BAD_INPUT, "there is no device %d", index);
+        if (*link) {
+            (*link)->team = devices->team;
+            link = &(*link)->next;
+        }
+    }
+    free(known);
+    if (status != WEFT_OK) {
+        weft_context_destroy(first);
+        return status;
+    }
+    *out = first;
+    return WEFT_OK;
+}
+
 void weft_context_destroy(weft_context *context)
 {
     if (!context)
         return;
+    weft_context_destroy(context->next);
     weft_libraries_release(context);
     for (size_t i = 0; i < WEFT_KEPT_PROGRAMS; i++)
         if (context->programs[i].handle)

@@ -7,6 +7,7 @@
 #include "runtime/cache.h"
 #include "weft/device.h"
 #include "weft/library.h"
+#include "weft/team.h"
 
 enum { WEFT_KEPT_PROGRAMS = 64 };
 
@@ -23,6 +24,8 @@ struct weft_context {
     size_t programs_built;
     struct weft_library_state *libraries;
     atomic_bool is_cancelled;
+    weft_team *team;    /* of processes, or NULL */
+    weft_context *next; /* for the next of this process's ranks, or NULL */
 };
 
 /* The OpenCL handle of a device from weft_device_list. */

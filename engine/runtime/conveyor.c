@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "base/c_locale.h"
+#include "runtime/exchange.h"
 
 enum { HUGE_PAGE = 2 << 20, MAX_SMALL_PARCELS = 256, TURN_BYTES = 1 << 20 };
 
@@ -163,10 +164,16 @@ static void note_read(weft_parcel *parcel, cl_int code, cl_event event)
 void weft_parcel_read(weft_parcel *parcel, int queue, int buffer, const int64_t *start, const int64_t *count,
                       size_t offset)
 {
+    weft_runner *run = parcel->conveyor->run;
+    char *into = (char *)parcel->data + offset;
     cl_event event = NULL;
-    const cl_int code = weft_storage_copy(parcel->conveyor->run, queue, buffer, start, count,
-                                          (char *)parcel->data + offset, &event);
-    note_read(parcel, code, event);
+    if (run->plan->buffers.items[buffer].home) {
+        weft_collect_box(run, buffer, start, count, into);
+        parcel->is_lost |= run->status != WEFT_OK;
+    } else if (weft_team_rank(run->team) == 0) {
+        const cl_int code = weft_storage_copy(run, queue, buffer, start, count, into, &event);
+        note_read(parcel, code, event);
+    }
 }
 
 void weft_parcel_read_fault(weft_parcel *parcel, int queue)
@@ -182,6 +189,8 @@ void weft_parcel_read_fault(weft_parcel *parcel, int queue)
 
 void weft_parcel_send(weft_parcel *parcel, int queue)
 {
+    if (weft_team_rank(parcel->conveyor->run->team) > 0)
+        parcel->work = NULL;
     if (parcel->ticket.event)
         weft_ticket_await(parcel->conveyor->run, &parcel->ticket, queue, parcel->ticket.event);
     else

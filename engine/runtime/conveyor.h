@@ -1,12 +1,18 @@
 /* Takes data from the device to the disk. A parcel is filled by reads in a queue's order, and then a thread
  * of libuv's works on it while the device runs on. The parcels of one conveyor are worked on one at a time,
- * in the order of their creation, and none after one that has failed. */
+ * in the order of their creation, and none after one that has failed. Among ranks, all send the same parcels,
+ * but only those of the first are filled and worked on. */
 #ifndef WEFT_RUNTIME_CONVEYOR_H
 #define WEFT_RUNTIME_CONVEYOR_H
 
 #include "runtime/run.h"
 
-enum { WEFT_USUAL_STAGED_BYTES = 64 << 20, WEFT_WRITING_TRACK = -2, WEFT_SAVING_TRACK = -3 };
+enum {
+    WEFT_USUAL_STAGED_BYTES = 64 << 20,
+    WEFT_STAGED_BYTES_OF_A_RANK = 16 << 20,
+    WEFT_WRITING_TRACK = -2,
+    WEFT_SAVING_TRACK = -3
+};
 
 typedef struct weft_conveyor weft_conveyor;
 

@@ -24,8 +24,9 @@ struct weft_cursor {
     int depth;             /* loops around the block's steps */
     weft_point at;
     int64_t pass, end;
-    bool may_pause; /* not inside a tiled loop, whose other nodes may be passes ahead */
-    int passes;     /* that the block's tiled step runs this time */
+    bool may_pause;    /* not inside a tiled loop, whose other nodes may be passes ahead */
+    bool is_announced; /* the coming pass, to run->before_pass */
+    int passes;        /* that the block's tiled step runs this time */
     enum { BETWEEN_PASSES, IN_PASS, TESTING } stage;
     flag_read stop;
     lane lanes[WEFT_BLOCK_QUEUES];
@@ -177,6 +178,7 @@ static void begin_pass(weft_runner *run, weft_cursor *cursor)
         cursor->at.loops[cursor->depth - 1] = cursor->pass;
     cursor->passes = passes_in_block(cursor);
     cursor->stage = IN_PASS;
+    cursor->is_announced = false;
     link_side_queues(run, cursor, false);
     WEFT_EACH (queue, cursor->block->queues)
         seek(cursor->block, &cursor->lanes[queue], queue, 0);
@@ -273,6 +275,13 @@ static void end_pass(weft_runner *run, weft_cursor *cursor)
     cursor->stage = BETWEEN_PASSES;
 }
 
+/* Of the passes that begin together. */
+static double own_seconds(const weft_block *block)
+{
+    return block->seconds *
+           (block->tiled_step < 0 ? 1 : block->steps.items[block->tiled_step].kernel->tiling.depth);
+}
+
 weft_progress weft_cursor_advance(weft_runner *run, weft_cursor *cursor)
 {
     if (cursor->stage == TESTING) {
@@ -286,7 +295,10 @@ weft_progress weft_cursor_advance(weft_runner *run, weft_cursor *cursor)
     if (cursor->stage == BETWEEN_PASSES) {
         if (cursor->pass >= cursor->end)
             return WEFT_FINISHED;
-        if (run->is_pausing && cursor->may_pause)
+        if (run->before_pass && cursor->may_pause && !cursor->is_announced)
+            run->before_pass(run, own_seconds(cursor->block));
+        cursor->is_announced = true;
+        if (run->status != WEFT_OK || (run->is_pausing && cursor->may_pause))
             return WEFT_BLOCKED;
         if (cursor->loop && cursor->loop->is_session && cursor->pass == run->session_runs)
             return WEFT_BLOCKED;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/c_locale.h"
+#include "plan/shares.h"
 #include "plan/walks.h"
 #include "runtime/libraries.h"
 #include "runtime/program.h"
@@ -163,7 +164,7 @@ weft_status weft_plan_compile(const weft_plan *plan, weft_context *context, weft
     weft_runner run = {.plan = plan, .context = context};
     const weft_status status = weft_kernels_build(&run, err);
     weft_kernels_release(&run);
-    return status;
+    return status == WEFT_OK && context->next ? weft_plan_compile(plan, context->next, err) : status;
 }
 
 static cl_int set_buffer(cl_kernel kernel, int argument, cl_mem buffer)
@@ -185,17 +186,27 @@ static cl_int bind_buffers(const weft_runner *run, const weft_kernel *kernel, we
         code = set_buffer(handle, WEFT_ARG_POOL, run->storages[0].handle) |
                set_buffer(handle, WEFT_ARG_FAULT, run->fault.handle) |
                set_buffer(handle, WEFT_ARG_CONSTANTS, run->constants.handle) |
-               set_int(handle, WEFT_ARG_FIRST_CONSTANT, kernel->first_constant) |
                set_buffer(handle, WEFT_ARG_TASKS, run->tasks.handle) |
                set_buffer(handle, WEFT_ARG_ITEM_STARTS, run->item_starts.handle);
     for (int n = 0; n < kernel->arguments.count && !code; n++) {
         const int buffer = kernel->arguments.items[n];
-        if (!built->is_bound ||
-            run->plan->storages.items[run->plan->buffers.items[buffer].storage].is_swapped)
-            code = set_buffer(handle, WEFT_FIXED_ARGS + kernel->loop_depth + n, weft_storage_of(run, buffer));
+        const weft_frame *frame = weft_frame_of(kernel, buffer);
+        const int storage = frame ? frame->storage : run->plan->buffers.items[buffer].storage;
+        if (!built->is_bound || run->plan->storages.items[storage].is_swapped)
+            code =
+                set_buffer(handle, WEFT_FIXED_ARGS + kernel->loop_depth + n, run->storages[storage].handle);
     }
     built->is_bound = true;
     return code;
+}
+
+void weft_kernel_launch(weft_runner *run, const weft_step *step, int queue, const weft_launch *launch)
+{
+    cl_kernel handle = run->kernels[step->timer].handle;
+    const cl_int code = set_int(handle, WEFT_ARG_FIRST_ITEM, launch->first_item) |
+                        set_int(handle, WEFT_ARG_FIRST_CONSTANT, launch->first_constant);
+    if (weft_run_check(run, code, step->kernel->name, "clSetKernelArg"))
+        weft_queue_launch(run, queue, step, 1, &launch->global, &step->kernel->group_size);
 }
 
 void weft_launch_kernel(weft_runner *run, const weft_step *step, int queue, const weft_point *at, int passes)
@@ -206,15 +217,16 @@ void weft_launch_kernel(weft_runner *run, const weft_step *step, int queue, cons
     for (int depth = 0; depth < kernel->loop_depth && !code; depth++)
         code = clSetKernelArg(built->handle, (cl_uint)(WEFT_FIXED_ARGS + depth), sizeof(cl_long),
                               &at->loops[depth]);
-    WEFT_EACH (n, kernel->phases) {
+    if (weft_run_check(run, code, kernel->name, "clSetKernelArg") && run->team)
+        weft_launch_share(run, step, at, passes);
+    for (int n = 0; n < kernel->phases.count && !run->team; n++) {
         const weft_phase phase = kernel->phases.items[n];
         const size_t global = kernel->global_size ? (size_t)kernel->global_size : (size_t)phase.items;
-        code = code ? code : set_int(built->handle, WEFT_ARG_FIRST_ITEM, phase.first_item);
-        if (weft_run_check(run, code, kernel->name, "clSetKernelArg"))
-            weft_queue_launch(run, queue, step, 1, &global, &kernel->group_size);
+        weft_kernel_launch(run, step, queue,
+                           &(weft_launch){phase.first_item, kernel->first_constant, global});
     }
     if (run->report->kernels)
-        run->report->kernels[step->timer].bytes += kernel->bytes * passes;
+        run->report->kernels[step->timer].bytes += kernel->bytes * passes / run->plan->ranks;
 }
 
 static cl_int set_value(cl_kernel kernel, int n, const weft_argument *argument, const weft_point *at)

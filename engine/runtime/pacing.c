@@ -5,7 +5,7 @@
 
 #include "runtime/libraries.h"
 
-enum { MAX_BATCH = 256, BATCHES_IN_FLIGHT = 3, PHASES = 4 };
+enum { MAX_BATCH = 256, BATCHES_IN_FLIGHT = 3 };
 
 static const double batch_seconds = 0.02;
 
@@ -142,8 +142,10 @@ bool weft_queue_has_room(const weft_runner *run, int queue)
 static weft_batch *open_batch(weft_runner *run, int number)
 {
     weft_queue *queue = &run->queues[number];
+    if (queue->open && queue->open->launches == MAX_BATCH)
+        weft_queue_close_batch(run, number);
     if (!queue->open) {
-        const size_t timed = run->report->kernels ? MAX_BATCH + PHASES : 0;
+        const size_t timed = run->report->kernels ? MAX_BATCH : 0;
         queue->open = calloc(1, sizeof *queue->open + timed * sizeof queue->open->timed[0]);
         if (!queue->open) {
             run->status = run->status

@@ -22,8 +22,7 @@ static weft_status copy_to_device(weft_runner *run, int buffer, void *room, weft
                           WEFT_MIN(all - done, (int64_t)(WEFT_SLAB_BYTES / size)), start, count);
         WEFT_TRY(weft_checkpoint_reader_read(graph->resumes, offset + (size_t)done * size, room,
                                              (size_t)cells * size, err));
-        WEFT_TRY(weft_cl_check(weft_storage_copy(run, 0, buffer, start, count, room, NULL), name,
-                               "clEnqueueWriteBufferRect", err));
+        WEFT_TRY(weft_storage_load(run, buffer, start, count, room, err));
         done += cells;
     }
     return WEFT_OK;

@@ -3,11 +3,15 @@
 #include <signal.h>
 
 #include "base/c_locale.h"
+#include "runtime/ranks.h"
 #include "runtime/runner.h"
 #include "runtime/saver.h"
 #include "runtime/writer.h"
 
 enum { MOVES_A_TURN = 4096, SAME_SIGNAL_MILLISECONDS = 500 };
+
+/* A rank's moves may wait for other ranks, and signals are taken between turns. */
+static const double longest_turn_seconds = 0.05;
 
 static const int taken_signals[] = {SIGINT, SIGTERM, SIGUSR1};
 
@@ -19,6 +23,8 @@ typedef struct {
     /* A checkpoint: loops pause, the buffers are read, and then the run goes on while they are written. */
     enum { NO_CHECKPOINT, PAUSING, READING, WRITING } saving;
     bool wants_checkpoint;
+    bool wishes_checkpoint; /* which the ranks have yet to hear of */
+    weft_meetings meetings;
     uv_timer_t progress, next_checkpoint, second_signal;
     uv_signal_t signals[WEFT_COUNT(taken_signals)];
     struct sigaction earlier_handlers[WEFT_COUNT(taken_signals)];
@@ -46,7 +52,7 @@ static void interrupt(weft_runner *run)
 /* A run that is stopping has asked for its last. */
 static void want_checkpoint(driver *self)
 {
-    self->wants_checkpoint |= !self->is_stopping;
+    *(self->run.team ? &self->wishes_checkpoint : &self->wants_checkpoint) |= !self->is_stopping;
     uv_async_send(&self->run.wake);
 }
 
@@ -64,13 +70,17 @@ static void schedule_checkpoint(driver *self)
                        0);
 }
 
+static bool is_asked_to_stop(const weft_runner *run)
+{
+    const uint64_t limit = run->options->checkpoint.stop_after_launches;
+    return run->report->signal || run->context->is_cancelled || (limit && run->report->launches >= limit);
+}
+
 /* Without a checkpoint to save, a run stops at once, but never leaves a frame half written. */
 static void attend_to_requests(driver *self)
 {
     weft_runner *run = &self->run;
-    const uint64_t limit = run->options->checkpoint.stop_after_launches;
-    if (!self->is_stopping &&
-        (run->report->signal || run->context->is_cancelled || (limit && run->report->launches >= limit)))
+    if (!self->is_stopping && !run->team && is_asked_to_stop(run))
         self->is_stopping = self->wants_checkpoint = true;
     if (!run->saver) {
         if (self->is_stopping && !run->writer->open_nodes)
@@ -86,7 +96,21 @@ static void attend_to_requests(driver *self)
     }
     if (self->saving == NO_CHECKPOINT && self->wants_checkpoint && (!self->is_issued || self->is_stopping))
         self->saving = PAUSING;
-    run->is_pausing = self->saving == PAUSING || self->is_stopping;
+    run->is_pausing = self->saving == PAUSING || self->is_stopping || (run->team && self->wants_checkpoint);
+}
+
+static void meet_ranks(weft_runner *run, double seconds)
+{
+    driver *self = (driver *)run;
+    weft_wishes wishes = {run->report->signal, is_asked_to_stop(run),
+                          self->wishes_checkpoint && self->saving == NO_CHECKPOINT};
+    if (self->is_stopping || !weft_ranks_meet(run, &self->meetings, seconds, &wishes))
+        return;
+    run->report->signal = wishes.signal;
+    self->is_stopping = wishes.stops;
+    self->wants_checkpoint = wishes.stops || wishes.wants_checkpoint;
+    self->wishes_checkpoint &= !self->wants_checkpoint;
+    attend_to_requests(self);
 }
 
 static weft_progress make_move(driver *self)
@@ -121,8 +145,11 @@ static void issue(driver *self)
     const double began = weft_now();
     const uint64_t launches = run->report->launches;
     weft_progress progress = WEFT_MOVED;
-    for (int moves = 0; moves < MOVES_A_TURN && progress == WEFT_MOVED && may_issue(self); moves++)
+    for (int moves = 0; moves < MOVES_A_TURN && progress == WEFT_MOVED && may_issue(self); moves++) {
         progress = make_move(self);
+        if (run->team && weft_now() - began > longest_turn_seconds)
+            break;
+    }
     if (progress == WEFT_MOVED && may_issue(self))
         uv_async_send(&run->wake);
     if (run->report->launches > launches) {
@@ -217,18 +244,29 @@ static weft_status carry_out(driver *self, weft_error *err)
     return code ? weft_fail(err, WEFT_FAILED, "cannot start the run: %s", uv_strerror(code)) : WEFT_OK;
 }
 
-weft_status weft_run(const weft_plan *plan, weft_context *context, const weft_run_options *options,
-                     weft_run_report *report, weft_error *err)
+static weft_status run_rank(const weft_plan *plan, weft_context *context, weft_team *team,
+                            const weft_run_options *options, weft_run_report *report, weft_error *err)
 {
     WEFT_IN_C_LOCALE;
-    driver self = {
-        .run = {.plan = plan, .context = context, .options = options, .report = report, .err = err}};
+    driver self = {.run = {.plan = plan,
+                           .context = context,
+                           .team = team,
+                           .options = options,
+                           .report = report,
+                           .err = err,
+                           .before_pass = team ? meet_ranks : NULL}};
     weft_runner *run = &self.run;
     weft_error failure;
-    *report = (weft_run_report){0};
     weft_run_note(run, carry_out(&self, &failure), &failure);
     report->execute_seconds = run->finished_at - run->started_at;
     weft_cursor_destroy(self.cursor);
     weft_runner_close(run);
     return run->status;
+}
+
+weft_status weft_run(const weft_plan *plan, weft_context *context, const weft_run_options *options,
+                     weft_run_report *report, weft_error *err)
+{
+    *report = (weft_run_report){0};
+    return weft_ranks_run(run_rank, plan, context, options, report, err);
 }

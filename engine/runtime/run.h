@@ -35,6 +35,7 @@ typedef struct {
     cl_mem handle;
     void *mapping; /* host memory behind it, or NULL */
     size_t mapped_bytes;
+    char *host; /* its first byte, in the mapping */
 } weft_memory;
 
 typedef struct {
@@ -42,6 +43,11 @@ typedef struct {
     size_t local[3]; /* that a user's kernel requires, or zeros */
     bool is_bound;
 } weft_built_kernel;
+
+typedef struct {
+    int first_item, first_constant;
+    size_t global; /* 0 if there is nothing to launch */
+} weft_launch;
 
 struct weft_runner {
     const weft_plan *plan;
@@ -70,6 +76,12 @@ struct weft_runner {
     bool is_pausing;      /* loops begin no further pass */
     int64_t session_runs; /* the passes that a session's loop may make */
 
+    /* With a team */
+    struct weft_own_tasks *own;
+    struct weft_courier *courier;
+    /* Called once before each pass at which the run could pause, with its rough cost. */
+    void (*before_pass)(weft_runner *run, double seconds);
+
     double started_at, finished_at; /* of launches; 0 before the first */
     double work_done;               /* in the plan's rough seconds */
     double clock_offset;            /* from the device's clock to the host's */
@@ -85,7 +97,14 @@ bool weft_run_check(weft_runner *run, cl_int code, const char *what, const char 
 weft_status weft_kernels_build(weft_runner *run, weft_error *err);
 void weft_kernels_release(weft_runner *run);
 void weft_launch_kernel(weft_runner *run, const weft_step *step, int queue, const weft_point *at, int passes);
+/* One of the launches that weft_launch_kernel makes. */
+void weft_kernel_launch(weft_runner *run, const weft_step *step, int queue, const weft_launch *launch);
 void weft_launch_users_kernel(weft_runner *run, const weft_step *step, int queue, const weft_point *at);
+
+/* shared_launch.c */
+
+/* This rank's launches of a kernel, and the exchanges around them. It waits for the other ranks. */
+void weft_launch_share(weft_runner *run, const weft_step *step, const weft_point *at, int passes);
 
 /* storage.c */
 
@@ -101,9 +120,14 @@ void weft_memory_release(weft_memory *memory);
 weft_array weft_storage_form(const weft_runner *run, int buffer);
 cl_mem weft_storage_of(const weft_runner *run, int buffer);
 void weft_storage_clear(weft_runner *run, int queue, int buffer);
-/* Copies a box of whole rows, or part of one row, between a buffer and dense host memory. Writes block. */
+/* Copies a box of whole rows, or part of one row, between a buffer without a home and dense host memory.
+ * Writes block. */
 cl_int weft_storage_copy(const weft_runner *run, int queue, int buffer, const int64_t *start,
                          const int64_t *count, void *host, cl_event *read_done);
+
+/* Writes such a box of any buffer, or what this rank stores of it. */
+weft_status weft_storage_load(weft_runner *run, int buffer, const int64_t *start, const int64_t *count,
+                              void *host, weft_error *err);
 
 /* pacing.c: bounds the work in flight, and takes its completions. */
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "runtime/exchange.h"
 #include "runtime/saver.h"
 #include "runtime/writer.h"
 
@@ -95,6 +96,8 @@ weft_status weft_runner_open(weft_runner *run, uv_async_cb on_wake, weft_error *
     WEFT_TRY(create_queues(run, err));
     WEFT_TRY(weft_storage_create(run, err));
     weft_trace_span(run, -1, "allocate and load", built, weft_now());
+    if (run->team)
+        WEFT_TRY(weft_courier_create(run, err));
     WEFT_TRY(weft_writer_create(run, err));
     if (run->options->checkpoint.path)
         WEFT_TRY(weft_saver_create(run, err));
@@ -122,6 +125,7 @@ void weft_runner_close(weft_runner *run)
     weft_saver_close(run);
     weft_writer_close(run);
     weft_trace_close(run);
+    weft_courier_destroy(run);
     weft_kernels_release(run);
     weft_storage_release(run);
 }

@@ -10,6 +10,7 @@
 #include "io/identity.h"
 #include "io/journal.h"
 #include "io/stored_document.h"
+#include "runtime/ranks.h"
 #include "runtime/runner.h"
 #include "runtime/writer.h"
 
@@ -69,6 +70,8 @@ weft_status weft_saver_create(weft_runner *run, weft_error *err)
     for (size_t n = 0; n < WEFT_COUNT(saver->rows); n++)
         if (!(saver->rows[n] = calloc(results + 1, sizeof(int64_t))))
             return out_of_memory(run, err);
+    if (saver->holders && weft_team_rank(run->team) > 0)
+        return WEFT_OK;
     saver->code = weft_identity_of_code(graph);
     saver->origin = options->origin ? weft_identity_of_origin(options->origin) : NULL;
     if (graph->resumes)
@@ -149,7 +152,11 @@ static void issue_journal(weft_runner *run)
 void weft_saver_begin(weft_runner *run, const weft_cursor *root)
 {
     weft_saver *saver = run->saver;
-    const uint64_t most = run->options->checkpoint.most_copied_bytes;
+    const uint64_t most =
+        run->team ? WEFT_STAGED_BYTES_OF_A_RANK : run->options->checkpoint.most_copied_bytes;
+    weft_ranks_share_faults(run);
+    if (run->status != WEFT_OK)
+        return;
     json_decref(saver->position);
     saver->position = weft_snapshot_take(run->plan, root, saver->holders);
     if (!saver->position) {

@@ -1,9 +1,12 @@
 /* Device memory: allocation, starting values, and copies to and from dense host arrays. */
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
 #include "io/lazy_table.h"
+#include "runtime/exchange.h"
 #include "runtime/items.h"
+#include "runtime/own_tasks.h"
 
 enum { HUGE_PAGE = 2 << 20, PAGE = 4096, LINE_PAIR = 128, MAPPED_FROM = 64 << 10 };
 
@@ -40,8 +43,8 @@ weft_status weft_memory_allocate(weft_runner *run, weft_memory *memory, uint64_t
                                  int queue, weft_error *err)
 {
     const size_t bytes = in_words(wanted);
-    const bool maps = run->context->device.is_cpu && bytes >= MAPPED_FROM;
-    void *host = maps ? map_zeros(memory, bytes, number) : NULL;
+    const bool maps = run->context->device.is_cpu && (bytes >= MAPPED_FROM || run->team);
+    void *host = memory->host = maps ? map_zeros(memory, bytes, number) : NULL;
     if (maps && !host)
         return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate %zu bytes", run->plan->graph->path, bytes);
     cl_int code;
@@ -118,17 +121,28 @@ cl_int weft_storage_copy(const weft_runner *run, int queue, int buffer, const in
                                     region, row_pitch, slice_pitch, 0, 0, host, 0, NULL, NULL);
 }
 
+weft_status weft_storage_load(weft_runner *run, int buffer, const int64_t *start, const int64_t *count,
+                              void *host, weft_error *err)
+{
+    const weft_placed *placed = &run->plan->buffers.items[buffer];
+    if (!placed->home)
+        return weft_cl_check(weft_storage_copy(run, 0, buffer, start, count, host, NULL),
+                             placed->buffer.place, "clEnqueueWriteBufferRect", err);
+    weft_deposit_box(run, buffer, start, count, host);
+    if (run->status != WEFT_OK)
+        *err = *run->err;
+    return run->status;
+}
+
 typedef struct {
-    const weft_runner *run;
+    weft_runner *run;
     int buffer;
 } upload;
 
 static weft_status upload_slab(void *state, const weft_table_slab *slab, weft_error *err)
 {
     const upload *to = state;
-    return weft_cl_check(
-        weft_storage_copy(to->run, 0, to->buffer, slab->start, slab->cells.shape, slab->cells.data, NULL),
-        to->run->plan->buffers.items[to->buffer].buffer.place, "clEnqueueWriteBufferRect", err);
+    return weft_storage_load(to->run, to->buffer, slab->start, slab->cells.shape, slab->cells.data, err);
 }
 
 static weft_status load_start(weft_runner *run, int buffer, weft_error *err)
@@ -146,11 +160,44 @@ static weft_status load_start(weft_runner *run, int buffer, weft_error *err)
     if (status != WEFT_OK)
         weft_error_prefix(err, "%s.from: ", from->place);
     else if (weft_array_count(&loaded))
-        status = weft_cl_check(weft_storage_copy(run, 0, buffer, start, loaded.shape,
-                                                 from->table ? from->table->data : loaded.data, NULL),
-                               from->place, "clEnqueueWriteBufferRect", err);
+        status = weft_storage_load(run, buffer, start, loaded.shape,
+                                   from->table ? from->table->data : loaded.data, err);
     weft_array_release(&loaded);
     return status;
+}
+
+/* The ranks of one process read the same files through the same handles, so they take turns. */
+static weft_status load_starts(weft_runner *run, weft_error *err)
+{
+    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+    const weft_plan *plan = run->plan;
+    const bool takes_turns = run->team != NULL;
+    weft_status status = WEFT_OK;
+    if (takes_turns)
+        pthread_mutex_lock(&turn);
+    for (int n = 0; n < plan->buffers.count && status == WEFT_OK; n++) {
+        const weft_placed *placed = &plan->buffers.items[n];
+        if (placed->storage >= 0 && !placed->is_temporary && (placed->buffer.source || placed->buffer.table))
+            status = load_start(run, n, err);
+    }
+    if (takes_turns)
+        pthread_mutex_unlock(&turn);
+    return status;
+}
+
+static weft_status allocate_tables(weft_runner *run, weft_error *err)
+{
+    const weft_plan *plan = run->plan;
+    if (run->team)
+        WEFT_TRY(weft_own_tasks_create(plan, weft_team_rank(run->team), &run->own, err));
+#define ALLOCATE(list)                                                                                      \
+    allocate_table(run, &run->list, run->own ? run->own->list.items : plan->list.items,                     \
+                   (size_t)(run->own ? run->own->list.count : plan->list.count) * sizeof *plan->list.items, \
+                   err)
+    WEFT_TRY(ALLOCATE(constants));
+    WEFT_TRY(ALLOCATE(tasks));
+    return ALLOCATE(item_starts);
+#undef ALLOCATE
 }
 
 weft_status weft_storage_create(weft_runner *run, weft_error *err)
@@ -162,19 +209,10 @@ weft_status weft_storage_create(weft_runner *run, weft_error *err)
     WEFT_EACH (n, plan->storages)
         WEFT_TRY(weft_memory_allocate(run, &run->storages[n], plan->storages.items[n].bytes, n, 0, err));
     WEFT_TRY(weft_memory_allocate(run, &run->fault, sizeof(cl_int), 0, 0, err));
-    WEFT_TRY(allocate_table(run, &run->constants, plan->constants.items,
-                            (size_t)plan->constants.count * sizeof(weft_constant), err));
-    WEFT_TRY(allocate_table(run, &run->tasks, plan->tasks.items,
-                            (size_t)plan->tasks.count * sizeof(weft_task), err));
-    WEFT_TRY(allocate_table(run, &run->item_starts, plan->item_starts.items,
-                            (size_t)plan->item_starts.count * sizeof(int), err));
+    WEFT_TRY(allocate_tables(run, err));
     WEFT_TRY(weft_items_create(run, err));
     WEFT_TRY(weft_walkers_create(run, err));
-    WEFT_EACH (n, plan->buffers) {
-        const weft_placed *placed = &plan->buffers.items[n];
-        if (placed->storage >= 0 && !placed->is_temporary && (placed->buffer.source || placed->buffer.table))
-            WEFT_TRY(load_start(run, n, err));
-    }
+    WEFT_TRY(load_starts(run, err));
     return weft_cl_check(clFinish(run->queues[0].handle), plan->graph->path, "clFinish", err);
 }
 
@@ -197,4 +235,5 @@ void weft_storage_release(weft_runner *run)
     weft_memory_release(&run->constants);
     weft_memory_release(&run->tasks);
     weft_memory_release(&run->item_starts);
+    weft_own_tasks_destroy(run->own);
 }

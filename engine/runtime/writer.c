@@ -23,6 +23,8 @@ static size_t staging_bound(const weft_runner *run)
 {
     const weft_outputs *outputs = &run->plan->graph->outputs;
     double bytes = 0;
+    if (run->team)
+        return WEFT_STAGED_BYTES_OF_A_RANK;
     WEFT_EACH (n, outputs->results) {
         const weft_dataset *dataset = &outputs->results.items[n].dataset;
         if (dataset->grows)
@@ -42,7 +44,7 @@ weft_status weft_writer_create(weft_runner *run, weft_error *err)
     if (!writer || !writer->rows)
         return weft_fail(err, WEFT_NO_MEMORY, "cannot allocate the writer");
     writer->conveyor = (weft_conveyor){run, staging_bound(run), SIZE_MAX, .track = WEFT_WRITING_TRACK};
-    if (graph->outputs.exchange)
+    if (graph->outputs.exchange || weft_team_rank(run->team) > 0)
         return WEFT_OK;
     WEFT_TRY(weft_result_file_create(run->options->result_path, &writer->file, err));
     WEFT_EACH (n, graph->outputs.results) {
@@ -254,7 +256,7 @@ bool weft_writer_advance(weft_runner *run, const weft_node *node, int queue, con
             return false;
         weft_message_issue(run, node, queue);
     }
-    while (position->entry < delivery->entries.count && run->writer->file) {
+    while (position->entry < delivery->entries.count && !run->plan->graph->outputs.exchange) {
         const weft_entry *entry = &delivery->entries.items[position->entry];
         if (position->stage == WEFT_COUNTING || !has_room(run, node, at))
             return false;

@@ -15,7 +15,7 @@ typedef struct weft_writer {
     bool has_share;
     double share;
     /* The conveyor's thread has these */
-    weft_result_file *file; /* NULL in a session */
+    weft_result_file *file; /* NULL in a session, and on every rank but the first */
     void *pairs;            /* room for a slab of complex numbers */
     size_t pairs_bytes;
 } weft_writer;

@@ -28,7 +28,7 @@ static const struct bad_usage {
     {"tile with one count", {"run", "g.weft.json", "--tuning", "depth=2,tile=8"}, "expected tile=NxN"},
     {"unknown tuning", {"run", "g.weft.json", "--tuning", "width=8"}, "got \"width=8\""},
     {"unknown device", {"run", "g.weft.json", "--device", "abacus"}, "no device matches \"abacus\""},
-    {"several devices", {"run", "g.weft.json", "--device", "0,1"}, "several devices are not supported"},
+    {"several devices", {"run", "g.weft.json", "--device", "0,,1"}, "expected up to 64 indices"},
     {"three devices", {"verify", "g.weft.json", "--device", "0,0,0"}, "one device, or two as A,B"},
     {"unknown second device",
      {"verify", "g.weft.json", "--device", "0,abacus"},
