@@ -66,7 +66,7 @@ static json_t *steps_json(const weft_plan *plan, const weft_block *block)
         const weft_step *step = &block->steps.items[n];
         const weft_node *node = step->node;
         json_t *json = step->kernel ? kernel_json(step->kernel)
-                       : step->walk ? weft_walk_json(step->walk)
+                       : step->walk ? weft_walk_json(plan, step->walk)
                        : step->body ? loop_json(plan, step)
                                     : json_pack("{ss ss ss*}", "kind",
                                                 !node->kernel           ? "write"

@@ -14,7 +14,7 @@ void weft_print_share(weft_arena *arena, FILE *to, const json_t *step, int inden
 void weft_print_home(FILE *to, const json_t *buffer);
 void weft_print_ranks(weft_arena *arena, FILE *to, const json_t *plan);
 /* print_walks.c */
-json_t *weft_walk_json(const struct weft_walk_plan *walk);
+json_t *weft_walk_json(const weft_plan *plan, const struct weft_walk_plan *walk);
 /* Prints nothing for any other step. */
 void weft_print_walk(FILE *to, const json_t *step, int indent);
 

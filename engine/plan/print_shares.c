@@ -5,6 +5,7 @@
 #include "graph/region.h"
 #include "plan/print.h"
 #include "plan/shares.h"
+#include "plan/walks.h"
 
 typedef struct {
     const weft_plan *plan;
@@ -85,6 +86,8 @@ static double bytes_sent_in(const weft_plan *plan, const weft_block *block, int 
         const weft_step *step = &block->steps.items[n];
         if (step->kernel)
             bytes += step->share * bytes_sent(plan, step->kernel, rank);
+        else if (step->walk)
+            bytes += step->share * weft_walk_bytes_sent(plan, step->walk);
         else if (step->body)
             bytes += step->share * step->node->passes * bytes_sent_in(plan, step->body, rank);
     }

@@ -30,15 +30,25 @@ static const char *schedule_of(const weft_walk_plan *walk)
                : "persistent: an item stays in registers until it ends, and new ones go on a stack";
 }
 
-json_t *weft_walk_json(const weft_walk_plan *walk)
+static json_t *share_json(const weft_plan *plan, const weft_walk_plan *walk)
+{
+    const weft_walk_kind kind = walk->nodes.items[0]->walk->kind;
+    if (plan->ranks == 1)
+        return NULL;
+    return json_pack("{ss sI}", "runs",
+                     kind == WEFT_RESIZE || kind == WEFT_SORT ? "replicated on every rank" : "split by item",
+                     "bytes_exchanged", (json_int_t)(plan->ranks * weft_walk_bytes_sent(plan, walk)));
+}
+
+json_t *weft_walk_json(const weft_plan *plan, const weft_walk_plan *walk)
 {
     json_t *nodes = json_array();
     const char *sums = walk->sum_copies < walk->workers ? "atomic" : "private to each work-item";
     WEFT_EACH (n, walk->nodes)
         json_array_append_new(nodes, node_json(walk->nodes.items[n]));
-    return json_pack("{ss ss si ss* ss* so}", "kind", "list step", "name", walk->name, "work_items",
+    return json_pack("{ss ss si ss* ss* so so*}", "kind", "list step", "name", walk->name, "work_items",
                      walk->workers, "schedule", schedule_of(walk), "exact_sums",
-                     walk->sums.count ? sums : NULL, "list_nodes", nodes);
+                     walk->sums.count ? sums : NULL, "list_nodes", nodes, "share", share_json(plan, walk));
 }
 
 static void print_entry(FILE *to, const json_t *object, const char *key, int indent, const char *label)

@@ -149,6 +149,24 @@ uint64_t weft_walk_sum_bytes(const weft_walk_plan *walk)
     return (uint64_t)walk->sum_words * (uint64_t)walk->sum_copies * sizeof(int64_t);
 }
 
+/* What is added up travels twice, in parts and then as totals. A real sum has a third word for its carries.
+ */
+double weft_walk_bytes_sent(const weft_plan *plan, const weft_walk_plan *walk)
+{
+    double added = 0, gathered = 0;
+    WEFT_EACH (n, walk->sums)
+        added += (double)walk->sums.items[n].cells * (2 * walk->sums.items[n].width - 1) * sizeof(int64_t);
+    WEFT_EACH (n, walk->scattered)
+        added += (double)plan->buffers.items[walk->scattered.items[n]].bytes;
+    WEFT_EACH (n, walk->lists) {
+        const weft_walked_list *walked = &walk->lists.items[n];
+        const double bytes = (double)walked->list->capacity * walked->list->record->bytes;
+        added += weft_list_changes_in_place(walked) ? bytes : 0;
+        gathered += walked->is_appended && !walked->is_drained ? bytes : 0;
+    }
+    return (2 * added + gathered) * (plan->ranks - 1) / plan->ranks;
+}
+
 uint64_t weft_lists_bytes(const weft_plan *plan)
 {
     uint64_t bytes = 0;

@@ -77,6 +77,12 @@ typedef struct weft_walk_plan {
     int entry;                           /* the generated function is weft_kernel_N */
 } weft_walk_plan;
 
+/* Items keep their positions, and some change. */
+static inline bool weft_list_changes_in_place(const weft_walked_list *walked)
+{
+    return walked->is_scattered || (walked->is_updated && !walked->is_filtered);
+}
+
 static inline bool weft_walk_has_kernel(const weft_walk_plan *walk)
 {
     return walk->nodes.items[0]->walk->kind != WEFT_RESIZE;
@@ -100,6 +106,8 @@ int weft_walk_queues(const weft_walk_plan *walk);
 int weft_walk_list_word(int list, int word);
 int weft_walk_first_value(const weft_walk_plan *walk);
 uint64_t weft_walk_sum_bytes(const weft_walk_plan *walk);
+/* By one rank, to merge a run of the step. A list counts at its first capacity. */
+double weft_walk_bytes_sent(const weft_plan *plan, const weft_walk_plan *walk);
 /* What the lists take at first, alone and with the sums. */
 uint64_t weft_lists_bytes(const weft_plan *plan);
 uint64_t weft_walks_bytes(const weft_plan *plan);

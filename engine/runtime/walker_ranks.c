@@ -81,7 +81,7 @@ static region place_of(weft_walker *self, int number)
         return (region){weft_storage_of(self->run, buffer), placed->offset, (placed->bytes + 7) / 8 * 8};
     }
     const weft_walked_list *walked = &walk->lists.items[number];
-    const bool is_in_place = walked->is_scattered || (walked->is_updated && !walked->is_filtered);
+    const bool is_in_place = weft_list_changes_in_place(walked);
     return (region){
         weft_walker_destination(self, number)->memory.handle, 0,
         is_in_place ? (size_t)(weft_walker_items(self, number)->count * walked->list->record->bytes) : 0};
