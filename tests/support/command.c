@@ -10,9 +10,9 @@
 
 #include "support/testing.h"
 
-enum { MOST_ARGUMENTS = 64, NOT_STARTED = 127 };
+enum { MOST_ARGUMENTS = 64, LAUNCHER_WORDS = 6, NOT_STARTED = 127 };
 
-static void become_weft(const char *const *arguments, const char *const *environment)
+static void become_weft(int ranks, const char *const *arguments, const char *const *environment)
 {
     for (size_t i = 0; environment && environment[i]; i++) {
         if (strchr(environment[i], '='))
@@ -20,15 +20,20 @@ static void become_weft(const char *const *arguments, const char *const *environ
         else
             unsetenv(environment[i]);
     }
-    char *words[MOST_ARGUMENTS + 2] = {WEFT_PROGRAM};
+    char count[16];
+    snprintf(count, sizeof count, "%d", ranks);
+    char *all[LAUNCHER_WORDS + MOST_ARGUMENTS + 2] = {
+        "mpirun", "--allow-run-as-root", "--oversubscribe", "--quiet", "-n", count, WEFT_PROGRAM};
+    char **words = all + LAUNCHER_WORDS, **program = ranks ? all : words;
     for (size_t i = 0; i < MOST_ARGUMENTS && arguments[i]; i++)
         words[i + 1] = (char *)arguments[i];
-    execv(WEFT_PROGRAM, words);
-    perror(WEFT_PROGRAM);
+    execvp(program[0], program);
+    perror(program[0]);
     _exit(NOT_STARTED);
 }
 
-static command start(const char *const *arguments, const char *const *environment, const char *terminal)
+static command start(int ranks, const char *const *arguments, const char *const *environment,
+                     const char *terminal)
 {
     command started = {.out_file = tmpfile(), .err_file = tmpfile()};
     assert_true(started.out_file && started.err_file);
@@ -38,19 +43,25 @@ static command start(const char *const *arguments, const char *const *environmen
         dup2(fileno(started.out_file), STDOUT_FILENO);
         dup2(terminal ? open(terminal, O_WRONLY | O_NOCTTY) : fileno(started.err_file), STDERR_FILENO);
         prctl(PR_SET_PDEATHSIG, SIGKILL); /* a test that fails must not leave a long run behind */
-        become_weft(arguments, environment);
+        become_weft(ranks, arguments, environment);
     }
     return started;
 }
 
 command command_start(const char *const *arguments, const char *const *environment)
 {
-    return start(arguments, environment, NULL);
+    return start(0, arguments, environment, NULL);
 }
 
 command command_start_on_terminal(const char *const *arguments, const char *terminal)
 {
-    return start(arguments, NULL, terminal);
+    return start(0, arguments, NULL, terminal);
+}
+
+/* Open MPI leaves much of its memory to the end of the process. */
+command command_start_on_ranks(int ranks, const char *const *arguments)
+{
+    return start(ranks, arguments, WORDS("LSAN_OPTIONS=detect_leaks=0"), NULL);
 }
 
 static char *take_text(FILE *file)

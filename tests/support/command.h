@@ -20,6 +20,8 @@ typedef struct {
 command command_start(const char *const *arguments, const char *const *environment);
 /* With the named terminal as its stderr. */
 command command_start_on_terminal(const char *const *arguments, const char *terminal);
+/* Under mpirun. */
+command command_start_on_ranks(int ranks, const char *const *arguments);
 void command_wait(command *started);
 command command_run(const char *const *arguments, const char *const *environment);
 void command_release(command *finished);

@@ -34,6 +34,27 @@ weft_context *trial_context(void)
     return context;
 }
 
+weft_team *trial_team;
+
+weft_context *trial_context_for(int ranks)
+{
+    static weft_context *contexts[WEFT_MAX_OWN_DEVICES + 1];
+    const weft_device *first = weft_context_device(trial_context());
+    weft_rank_devices devices = {.team = trial_team, .ranks = ranks};
+    weft_device *known = NULL;
+    size_t count = 0;
+    weft_error err;
+    if (ranks < 2 || contexts[ranks])
+        return ranks < 2 ? trial_context() : contexts[ranks];
+    assert_ok(weft_device_list(&known, &count, &err), &err);
+    for (size_t n = 0; devices.count < (trial_team ? 1 : ranks); n = (n + 1) % count)
+        if (strcmp(known[n].name, first->name) == 0)
+            devices.indices[devices.count++] = known[n].index;
+    free(known);
+    assert_ok(weft_context_create_shared(&devices, &contexts[ranks], &err), &err);
+    return contexts[ranks];
+}
+
 weft_status trial_load(trial *self, const char *graph, const char *const *settings)
 {
     *self = (trial){0};
@@ -47,14 +68,14 @@ weft_status trial_plan(trial *self, const weft_device *device, weft_plan_options
 {
     weft_plan_destroy(self->plan);
     self->plan = NULL;
-    return weft_plan_create(self->graph, device ? device : weft_context_device(trial_context()), &options,
-                            &self->plan, &self->err);
+    return weft_plan_create_shared(self->graph, device ? device : weft_context_device(trial_context()),
+                                   &options, WEFT_MAX(self->ranks, 1), &self->plan, &self->err);
 }
 
 weft_status trial_run(trial *self)
 {
-    return weft_run(self->plan, trial_context(), &(weft_run_options){.result_path = "result.h5"},
-                    &self->report, &self->err);
+    return weft_run(self->plan, trial_context_for(self->plan->ranks),
+                    &(weft_run_options){.result_path = "result.h5"}, &self->report, &self->err);
 }
 
 void trial_release(trial *self)

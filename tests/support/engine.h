@@ -3,6 +3,7 @@
 #define WEFT_TESTS_ENGINE_H
 
 #include "plan/plan.h"
+#include "weft/team.h"
 
 typedef struct {
     weft_document *document;
@@ -10,6 +11,7 @@ typedef struct {
     weft_plan *plan;
     weft_run_report report;
     weft_error err;
+    int ranks; /* for the next plan; 0 stands for 1 */
 } trial;
 
 /* Two cores with AVX2 and small caches. Plans for it cannot be run. */
@@ -17,6 +19,11 @@ extern const weft_device made_up_cpu;
 
 /* The device that trials run on, and its context, which lasts as long as the test program. */
 weft_context *trial_context(void);
+/* The same for several ranks: those of trial_team, or else threads, on all the devices of that kind in turn.
+ */
+weft_context *trial_context_for(int ranks);
+/* The processes of a test program that runs under mpirun; it sets this itself. */
+extern weft_team *trial_team;
 
 /* Each stops at the first failure, with its message in trial.err. `settings` may be NULL. */
 weft_status trial_load(trial *self, const char *graph, const char *const *settings);
