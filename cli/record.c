@@ -96,7 +96,7 @@ weft_status weft_cli_record_save(const char *path, const weft_cli_job *job, cons
                                                                  : "planner")},
         {"plan_hash", json_string(plan->plan_hash)},
         {"kernel_hash", json_string(plan->kernel_hash)},
-        {"peak_device_bytes", json_integer((json_int_t)(plan->device_bytes + report->grown_bytes))},
+        {"peak_device_bytes", json_integer((json_int_t)plan->device_bytes + (json_int_t)report->grown_bytes)},
         {"bytes_moved", json_real(plan->bytes_moved)},
         {"seconds", list_seconds(job, report)},
         {"work", json_pack("{sf ss}", "amount", weft_cli_job_work(job), "unit", job->lowered->work_unit)},

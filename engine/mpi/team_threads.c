@@ -136,8 +136,11 @@ weft_status weft_team_create_threads(int size, weft_team **members, weft_error *
 {
     static const weft_medium memory = {notify, await_notice, carry, release};
     bool has_all = true;
-    for (int rank = 0; rank < size; rank++)
-        has_all &= (members[rank] = calloc(1, sizeof(member))) != NULL;
+    for (int rank = 0; rank < size; rank++) {
+        member *own = calloc(1, sizeof *own);
+        members[rank] = (weft_team *)own;
+        has_all &= own != NULL;
+    }
     office *post = has_all && size > 0 ? create_office(size) : NULL;
     for (int rank = 0; rank < size; rank++) {
         if (!post) {

@@ -29,7 +29,7 @@ weft_box weft_task_positions(const weft_group *group, const weft_task *task, con
 {
     const int64_t lo[] = {task->lo0, task->lo1}, hi[] = {task->hi0, task->hi1};
     weft_box positions = *box;
-    for (int axis = 0; axis < weft_cut_axes(group); axis++) {
+    for (int axis = 0; axis < WEFT_TILE_AXES && axis < weft_cut_axes(group); axis++) {
         positions.lo[axis] = WEFT_MAX(lo[axis], box->lo[axis]);
         positions.hi[axis] = WEFT_MIN(hi[axis], box->hi[axis]);
     }

@@ -76,7 +76,7 @@ static void write_transform(int n, int *slots, FILE *to)
     }
     const int outer = n % 4 == 0 ? 4 : 3, inner = n / outer;
     const bool is_coprime = outer % inner != 0;
-    int grid[LARGEST_BUTTERFLY][LARGEST_BUTTERFLY], line[LARGEST_BUTTERFLY];
+    int grid[LARGEST_BUTTERFLY][LARGEST_BUTTERFLY] = {{0}}, line[LARGEST_BUTTERFLY];
     for (int b = 0; b < inner; b++) {
         for (int a = 0; a < outer; a++)
             line[a] = slots[is_coprime ? (a * inner + b * outer) % n : a * inner + b];

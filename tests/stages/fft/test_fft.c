@@ -83,12 +83,11 @@ static double complex wave(const sides *both, int64_t cell, int64_t mode)
 /* How many modes of the whole spectrum a stored one stands for. */
 static double multiplicity(const sides *both, int64_t mode)
 {
+    if (both->halved < 0)
+        return 1;
     for (int axis = both->physical.rank - 1; axis > both->halved; axis--)
         mode /= both->spectral.shape[axis];
-    return both->halved < 0 ||
-                   2 * (mode % both->spectral.shape[both->halved]) % both->physical.shape[both->halved] == 0
-               ? 1
-               : 2;
+    return 2 * (mode % both->spectral.shape[both->halved]) % both->physical.shape[both->halved] == 0 ? 1 : 2;
 }
 
 static const char *shape_text(const weft_array *form)
