@@ -1,5 +1,5 @@
-/* Lists whose length only the run knows: every plan and capacity gives the bits of every other, and the
- * answer of a plain program. WEFT_SEEDS=FIRST-LAST runs other seeds than the usual ones. */
+/* Lists whose length only the run knows: every plan, capacity and number of ranks gives the bits of every
+ * other, and the answer of a plain program. WEFT_SEEDS=FIRST-LAST runs other seeds than the usual ones. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -176,9 +176,10 @@ static void every_plan_and_capacity_gives_the_same_bits(void **state)
         uint64_t draws = (uint64_t)seed;
         model run = {.seed = seed, .n = seed == 1 ? 0 : 1 + random_below(&draws, seed % 2 ? 6000 : 400)};
         run.burst = random_below(&draws, 40) + (seed % 2 ? 3 : 1700);
-        for (size_t way = 0; way < WEFT_COUNT(ways); way++) {
+        for (size_t way = 0; way < 2 * WEFT_COUNT(ways); way++) {
             trial self = load_beads(&run, 1 << random_below(&draws, 15));
-            assert_ok(trial_plan(&self, NULL, ways[way]), &self.err);
+            self.ranks = way % 2 ? 2 + (int)(way / 2 % 2) : 1;
+            assert_ok(trial_plan(&self, NULL, ways[way / 2]), &self.err);
             assert_ok(trial_run(&self), &self.err);
             trial_release(&self);
             if (way) {
@@ -223,9 +224,12 @@ static void a_checkpoint_keeps_the_items(void **state)
     trial_release(&self);
 }
 
+static int odds_ranks = 1;
+
 static trial run_odds(const char *setting, weft_status expected)
 {
     trial self = load(WEFT_SOURCE_DIR "/tests/engine/lists/odds.weft.json", (const char *[]){setting, NULL});
+    self.ranks = odds_ranks;
     assert_ok(trial_plan(&self, NULL, ways[0]), &self.err);
     assert_int_equal(trial_run(&self), expected);
     trial_release(&self);
@@ -285,6 +289,17 @@ static void says_why_a_run_fails(void **state)
     }
 }
 
+/* Some ranks have no item, and some failures happen on one rank only. */
+static void three_ranks_scatter_update_sum_and_fail_as_one(void **state)
+{
+    odds_ranks = 3;
+    fills_a_list_by_scatter(state);
+    updates_a_list_while_it_grows(state);
+    sums_lose_nothing_to_cancellation(state);
+    says_why_a_run_fails(state);
+    odds_ranks = 1;
+}
+
 /* A day multiplies the expected cases by 0.9, and adds a variance of 0.2 x 0.8 + 0.3 x 0.7 for each. */
 static void the_outbreak_follows_its_closed_form(void **state)
 {
@@ -311,6 +326,7 @@ int main(void)
                                        scratch_test(sums_lose_nothing_to_cancellation),
                                        scratch_test(updates_a_list_while_it_grows),
                                        scratch_test(says_why_a_run_fails),
+                                       scratch_test(three_ranks_scatter_update_sum_and_fail_as_one),
                                        scratch_test(the_outbreak_follows_its_closed_form)};
     random_seeds_chosen(&first_seed, &last_seed);
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -114,6 +114,27 @@ static void small_banks_change_no_bit(void **state)
     transport_assert_same("small", "plain");
 }
 
+/* For --device: the usual one, once for each rank. */
+static const char *own_devices(int ranks)
+{
+    const int index = weft_context_device(trial_context())->index;
+    return ranks == 1 ? formatted("%d", index) : formatted("%d,%s", index, own_devices(ranks - 1));
+}
+
+static void two_and_three_ranks_change_no_bit(void **state)
+{
+    (void)state;
+    transport_expect(run_weft("run", CASE, "--out", "two", "--device", own_devices(2)), 0, "");
+    transport_assert_same("two", "plain");
+    transport_expect(
+        run_weft("run", CASE, "--out", "three", "--device", own_devices(3), "--set", "bank_capacity=20"), 0,
+        "");
+    transport_assert_same("three", "plain");
+    command plan = run_weft("plan", CASE, "--ranks", "3");
+    assert_contains(plan.out, "split by item; the ranks exchange");
+    transport_expect(plan, 0, "");
+}
+
 /* Each further program takes seconds to compile, so this varies several things at once. */
 static void single_events_in_the_gpu_shape_change_no_bit(void **state)
 {
@@ -150,8 +171,13 @@ static void a_killed_run_resumes_to_the_same_bits(void **state)
     fclose(trace);
     transport_expect(weft, -SIGKILL, "");
     assert_false(scratch_exists("killed/result.h5"));
+    assert_int_equal(mkdir("moved", 0700), 0);
+    assert_int_equal(link("killed/checkpoint.weft", "moved/checkpoint.weft"), 0);
     transport_expect(run_weft("run", CASE, "--out", "killed", "--resume"), 0, "resuming");
     transport_assert_same("killed", "plain");
+    transport_expect(run_weft("run", CASE, "--out", "moved", "--resume", "--device", own_devices(2)), 0,
+                     "resuming");
+    transport_assert_same("moved", "plain");
 }
 
 static void tallies_and_the_geometry_are_drawn(void **state)
@@ -173,6 +199,7 @@ int main(void)
         cmocka_unit_test(tallies_and_the_geometry_are_drawn),
         cmocka_unit_test(another_seed_gives_other_numbers),
         cmocka_unit_test(small_banks_change_no_bit),
+        cmocka_unit_test(two_and_three_ranks_change_no_bit),
         cmocka_unit_test(single_events_in_the_gpu_shape_change_no_bit),
         cmocka_unit_test(the_exported_graph_gives_the_same_bits),
         cmocka_unit_test(a_killed_run_resumes_to_the_same_bits),
