@@ -95,7 +95,8 @@ weft_status weft_channel_read_records(channel_reader *reader, const char *text)
         if (starts_with_number(at.line))
             return weft_fail(
                 reader->err, WEFT_BAD_INPUT,
-                "%s: line %d: a record after the last one of branch %s; this layout is not supported",
+                "%s: line %d: a record after the last one of branch %s; this layout is not supported. "
+                "If the line is a note, put a ! before it",
                 reader->path, at.line.number,
                 reader->model->dialect == CHANNEL_MASTER ? "master" : "simpleGPU");
     return WEFT_OK;

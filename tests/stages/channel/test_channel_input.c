@@ -51,6 +51,7 @@ static const struct refusal {
     {"branch scalars", MASTER, 12, "1\n1\n1\n1", NULL, "layout of branch \"scalars\""},
     {"branch simple", "1\n1\n1\n1\n1\n1\n1\n1\n1\n1\n", 0, NULL, NULL, "layout of branch \"simple\""},
     {"another layout", MASTER, 12, "1\n4", NULL, "line 13: a record after the last one of branch master"},
+    {"note that starts with a number", MASTER, 12, "1\n180 is Re_tau", NULL, "a note, put a ! before it"},
     {"no nx", MASTER, 1, "0 96 2", NULL, "line 1: nx is 0; expected 1 or more"},
     {"no nz", MASTER, 1, "2 96 0", NULL, "nz is 0"},
     {"odd ny", MASTER, 1, "2 97 2", NULL, "ny is 97; expected an even number"},
