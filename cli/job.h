@@ -19,8 +19,8 @@ typedef struct {
     weft_plan_summary summary;   /* of the whole */
     weft_tuning tuning;          /* what the plan was asked for */
     bool is_tuning_stored;
-    bool has_run_failed; /* as every rank knows */
-    double started;      /* by weft_cli_now */
+    bool has_team_failed; /* as every rank knows */
+    double started;       /* by weft_cli_now */
     double plan_seconds, compile_seconds;
 } weft_cli_job;
 

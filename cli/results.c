@@ -35,7 +35,7 @@ static weft_status run_with_sink(weft_cli_job *job, weft_context *context, const
     if (lowered->open_sink)
         WEFT_TRY(lowered->open_sink(lowered, folder, &options->sink, err));
     const weft_status status = weft_run(job->plan, context, options, report, err);
-    job->has_run_failed = status != WEFT_OK;
+    job->has_team_failed = status != WEFT_OK;
     const weft_status closed =
         lowered->close_sink ? lowered->close_sink(options->sink.state, status == WEFT_OK ? err : &later)
                             : WEFT_OK;
@@ -189,13 +189,23 @@ static void remove_leftovers(const weft_cli_job *job, const char *folder, const 
     weft_checkpoint_remove(checkpoint);
 }
 
+/* The other ranks then find the first one's programs in the cache. */
+static weft_status compile_in_turn(weft_cli_job *job, weft_context **context, weft_error *err)
+{
+    const bool is_first = weft_team_rank(job->options->team) == 0;
+    const weft_status status = weft_team_agree(
+        job->options->team, is_first ? weft_cli_job_compile(job, context, err) : WEFT_OK, err);
+    job->has_team_failed = status != WEFT_OK;
+    return status != WEFT_OK || is_first ? status : weft_cli_job_compile(job, context, err);
+}
+
 /* The part of every rank but the first. */
 static weft_status assist(weft_cli_job *job, weft_context *context, weft_error *err)
 {
     weft_run_report report;
     const weft_status status =
         weft_run(job->plan, context, &(weft_run_options){.stop_on_signals = true}, &report, err);
-    job->has_run_failed = status != WEFT_OK;
+    job->has_team_failed = status != WEFT_OK;
     weft_cli_signals_install();
     weft_cli_signals_note(report.signal);
     return status;
@@ -207,7 +217,7 @@ static weft_status produce(weft_cli_job *job, weft_context **context, const char
     WEFT_TRY(spare_input_from_trace(job, err));
     WEFT_TRY(weft_cli_job_settle_fft(job, context, err));
     WEFT_TRY(weft_cli_checkpoint_resume(job, checkpoint, err));
-    WEFT_TRY(weft_cli_job_compile(job, context, err));
+    WEFT_TRY(compile_in_turn(job, context, err));
     if (weft_team_rank(job->options->team) > 0)
         return assist(job, *context, err);
     if (job->options->resume)
@@ -234,5 +244,5 @@ weft_status weft_cli_results_produce(weft_cli_job *job, weft_context **context, 
         return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate a file's name", folder);
     const weft_status status = produce(job, context, folder, checkpoint, execute_seconds, err);
     free(checkpoint);
-    return job->has_run_failed ? status : weft_team_agree(job->options->team, status, err);
+    return job->has_team_failed ? status : weft_team_agree(job->options->team, status, err);
 }

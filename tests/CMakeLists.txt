@@ -9,6 +9,10 @@ set(programs ${shared})
 list(FILTER programs INCLUDE REGEX "/test_[^/]*\\.c$")
 list(FILTER shared EXCLUDE REGEX "/test_[^/]*\\.c$")
 
+if(NOT WEFT_HAS_MPI)
+  list(FILTER programs EXCLUDE REGEX "/test_mpirun\\.c$")
+endif()
+
 add_library(weft_testing STATIC ${shared})
 target_include_directories(weft_testing PUBLIC . "${PROJECT_SOURCE_DIR}/engine" ${HDF5_INCLUDE_DIRS})
 target_compile_definitions(
@@ -33,6 +37,14 @@ foreach(source IN LISTS programs)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
 endforeach()
+
+# These two take the processes of mpirun in place of threads, whose programs are then in the cache.
+if(WEFT_HAS_MPI AND NOT WEFT_SANITIZE)
+  foreach(name IN ITEMS test_team test_random_ranks)
+    add_test(NAME ${name}_mpi COMMAND mpirun --allow-run-as-root --oversubscribe -n 2 $<TARGET_FILE:${name}>)
+    set_tests_properties(${name}_mpi PROPERTIES ENVIRONMENT "${environment};WEFT_SEEDS=3-3" DEPENDS ${name} TIMEOUT 900)
+  endforeach()
+endif()
 
 # Debian's python3-jsonschema is there for the system's interpreter, whichever other comes first on PATH.
 find_program(WEFT_PYTHON python3 HINTS /usr/bin)

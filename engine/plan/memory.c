@@ -111,7 +111,9 @@ static bool can_take(placer *place, int storage, int buffer)
 {
     const weft_placed *placed = &place->plan->buffers.items[buffer];
     const uint64_t bytes = place->plan->storages.items[storage].bytes;
-    if (!ends_before(&place->lifetimes[place->tenants.items[storage]], &place->lifetimes[buffer]))
+    const int tenant = place->tenants.items[storage];
+    if (!ends_before(&place->lifetimes[tenant], &place->lifetimes[buffer]) || placed->stays_equal ||
+        place->plan->buffers.items[tenant].stays_equal)
         return false;
     /* A small buffer would keep a large storage from one that needs it. */
     if (bytes > LARGE_BYTES && WEFT_MIN(bytes, largest_to_come(place)) / WORST_FIT > placed->bytes)

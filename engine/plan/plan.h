@@ -41,6 +41,7 @@ typedef struct {
     struct weft_home *home;
     const char *why_whole; /* if it may have none */
     bool holds_partials;
+    bool stays_equal; /* on all ranks, even where it holds no value, because they add their changes to it */
 } weft_placed;
 
 typedef struct {

@@ -199,7 +199,8 @@ static void store_reaches(weft_plan *plan, weft_reaches *list, int rank)
     int kept = 0;
     WEFT_EACH (n, *list) {
         const weft_reach reach = list->items[n];
-        const weft_placed *placed = &plan->buffers.items[reach.buffer];
+        weft_placed *placed = &plan->buffers.items[reach.buffer];
+        placed->stays_equal |= reach.is_shared && !placed->home && placed->is_temporary;
         const weft_box home = placed->home ? weft_home_box(placed, rank) : (weft_box){0};
         if (placed->home && weft_box_contains(&home, &reach.box))
             continue;
