@@ -51,8 +51,10 @@ int weft_cli_run(int argc, char **argv)
     const weft_cli_syntax syntax = {
         .usage = "INPUT [OPTION]...",
         .description =
-            "Runs a graph (*.weft.json) or a case (*.fdtd.json). A finished run leaves result.h5, the\n"
-            "domain's own files and run.json; any other leaves earlier results as they were.",
+            "Runs a graph (*.weft.json) or a case (*.fdtd.json, *.cosmo.json, *.transport.json, model.xml,\n"
+            "*.integrals.json, dns.in). A finished run leaves result.h5, the domain's own files and "
+            "run.json;\n"
+            "any other leaves earlier results as they were.",
         .fewest_words = 1,
         .most_words = 1};
     weft_error err;
