@@ -7,6 +7,7 @@
 #include <weft/prefix.h>
 #include <weft/result.h>
 #include <weft/session.h>
+#include <weft/team.h>
 
 int main()
 {
