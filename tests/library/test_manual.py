@@ -81,6 +81,12 @@ class Manual(unittest.TestCase):
                 os.symlink(BUILD, f"{folder}/build")
                 self.follow(page, folder)
 
+    def test_the_readmes_graph_runs(self):
+        graph = re.search(r"^```json\n(.*?)^```", PAGES[0].read_text(), re.S | re.M)[1]
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "shown.weft.json").write_text(graph)
+            self.execute("weft run shown.weft.json", folder)
+
     def test_links_lead_somewhere(self):
         for page in PAGES:
             prose = re.sub(r"^```.*?^```|`[^`\n]*`", "", page.read_text(), flags=re.S | re.M)
