@@ -100,7 +100,7 @@ static json_t *describe(const bench *b, const weft_measurement *measured)
 }
 
 /* The result is printed first, so that a history that cannot be written does not cost the figures. */
-static weft_status publish(bench *b, weft_batch *batch, const weft_result *result, weft_error *err)
+static weft_status publish(bench *b, weft_batch *batch, const weft_batch_entry *result, weft_error *err)
 {
     WEFT_TRY(weft_batch_add(batch, result, err));
     json_t *summary = weft_cli_bench_summarise(result);
@@ -134,7 +134,7 @@ static weft_status store_result(bench *b, const weft_identity *identity, const w
     char *settings = weft_cli_bench_settings(&b->request, device.compute_units);
     json_t *name = weft_text_from_bytes(identity->name),
            *reason = failure ? weft_text_from_bytes(failure) : NULL;
-    const weft_result result = {
+    const weft_batch_entry result = {
         .key = {json_string_value(name), identity->hash, settings, b->machine, device.name, "s"},
         .revision = b->revision,
         .source = "weft",

@@ -47,7 +47,7 @@ static int put_ratio(json_t *row, const char *name, weft_ratio ratio)
                                                  weft_number_or_null(ratio.high)));
 }
 
-json_t *weft_cli_bench_summarise(const weft_result *result)
+json_t *weft_cli_bench_summarise(const weft_batch_entry *result)
 {
     static const struct {
         const char *column, *metric;

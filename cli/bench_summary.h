@@ -7,7 +7,7 @@
 extern const char *const weft_cli_bench_columns[];
 
 /* Medians and ratios, as a row with those columns. The caller owns it. NULL when out of memory. */
-json_t *weft_cli_bench_summarise(const weft_result *result);
+json_t *weft_cli_bench_summarise(const weft_batch_entry *result);
 /* A few lines for people. */
 void weft_cli_bench_print(const json_t *summary);
 

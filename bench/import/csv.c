@@ -1,4 +1,5 @@
 /* A table with a sample in each row. Rows that differ only in their value make one result. */
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -121,7 +122,7 @@ static weft_status vet_decimal_marks(table *t, weft_error *err)
 }
 
 /* The place of the row's result in the batch. A missing value is a result of its own. */
-static weft_status find_result(table *t, const weft_result *result, bool is_missing, size_t *index,
+static weft_status find_result(table *t, const weft_batch_entry *result, bool is_missing, size_t *index,
                                weft_error *err)
 {
     const weft_series_key *key = &result->key;
@@ -132,8 +133,10 @@ static weft_status find_result(table *t, const weft_result *result, bool is_miss
     const json_t *place = json_object_get(t->results, identity);
     *index = place ? (size_t)json_integer_value(place) : t->source->batch->count;
     weft_status status = WEFT_OK;
+    errno = 0;
     if (!place && json_object_set_new(t->results, identity, json_integer((json_int_t)*index)) != 0)
-        status = fail_row(t, err, "%s", "not UTF-8 text; save the file as UTF-8");
+        status = errno == ENOMEM ? weft_fail_memory(err)
+                                 : fail_row(t, err, "%s", "not UTF-8 text; save the file as UTF-8");
     else if (!place)
         status = weft_batch_add(t->source->batch, result, err);
     free(identity);
@@ -148,15 +151,15 @@ static weft_status read_row(table *t, weft_error *err)
     for (int column = BENCHMARK; column <= DATE; column++)
         if (!*field(t, column))
             return fail_row(t, err, "%s: empty", column_names[column]);
-    weft_result result = {.key = {.benchmark = weft_csv_unguard(field(t, BENCHMARK)),
-                                  .settings = weft_csv_unguard(field(t, SETTINGS)),
-                                  .machine = t->source->machine_is_given
-                                                 ? t->source->defaults.key.machine
-                                                 : weft_csv_unguard(field(t, MACHINE)),
-                                  .device = weft_csv_unguard(field(t, DEVICE)),
-                                  .unit = weft_csv_unguard(field(t, UNIT))},
-                          .revision = weft_csv_unguard(field(t, REVISION)),
-                          .source = "csv"};
+    weft_batch_entry result = {.key = {.benchmark = weft_csv_unguard(field(t, BENCHMARK)),
+                                       .settings = weft_csv_unguard(field(t, SETTINGS)),
+                                       .machine = t->source->machine_is_given
+                                                      ? t->source->defaults.key.machine
+                                                      : weft_csv_unguard(field(t, MACHINE)),
+                                       .device = weft_csv_unguard(field(t, DEVICE)),
+                                       .unit = weft_csv_unguard(field(t, UNIT))},
+                               .revision = weft_csv_unguard(field(t, REVISION)),
+                               .source = "csv"};
     if (!weft_date_parse(field(t, DATE), &result.measured_at))
         return fail_row(t, err,
                         "date: expected a form such as 2026-03-01 or 2026-03-01T12:00:00Z, got \"%s\"",
@@ -190,7 +193,7 @@ static weft_status lend_units(weft_batch *batch, size_t first, weft_error *err)
             failed |=
                 json_object_set_new(lenders, batch->results[i].key.benchmark, json_integer((json_int_t)i));
     for (size_t i = first; i < batch->count; i++) {
-        weft_result *result = &batch->results[i];
+        weft_batch_entry *result = &batch->results[i];
         const json_t *lender = json_object_get(lenders, result->key.benchmark);
         if (lender && !*result->key.unit && json_object_size(result->metrics) == 0)
             result->key.unit = batch->results[json_integer_value(lender)].key.unit;

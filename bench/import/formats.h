@@ -8,7 +8,7 @@
 typedef struct {
     const char *path;
     char *text;
-    weft_result defaults; /* the revision, machine and date of results that state none */
+    weft_batch_entry defaults; /* the revision, machine and date of results that state none */
     bool machine_is_given;
     weft_batch *batch;
 } weft_source;

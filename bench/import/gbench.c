@@ -49,8 +49,8 @@ static weft_status add_repetition(json_t *row, double time, const char *unit, js
 }
 
 /* `seen` maps a name to the place of its result in the batch. */
-static weft_status read_row(const weft_source *source, const weft_json *row, weft_result result, json_t *seen,
-                            weft_error *err)
+static weft_status read_row(const weft_source *source, const weft_json *row, weft_batch_entry result,
+                            json_t *seen, weft_error *err)
 {
     WEFT_TRY(weft_source_text(source, row, "name", &result.key.benchmark, err));
     if (is_aggregate(row->value, result.key.benchmark))
@@ -80,7 +80,7 @@ static weft_status read_row(const weft_source *source, const weft_json *row, wef
         if (json_object_set_new(seen, result.key.benchmark, json_integer((json_int_t)index)) != 0)
             return weft_fail_memory(err);
     }
-    const weft_result *stored = &source->batch->results[index];
+    const weft_batch_entry *stored = &source->batch->results[index];
     if (strcmp(stored->key.unit, result.key.unit) != 0)
         return weft_source_fail(source, &unit, err, "an earlier repetition is in %s", stored->key.unit);
     return add_repetition(row->value, time, result.key.unit, stored->metrics, err);
@@ -88,7 +88,7 @@ static weft_status read_row(const weft_source *source, const weft_json *row, wef
 
 weft_status weft_read_gbench(const weft_source *source, const weft_json *root, weft_error *err)
 {
-    weft_result common = source->defaults;
+    weft_batch_entry common = source->defaults;
     common.source = "gbench";
     const weft_json context = weft_json_key(root, "context");
     const weft_json date = weft_json_key(&context, "date");

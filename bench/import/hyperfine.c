@@ -16,7 +16,7 @@ static char *join_parameters(json_t *parameters)
     return sqlite3_str_finish(text);
 }
 
-static weft_status read_runs(const weft_source *source, const weft_json *command, weft_result result,
+static weft_status read_runs(const weft_source *source, const weft_json *command, weft_batch_entry result,
                              weft_error *err)
 {
     weft_json times;
@@ -55,7 +55,7 @@ weft_status weft_read_hyperfine(const weft_source *source, const weft_json *root
     WEFT_TRY(weft_source_list(source, root, "results", &commands, err));
     for (size_t i = 0; i < json_array_size(commands.value); i++) {
         const weft_json command = weft_json_item(&commands, i);
-        weft_result result = source->defaults;
+        weft_batch_entry result = source->defaults;
         WEFT_TRY(weft_source_text(source, &command, "command", &result.key.benchmark, err));
         char *settings = join_parameters(json_object_get(command.value, "parameters"));
         result.source = "hyperfine";

@@ -34,11 +34,8 @@ static void blank_non_finite(char *text)
 static weft_status read_json(const weft_source *source, bool is_history, weft_error *err)
 {
     blank_non_finite(source->text);
-    json_error_t problem;
-    json_t *value = json_loads(source->text, JSON_REJECT_DUPLICATES, &problem);
-    if (!value)
-        return weft_fail(err, WEFT_BAD_INPUT, "%s: line %d, column %d: %s", source->path, problem.line,
-                         problem.column, problem.text);
+    json_t *value = NULL;
+    WEFT_TRY(weft_json_parse(source->path, source->text, &value, err));
     const weft_json root = weft_json_root(value, source->path);
     weft_status status = WEFT_OK;
     if (is_history)

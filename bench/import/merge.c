@@ -57,16 +57,16 @@ static weft_status take_result(const weft_source *source, const weft_json *recor
     const weft_json metrics = weft_json_key(record, "metrics");
     WEFT_TRY(vet_metrics(source, &metrics, err));
     json_t *details = json_object_get(row, "details");
-    const weft_result result = {.key = {weft_text_at(row, "benchmark"), weft_text_at(row, "input_hash"),
-                                        weft_text_at(row, "settings"), weft_text_at(row, "machine"),
-                                        weft_text_at(row, "device"), weft_text_at(row, "unit")},
-                                .revision = weft_text_at(row, "revision"),
-                                .source = weft_text_at(row, "source"),
-                                .failure = weft_text_at(row, "failure"),
-                                .fingerprint = weft_text_at(row, "fingerprint"),
-                                .measured_at = weft_number_at(row, "measured_at"),
-                                .metrics = metrics.value,
-                                .details = json_is_object(details) ? details : NULL};
+    const weft_batch_entry result = {.key = {weft_text_at(row, "benchmark"), weft_text_at(row, "input_hash"),
+                                             weft_text_at(row, "settings"), weft_text_at(row, "machine"),
+                                             weft_text_at(row, "device"), weft_text_at(row, "unit")},
+                                     .revision = weft_text_at(row, "revision"),
+                                     .source = weft_text_at(row, "source"),
+                                     .failure = weft_text_at(row, "failure"),
+                                     .fingerprint = weft_text_at(row, "fingerprint"),
+                                     .measured_at = weft_number_at(row, "measured_at"),
+                                     .metrics = metrics.value,
+                                     .details = json_is_object(details) ? details : NULL};
     return weft_batch_add(source->batch, &result, err);
 }
 

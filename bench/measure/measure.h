@@ -16,7 +16,7 @@ typedef struct {
 } weft_protocol;
 
 typedef struct {
-    json_t *metrics;      /* as in weft_result; empty after a failure */
+    json_t *metrics;      /* as in weft_batch_entry; empty after a failure */
     json_t *record;       /* the own side's run.json; NULL if no run finished */
     json_t *other_record; /* NULL without another build or other flags */
     double first_seconds; /* of the warm-up, which compiles if the cache is cold */

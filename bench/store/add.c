@@ -85,7 +85,8 @@ static int64_t add_series(weft_store *store, const weft_series_key *key, bool an
     return sqlite3_last_insert_rowid(store->db);
 }
 
-static void make_fingerprint(const weft_result *result, const json_t *values, size_t copies, char out[17])
+static void make_fingerprint(const weft_batch_entry *result, const json_t *values, size_t copies,
+                             char out[17])
 {
     /* hyperfine records no date, and that of its file changes with each copy. */
     const double date = strcmp(result->source, "hyperfine") == 0 ? 0 : result->measured_at;
@@ -102,7 +103,8 @@ static void make_fingerprint(const weft_result *result, const json_t *values, si
 
 /* A table that has grown since it was last imported repeats its old rows. Returns the values that are new,
  * and counts the others. */
-static json_t *drop_known_rows(weft_store *store, const weft_result *result, point_key point, size_t *dropped)
+static json_t *drop_known_rows(weft_store *store, const weft_batch_entry *result, point_key point,
+                               size_t *dropped)
 {
     json_t *values = json_object_get(result->metrics, WEFT_METRIC_VALUE);
     json_t *stored = json_object(); /* a value's bits -> how often it is stored */
@@ -151,7 +153,7 @@ static size_t add_measurements(weft_store *store, int64_t result, const char *me
 }
 
 /* False if it was there already. */
-static bool insert_result(weft_store *store, const weft_result *result, point_key point, double scale,
+static bool insert_result(weft_store *store, const weft_batch_entry *result, point_key point, double scale,
                           const json_t *values, weft_added *added)
 {
     char *details = result->details ? json_dumps(result->details, JSON_COMPACT) : NULL;
@@ -190,7 +192,7 @@ static bool is_under_any_revision(weft_store *store, int64_t series, const char 
 }
 
 /* False if it was there already. */
-static bool add_result(weft_store *store, const weft_batch *batch, weft_result result, point_key *point,
+static bool add_result(weft_store *store, const weft_batch *batch, weft_batch_entry result, point_key *point,
                        weft_added *added)
 {
     json_t *values = json_incref(json_object_get(result.metrics, WEFT_METRIC_VALUE));

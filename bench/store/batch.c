@@ -1,5 +1,6 @@
 #include "bench/store/batch.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,15 +44,17 @@ void weft_batch_destroy(weft_batch *batch)
 static weft_status keep_text(weft_batch *batch, const char **text, weft_error *err)
 {
     const char *wanted = *text ? *text : "";
+    errno = 0;
     if (!json_object_get(batch->texts, wanted) && json_object_set_new(batch->texts, wanted, json_null()) != 0)
-        return weft_fail(err, WEFT_BAD_INPUT, "a name is not UTF-8 text");
+        return errno == ENOMEM ? weft_fail_memory(err)
+                               : weft_fail(err, WEFT_BAD_INPUT, "a name is not UTF-8 text");
     *text = json_object_iter_key(json_object_iter_at(batch->texts, wanted));
     return WEFT_OK;
 }
 
-weft_status weft_batch_add(weft_batch *batch, const weft_result *result, weft_error *err)
+weft_status weft_batch_add(weft_batch *batch, const weft_batch_entry *result, weft_error *err)
 {
-    weft_result copy = *result;
+    weft_batch_entry copy = *result;
     const char **texts[] = {&copy.key.benchmark, &copy.key.input_hash, &copy.key.settings, &copy.key.machine,
                             &copy.key.device,    &copy.key.unit,       &copy.revision,     &copy.source};
     for (size_t i = 0; i < WEFT_COUNT(texts); i++)
@@ -63,7 +66,7 @@ weft_status weft_batch_add(weft_batch *batch, const weft_result *result, weft_er
 
     if (batch->count == batch->capacity) {
         const size_t capacity = 2 * batch->capacity + 16;
-        weft_result *grown = realloc(batch->results, capacity * sizeof *grown);
+        weft_batch_entry *grown = realloc(batch->results, capacity * sizeof *grown);
         if (!grown)
             return weft_fail_memory(err);
         batch->results = grown;

@@ -28,10 +28,10 @@ typedef struct {
     double measured_at;
     json_t *metrics; /* name -> list of numbers, with null for a gap */
     json_t *details; /* an object, or NULL */
-} weft_result;
+} weft_batch_entry;
 
 typedef struct {
-    weft_result *results;
+    weft_batch_entry *results;
     size_t count, capacity;
     json_t *commits;          /* [{hash, parents, committed_at}], parents first */
     json_t *revisions;        /* name -> {commit, dirty}, for those that git knows */
@@ -45,7 +45,7 @@ weft_status weft_batch_create(weft_batch **out, weft_error *err);
 void weft_batch_destroy(weft_batch *batch);
 
 /* Adds a copy, which shares the JSON values and always has metrics. Refuses text that is not UTF-8. */
-weft_status weft_batch_add(weft_batch *batch, const weft_result *result, weft_error *err);
+weft_status weft_batch_add(weft_batch *batch, const weft_batch_entry *result, weft_error *err);
 
 /* Appends to the list `name`, after nulls if it is shorter than `position`. */
 weft_status weft_metrics_put(json_t *metrics, const char *name, size_t position, double value,

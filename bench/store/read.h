@@ -54,7 +54,7 @@ void weft_samples_release(weft_samples *samples);
 /* The last run at a revision as {id, failure, details}, or NULL if there is none. The caller owns it. */
 weft_status weft_store_last_run(weft_store *store, int64_t series, int64_t revision, json_t **out,
                                 weft_error *err);
-/* A run's metrics, as in weft_result. The caller owns them. */
+/* A run's metrics, as in weft_batch_entry. The caller owns them. */
 weft_status weft_store_run_metrics(weft_store *store, int64_t run, json_t **out, weft_error *err);
 /* An object whose keys are the metrics that a series has at either revision. The caller owns it. */
 weft_status weft_store_metric_names(weft_store *store, int64_t series, int64_t first, int64_t second,

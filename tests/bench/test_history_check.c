@@ -181,11 +181,11 @@ static void store_run(timed_run run)
 {
     static uint64_t seed = 3;
     weft_error err;
-    weft_result result = {.key = {"a", "hash", "", "m", "d", "s"},
-                          .revision = run.revision,
-                          .source = "weft",
-                          .measured_at = 1e9 + run.revision[1],
-                          .metrics = json_object()};
+    weft_batch_entry result = {.key = {"a", "hash", "", "m", "d", "s"},
+                               .revision = run.revision,
+                               .source = "weft",
+                               .measured_at = 1e9 + run.revision[1],
+                               .metrics = json_object()};
     const double stencil = run.stencil, other = run.other_stencil;
     const struct {
         const char *name;
