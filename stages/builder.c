@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "io/array_source.h"
+
 weft_builder weft_builder_on(json_t *root, weft_error *err)
 {
     weft_builder builder = {.root = root, .nodes = json_object_get(root, "nodes"), .err = err};
@@ -74,11 +76,8 @@ void weft_builder_param(weft_builder *builder, const char *name, json_t *value)
 
 static json_t *add_buffer(weft_builder *builder, const char *name, const char *type, const weft_array *form)
 {
-    json_t *shape = json_array();
-    for (int axis = 0; axis < form->rank; axis++)
-        weft_builder_append(builder, shape, json_integer(form->shape[axis]));
     return weft_builder_set(builder, json_object_get(builder->root, "buffers"), name,
-                            json_pack("{ssso}", "type", type, "shape", shape));
+                            json_pack("{ssso}", "type", type, "shape", weft_array_shape_json(form)));
 }
 
 void weft_builder_buffer(weft_builder *builder, const char *name, weft_array form)
@@ -192,9 +191,10 @@ void weft_builder_define(weft_builder *builder, json_t *node, const char *group,
 
 json_t *weft_builder_loop(weft_builder *builder, const char *name, const char *count, const char *index)
 {
-    json_t *loop = weft_builder_append(
-        builder, builder->nodes,
-        json_pack("{ssssss*s[]}", "name", name, "repeat", count, "index", index, "nodes"));
-    builder->nodes = json_object_get(loop, "nodes");
+    json_t *loop =
+        weft_builder_append(builder, builder->nodes, json_pack("{ssss}", "name", name, "repeat", count));
+    if (index)
+        weft_builder_set(builder, loop, "index", json_string(index));
+    builder->nodes = weft_builder_set(builder, loop, "nodes", json_array());
     return loop;
 }

@@ -7,7 +7,7 @@ pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 file(GLOB_RECURSE shared CONFIGURE_DEPENDS *.c)
 set(programs ${shared})
 list(FILTER programs INCLUDE REGEX "/test_[^/]*\\.c$")
-list(FILTER shared EXCLUDE REGEX "/test_[^/]*\\.c$")
+list(FILTER shared EXCLUDE REGEX "/(test_[^/]*|faults|fuzz_inputs)\\.c$")
 
 if(NOT WEFT_HAS_MPI)
   list(FILTER programs EXCLUDE REGEX "/test_mpirun\\.c$")
@@ -22,11 +22,29 @@ target_compile_definitions(
 target_compile_options(weft_testing PUBLIC -Og)
 target_link_libraries(weft_testing PUBLIC weft_bench weft_plot weft_stages PkgConfig::cmocka)
 
+# The programs test_failed_* are linked so that calls of these functions go to faults.c.
+add_library(weft_faults OBJECT faults/faults.c)
+target_link_libraries(weft_faults PUBLIC weft_testing)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS faults/faults.c)
+file(READ faults/faults.c wrappers)
+string(REGEX MATCHALL "\nWRAP[A-Z_]*\\([A-Za-z_]+" wrappers "${wrappers}")
+list(TRANSFORM wrappers REPLACE ".*\\(" "LINKER:--wrap=")
+target_link_options(weft_faults INTERFACE ${wrappers})
+
+# Every build compiles the fuzzer's target. scripts/fuzz has clang link it.
+add_library(weft_fuzzing OBJECT inputs/fuzz_inputs.c)
+target_link_libraries(weft_fuzzing PUBLIC weft_testing)
+if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
+  add_executable(fuzz_inputs)
+  target_link_libraries(fuzz_inputs PRIVATE weft_fuzzing -fsanitize=fuzzer)
+endif()
+
 set(WEFT_TEST_CACHE "${CMAKE_CURRENT_BINARY_DIR}/cache" CACHE PATH "Where the tests keep compiled programs")
-# A sanitizer's own exit status would be 1, which some tests expect of weft.
+# A sanitizer's own exit status would be 1, which some tests expect of weft. The OpenCL compiler replaces
+# the signal stack of its thread, which AddressSanitizer would then fail to release.
 set(environment
     "WEFT_VERIFY_PLANS=1"
-    "WEFT_CACHE_DIR=${WEFT_TEST_CACHE}" "ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1"
+    "WEFT_CACHE_DIR=${WEFT_TEST_CACHE}" "ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1:use_sigaltstack=0"
     "UBSAN_OPTIONS=exitcode=99:print_stacktrace=1"
     "LSAN_OPTIONS=print_suppressions=0:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp'")
 
@@ -34,6 +52,9 @@ foreach(source IN LISTS programs)
   get_filename_component(name "${source}" NAME_WE)
   add_executable(${name} "${source}")
   target_link_libraries(${name} PRIVATE weft_testing)
+  if(name MATCHES "^test_failed_")
+    target_link_libraries(${name} PRIVATE weft_faults)
+  endif()
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
 endforeach()

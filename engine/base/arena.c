@@ -5,6 +5,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* AddressSanitizer sees a chunk as one object, unless it is told of the gaps between allocations. */
+#ifdef WEFT_SANITIZE
+#include <sanitizer/asan_interface.h>
+enum { GAP_BYTES = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, bytes) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, bytes) ((void)0)
+enum { GAP_BYTES = 0 };
+#endif
+
 enum { CHUNK_BYTES = 1 << 18 };
 
 struct weft_chunk {
@@ -17,19 +27,23 @@ void *weft_arena_allocate(weft_arena *arena, size_t count, size_t size)
 {
     if (count > SIZE_MAX / 4 / size)
         longjmp(arena->out_of_memory, 1);
-    const size_t align = _Alignof(max_align_t), bytes = (count * size + align - 1) / align * align;
+    const size_t align = _Alignof(max_align_t);
+    const size_t bytes = (count * size + align - 1) / align * align + GAP_BYTES;
     struct weft_chunk *chunk = arena->chunks;
     if (!chunk || chunk->size - chunk->used < bytes) {
         const size_t room = WEFT_MAX(bytes, (size_t)CHUNK_BYTES);
         chunk = calloc(1, sizeof *chunk + room);
         if (!chunk)
             longjmp(arena->out_of_memory, 1);
+        ASAN_POISON_MEMORY_REGION(chunk->data, room);
         chunk->size = room;
         chunk->next = arena->chunks;
         arena->chunks = chunk;
     }
+    char *start = (char *)chunk->data + chunk->used;
+    ASAN_UNPOISON_MEMORY_REGION(start, count * size);
     chunk->used += bytes;
-    return (char *)chunk->data + chunk->used - bytes;
+    return start;
 }
 
 void *weft_arena_copy(weft_arena *arena, const void *from, size_t count, size_t size)

@@ -1,5 +1,6 @@
 #include "weft/json.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -73,9 +74,13 @@ static int key_before(const char *text, int position, const char **key)
 weft_status weft_json_parse(const char *name, const char *text, json_t **out, weft_error *err)
 {
     json_error_t error;
+    errno = 0;
     *out = json_loads(text, JSON_REJECT_DUPLICATES, &error);
     if (*out)
         return WEFT_OK;
+    /* jansson itself would blame the text. */
+    if (errno == ENOMEM)
+        return weft_fail(err, WEFT_NO_MEMORY, "%s: out of memory", name);
     const char *key = "";
     const int length = key_before(text, error.position, &key);
     return weft_fail(err, WEFT_BAD_INPUT, "%s: line %d, column %d: %s%s%s%.*s", name, error.line,

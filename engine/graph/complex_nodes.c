@@ -4,6 +4,7 @@
 
 #include "graph/complex.h"
 #include "graph/loader.h"
+#include "io/array_source.h"
 
 static int complex_buffer_in(const weft_loader *loader, const char *text)
 {
@@ -23,19 +24,30 @@ static const char *text_at(json_t *node, const char *key)
     return json_string_value(json_object_get(node, key));
 }
 
-static weft_status add_node(const weft_expansion *expansion, json_t *node)
+/* Takes the result of a call of jansson's that gives 0 unless memory is short. */
+static weft_status allocated(const weft_expansion *expansion, int result)
 {
-    if (json_array_append_new(json_object_get(expansion->added, "nodes"), node) != 0)
-        return weft_fail(expansion->err, WEFT_NO_MEMORY, "%s: out of memory", expansion->loader->graph->path);
-    return WEFT_OK;
+    return result == 0 ? WEFT_OK
+                       : weft_fail(expansion->err, WEFT_NO_MEMORY, "%s: out of memory",
+                                   expansion->loader->graph->path);
 }
 
-static json_t *copy_of_node(const weft_expansion *expansion)
+static weft_status add_node(const weft_expansion *expansion, json_t *node)
 {
-    json_t *copy = json_deep_copy(expansion->node->value);
-    json_object_del(copy, "when");
-    json_object_set_new(copy, "name", json_string(expansion->name));
-    return copy;
+    return allocated(expansion, json_array_append_new(json_object_get(expansion->added, "nodes"), node));
+}
+
+static weft_status set(const weft_expansion *expansion, json_t *object, const char *key, json_t *value)
+{
+    return allocated(expansion, json_object_set_new(object, key, value));
+}
+
+static weft_status add_copy_of_node(const weft_expansion *expansion, json_t **copy)
+{
+    *copy = json_deep_copy(expansion->node->value);
+    WEFT_TRY(add_node(expansion, *copy));
+    json_object_del(*copy, "when");
+    return set(expansion, *copy, "name", json_string(expansion->name));
 }
 
 /* Reads `of` as it stands, so that a message gives its own columns. */
@@ -66,14 +78,14 @@ static weft_status expand_reduce(const weft_expansion *expansion)
     const int length = (int)weft_name_length(into);
     WEFT_TRY(check_sum(expansion, complex_buffer_in(expansion->loader, into)));
     for (int part = 0; part < 2; part++) {
-        json_t *node = copy_of_node(expansion);
+        json_t *node;
+        WEFT_TRY(add_copy_of_node(expansion, &node));
         if (json_is_string(of) || part)
-            json_object_set_new(node, "of",
-                                json_sprintf("%s(%s)", part ? "imag" : "real",
-                                             json_is_string(of) ? json_string_value(of) : "0"));
-        json_object_set_new(node, "into",
-                            json_sprintf("%.*s.%s%s", length, into, part ? "im" : "re", into + length));
-        WEFT_TRY(add_node(expansion, node));
+            WEFT_TRY(set(expansion, node, "of",
+                         json_sprintf("%s(%s)", part ? "imag" : "real",
+                                      json_is_string(of) ? json_string_value(of) : "0")));
+        WEFT_TRY(set(expansion, node, "into",
+                     json_sprintf("%.*s.%s%s", length, into, part ? "im" : "re", into + length)));
     }
     return WEFT_OK;
 }
@@ -110,12 +122,11 @@ static weft_status interleave(const weft_expansion *expansion, const char *name)
     json_t *buffers = json_object_get(expansion->added, "buffers");
     if (json_object_get(buffers, z.pairs))
         return WEFT_OK;
-    json_t *shape = json_array();
-    for (int axis = 0; axis + 1 < form->rank; axis++)
-        json_array_append_new(shape, json_integer(form->shape[axis]));
-    json_array_append_new(shape, json_integer(2 * (z.is_scalar ? 1 : form->shape[form->rank - 1])));
-    json_object_set_new(buffers, z.pairs,
-                        json_pack("{ssso}", "type", weft_type_names[form->type], "shape", shape));
+    weft_array pairs = z.is_scalar ? (weft_array){.rank = 1, .shape = {1}} : *form;
+    pairs.shape[pairs.rank - 1] *= 2;
+    WEFT_TRY(set(
+        expansion, buffers, z.pairs,
+        json_pack("{ssso}", "type", weft_type_names[form->type], "shape", weft_array_shape_json(&pairs))));
     const char *cell =
         z.is_scalar ? "" : weft_arena_format(loader->arena, "[%sfloor(%s / 2)]", z.outer, z.last);
     return add_map(expansion, "interleave", z.pairs,
@@ -147,14 +158,14 @@ static weft_status expand_kernel(const weft_expansion *expansion)
     json_array_foreach (arguments, n, argument)
         if (complex_argument(loader, argument))
             WEFT_TRY(interleave(expansion, complex_argument(loader, argument)));
-    json_t *kernel = copy_of_node(expansion);
-    WEFT_TRY(add_node(expansion, kernel));
+    json_t *kernel;
+    WEFT_TRY(add_copy_of_node(expansion, &kernel));
     json_array_foreach (arguments, n, argument) {
         const char *name = complex_argument(loader, argument);
         if (!name)
             continue;
-        json_string_set(value_of(json_array_get(json_object_get(kernel, "args"), n)),
-                        interleaving_of(expansion, name).pairs);
+        json_t *given = value_of(json_array_get(json_object_get(kernel, "args"), n));
+        WEFT_TRY(allocated(expansion, json_string_set(given, interleaving_of(expansion, name).pairs)));
         if (!json_object_get(argument, "read"))
             WEFT_TRY(separate(expansion, name));
     }

@@ -244,8 +244,12 @@ json_t *weft_graph_params(const weft_graph *graph)
     json_t *params = json_object();
     WEFT_EACH (n, graph->params) {
         const weft_value value = graph->params.items[n].value;
-        json_object_set_new(params, graph->params.items[n].name,
-                            value.is_integer ? json_integer(value.integer) : json_real(value.real));
+        if (json_object_set_new(params, graph->params.items[n].name,
+                                value.is_integer ? json_integer(value.integer) : json_real(value.real)) !=
+            0) {
+            json_decref(params);
+            return NULL;
+        }
     }
     return params;
 }

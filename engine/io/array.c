@@ -31,6 +31,17 @@ int64_t weft_array_count(const weft_array *array)
     return count;
 }
 
+json_t *weft_array_shape_json(const weft_array *form)
+{
+    json_t *shape = json_array();
+    for (int axis = 0; axis < form->rank; axis++)
+        if (json_array_append_new(shape, json_integer(form->shape[axis])) != 0) {
+            json_decref(shape);
+            return NULL;
+        }
+    return shape;
+}
+
 weft_status weft_array_allocate(weft_array *array, weft_error *err)
 {
     const int64_t count = weft_array_count(array);

@@ -2,6 +2,7 @@
 #ifndef WEFT_IO_ARRAY_SOURCE_H
 #define WEFT_IO_ARRAY_SOURCE_H
 
+#include <jansson.h>
 #include <stdio.h>
 
 #include "weft/array.h"
@@ -28,6 +29,9 @@ weft_status weft_hdf5_read(const char *path, const char *dataset, weft_part part
 
 /* `array` is the form of each part, if the numbers are complex. */
 void weft_npy_write_header(FILE *file, const weft_array *array, bool is_complex);
+
+/* As a graph file spells it. NULL when out of memory. */
+json_t *weft_array_shape_json(const weft_array *form);
 
 /* The length of the file's name in a source: all of it, or what precedes ":/dataset". */
 size_t weft_array_source_file_length(const char *source);

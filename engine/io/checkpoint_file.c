@@ -9,6 +9,7 @@
 
 #include "base/arena.h"
 #include "base/file.h"
+#include "io/array_source.h"
 #include "weft/weft.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a checkpoint's numbers are written as they lie");
@@ -43,10 +44,7 @@ uint64_t weft_checkpoint_format(const char *path)
 
 json_t *weft_checkpoint_describe(const weft_array *form)
 {
-    json_t *shape = json_array();
-    for (int axis = 0; axis < form->rank; axis++)
-        json_array_append_new(shape, json_integer(form->shape[axis]));
-    return json_pack("{ss so}", "type", weft_type_names[form->type], "shape", shape);
+    return json_pack("{ss so}", "type", weft_type_names[form->type], "shape", weft_array_shape_json(form));
 }
 
 weft_status weft_checkpoint_reader_read(const weft_checkpoint_reader *reader, uint64_t offset, void *into,
@@ -92,9 +90,13 @@ static weft_status read_index(weft_checkpoint_reader *reader, uint64_t end, weft
         return out_of_memory(reader->path, err);
     const weft_status status =
         weft_checkpoint_reader_read(reader, reader->end.index_offset, text, bytes, err);
+    errno = 0;
     reader->index = status == WEFT_OK ? json_loadb(text, bytes, 0, NULL) : NULL;
+    const bool lacks_memory = !reader->index && errno == ENOMEM;
     free(text);
     WEFT_TRY(status);
+    if (lacks_memory)
+        return out_of_memory(reader->path, err);
     return json_is_object(reader->index)
                ? WEFT_OK
                : weft_checkpoint_damaged(err, reader->path, "its index is no JSON object");
@@ -155,6 +157,8 @@ weft_status weft_checkpoint_reader_find(const weft_checkpoint_reader *reader, co
     if (!entry)
         return WEFT_OK;
     json_t *wanted = weft_checkpoint_describe(form);
+    if (!wanted)
+        return out_of_memory(reader->path, err);
     const bool has_form = json_equal(json_object_get(wanted, "type"), json_object_get(entry, "type")) &&
                           json_equal(json_object_get(wanted, "shape"), json_object_get(entry, "shape"));
     json_decref(wanted);

@@ -168,8 +168,11 @@ static weft_status make_remainder(weft_checkpoint *checkpoint, const char *path,
     json_t *position = json_object_get(weft_checkpoint_reader_index(checkpoint->reader), "position");
     json_t *listed = json_object_get(position, "to_run");
     checkpoint->to_run = json_object();
-    for (size_t n = 0; n < json_array_size(listed); n++)
-        json_object_set_new(checkpoint->to_run, json_string_value(json_array_get(listed, n)), json_true());
+    for (size_t n = 0; n < json_array_size(listed); n++) {
+        const char *node = json_string_value(json_array_get(listed, n));
+        if (node && json_object_set_new(checkpoint->to_run, node, json_true()) != 0)
+            return weft_fail(err, WEFT_NO_MEMORY, "%s: out of memory", path);
+    }
     cutter cut = {.graph = graph, .to_run = checkpoint->to_run, .loops = json_object_get(position, "loops")};
     graph->nodes = cut_nodes(&cut, &whole->nodes, 0);
     if (!listed || !cut.loops || cut.found != json_array_size(listed) + json_object_size(cut.loops))

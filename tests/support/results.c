@@ -7,12 +7,25 @@
 
 #include "support/testing.h"
 
-/* A double holds every value of these tests exactly. */
+static bool is_complex(hid_t dataset)
+{
+    const hid_t type = H5Dget_type(dataset);
+    const bool is_compound = H5Tget_class(type) == H5T_COMPOUND;
+    H5Tclose(type);
+    return is_compound;
+}
+
+/* A double holds every value of these tests exactly, and two a complex one. */
 static double *read_values(hid_t dataset, size_t count)
 {
-    double *values = calloc(count + 1, sizeof *values);
+    double *values = calloc(2 * count + 1, sizeof *values);
+    const hid_t pair = H5Tcreate(H5T_COMPOUND, 2 * sizeof *values);
+    H5Tinsert(pair, "r", 0, H5T_NATIVE_DOUBLE);
+    H5Tinsert(pair, "i", sizeof *values, H5T_NATIVE_DOUBLE);
+    const hid_t type = is_complex(dataset) ? pair : H5T_NATIVE_DOUBLE;
     assert_non_null(values);
-    assert_true(H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0);
+    assert_true(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0);
+    H5Tclose(pair);
     return values;
 }
 
@@ -21,7 +34,7 @@ static void compare_datasets(hid_t own, hid_t other, const char *name, double to
     const hid_t space = H5Dget_space(own), other_space = H5Dget_space(other);
     if (H5Sextent_equal(space, other_space) <= 0)
         fail_msg("%s has another shape: %s", name, context);
-    const size_t count = (size_t)H5Sget_simple_extent_npoints(space);
+    const size_t count = (size_t)H5Sget_simple_extent_npoints(space) * (is_complex(own) ? 2 : 1);
     double *got = read_values(own, count), *expected = read_values(other, count);
     for (size_t n = 0; n < count; n++) {
         const bool is_close = fabs(got[n] - expected[n]) <= tolerance * fmax(1, fabs(expected[n]));

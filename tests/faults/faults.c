@@ -1,0 +1,186 @@
+/* tests/CMakeLists.txt has the linker wrap each function that a line of this file begins to WRAP. */
+#include "faults/faults.h"
+
+#include <CL/cl.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <jansson.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static _Atomic fault_kind armed;
+static atomic_long calls, failing_turn, device_handles;
+static const char *_Atomic failed;
+
+static bool fails(fault_kind kind, const char *function)
+{
+    if (kind != armed || ++calls != failing_turn)
+        return false;
+    failed = function;
+    errno = kind == FAULT_OF_DISK ? ENOSPC : ENOMEM;
+    return true;
+}
+
+#define WRAPPER(name, type, parameters) \
+    type __real_##name parameters;      \
+    type __wrap_##name parameters
+
+#define WRAP(name, kind, type, failure, parameters, arguments)           \
+    WRAPPER(name, type, parameters)                                      \
+    {                                                                    \
+        return fails(kind, #name) ? (failure) : __real_##name arguments; \
+    }
+
+#define WRAP_ALLOCATOR(name, ...) WRAP(name, FAULT_OF_MEMORY, void *, NULL, __VA_ARGS__)
+#define WRAP_COMMAND(name, ...) WRAP(name, FAULT_OF_DEVICE, cl_int, CL_OUT_OF_RESOURCES, __VA_ARGS__)
+
+/* The last parameter is `code`. */
+#define WRAP_CREATOR(name, type, parameters, arguments)                               \
+    WRAPPER(name, type, parameters)                                                   \
+    {                                                                                 \
+        type handle = fails(FAULT_OF_DEVICE, #name) ? NULL : __real_##name arguments; \
+        if (!handle && code)                                                          \
+            *code = CL_OUT_OF_RESOURCES;                                              \
+        device_handles += handle != NULL;                                             \
+        return handle;                                                                \
+    }
+
+#define WRAP_RELEASE(name, type)          \
+    WRAPPER(name, cl_int, (type handle))  \
+    {                                     \
+        device_handles -= handle != NULL; \
+        return __real_##name(handle);     \
+    }
+
+WRAP_ALLOCATOR(malloc, (size_t size), (size))
+WRAP_ALLOCATOR(calloc, (size_t count, size_t size), (count, size))
+WRAP_ALLOCATOR(aligned_alloc, (size_t alignment, size_t size), (alignment, size))
+WRAP_ALLOCATOR(realloc, (void *old, size_t size), (old, size))
+WRAP_ALLOCATOR(reallocarray, (void *old, size_t count, size_t size), (old, count, size))
+WRAP_ALLOCATOR(strdup, (const char *text), (text))
+WRAP_ALLOCATOR(strndup, (const char *text, size_t size), (text, size))
+WRAP_ALLOCATOR(open_memstream, (char **text, size_t *size), (text, size))
+
+WRAPPER(asprintf, int, (char **text, const char *format, ...))
+{
+    va_list values;
+    va_start(values, format);
+    const int length = fails(FAULT_OF_MEMORY, "asprintf") ? -1 : vasprintf(text, format, values);
+    va_end(values);
+    return length;
+}
+
+/* jansson's lexer doubles its buffer from 16 bytes on, and drops a letter unnoticed if that fails. */
+static void *allocate_json(size_t size)
+{
+    const bool may_be_lexers = size > 16 && (size & (size - 1)) == 0;
+    return !may_be_lexers && fails(FAULT_OF_JSON_MEMORY, "jansson's malloc") ? NULL : __real_malloc(size);
+}
+
+#define EVENTS cl_uint waits, const cl_event *awaited, cl_event *event
+#define RECTANGLE                                                                                           \
+    cl_command_queue queue, cl_mem buffer, cl_bool blocks, const size_t *origin, const size_t *host_origin, \
+        const size_t *region, size_t row, size_t slice, size_t host_row, size_t host_slice, void *host,     \
+        EVENTS
+#define RECTANGLE_ARGUMENTS                                                                            \
+    queue, buffer, blocks, origin, host_origin, region, row, slice, host_row, host_slice, host, waits, \
+        awaited, event
+#define RANGE \
+    cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t size, void *host, EVENTS
+#define RANGE_ARGUMENTS queue, buffer, blocks, offset, size, host, waits, awaited, event
+
+WRAP_CREATOR(clCreateContext, cl_context,
+             (void *properties, cl_uint count, void *devices, void *notify, void *state, cl_int *code),
+             (properties, count, devices, notify, state, code))
+WRAP_CREATOR(clCreateCommandQueue, cl_command_queue,
+             (cl_context context, cl_device_id device, cl_command_queue_properties properties, cl_int *code),
+             (context, device, properties, code))
+WRAP_CREATOR(clCreateBuffer, cl_mem,
+             (cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *code),
+             (context, flags, size, host, code))
+WRAP_CREATOR(clCreateKernel, cl_kernel, (cl_program program, const char *name, cl_int *code),
+             (program, name, code))
+WRAP_RELEASE(clReleaseContext, cl_context)
+WRAP_RELEASE(clReleaseCommandQueue, cl_command_queue)
+WRAP_RELEASE(clReleaseMemObject, cl_mem)
+WRAP_RELEASE(clReleaseKernel, cl_kernel)
+WRAP_COMMAND(clSetKernelArg, (cl_kernel kernel, cl_uint index, size_t size, const void *value),
+             (kernel, index, size, value))
+WRAP_COMMAND(clEnqueueNDRangeKernel,
+             (cl_command_queue queue, cl_kernel kernel, cl_uint rank, const size_t *offset,
+              const size_t *global, const size_t *local, EVENTS),
+             (queue, kernel, rank, offset, global, local, waits, awaited, event))
+WRAP_COMMAND(clEnqueueFillBuffer,
+             (cl_command_queue queue, cl_mem buffer, const void *pattern, size_t pattern_size, size_t offset,
+              size_t size, EVENTS),
+             (queue, buffer, pattern, pattern_size, offset, size, waits, awaited, event))
+WRAP_COMMAND(clEnqueueCopyBuffer,
+             (cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset, size_t to_offset,
+              size_t size, EVENTS),
+             (queue, from, to, from_offset, to_offset, size, waits, awaited, event))
+WRAP_COMMAND(clEnqueueReadBuffer, (RANGE), (RANGE_ARGUMENTS))
+WRAP_COMMAND(clEnqueueWriteBuffer, (RANGE), (RANGE_ARGUMENTS))
+WRAP_COMMAND(clEnqueueReadBufferRect, (RECTANGLE), (RECTANGLE_ARGUMENTS))
+WRAP_COMMAND(clEnqueueWriteBufferRect, (RECTANGLE), (RECTANGLE_ARGUMENTS))
+WRAP_COMMAND(clEnqueueMarkerWithWaitList, (cl_command_queue queue, EVENTS), (queue, waits, awaited, event))
+WRAP_COMMAND(clEnqueueBarrierWithWaitList, (cl_command_queue queue, EVENTS), (queue, waits, awaited, event))
+WRAP_COMMAND(clSetEventCallback, (cl_event event, cl_int status, void *notify, void *state),
+             (event, status, notify, state))
+WRAP_COMMAND(clFlush, (cl_command_queue queue), (queue))
+
+WRAP(fsync, FAULT_OF_DISK, int, -1, (int file), (file))
+WRAP(rename, FAULT_OF_DISK, int, -1, (const char *from, const char *to), (from, to))
+WRAP(mkdtemp, FAULT_OF_DISK, char *, NULL, (char *pattern), (pattern))
+
+/* From then on the stream is on a full disk. */
+WRAPPER(fwrite, size_t, (const void *bytes, size_t size, size_t count, FILE *file))
+{
+    if (fileno(file) > STDERR_FILENO && fails(FAULT_OF_DISK, "fwrite")) {
+        const int full = open("/dev/full", O_WRONLY);
+        dup2(full, fileno(file));
+        close(full);
+    }
+    return __real_fwrite(bytes, size, count, file);
+}
+
+/* HDF5 and SQLite write with these, and take a program's own before the C library's. */
+#pragma GCC visibility push(default)
+ssize_t pwrite64(int fd, const void *buf, size_t n, off64_t offset)
+{
+    return fails(FAULT_OF_DISK, "pwrite") ? -1 : syscall(SYS_pwrite64, fd, buf, n, offset);
+}
+
+ssize_t pwrite(int fd, const void *buf, size_t n, off_t offset)
+{
+    return pwrite64(fd, buf, n, offset);
+}
+#pragma GCC visibility pop
+
+void fault_arm(fault_kind kind, long turn)
+{
+    json_set_alloc_funcs(allocate_json, free);
+    calls = 0;
+    failing_turn = turn;
+    failed = NULL;
+    armed = kind;
+}
+
+fault_report fault_disarm(void)
+{
+    armed = FAULT_NONE;
+    return (fault_report){calls, failed};
+}
+
+long fault_stride(long count, long most_turns)
+{
+    return getenv("WEFT_EVERY_FAULT") ? 1 : 1 + count / most_turns;
+}
+
+long fault_device_handles(void)
+{
+    return device_handles;
+}
