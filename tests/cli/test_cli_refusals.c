@@ -39,7 +39,7 @@ static const struct bad_usage {
     {"result of another kind", {"diff", "g.weft.json", "g.weft.json"}, "cannot open the file as HDF5"},
     {"unknown FFT", {"run", "g.weft.json", "--fft", "fftw"}, "--fft: expected native, vkfft or clfft"},
     {"--checkpoint-every", {"run", "g.weft.json", "--checkpoint-every=0"}, "a positive number of seconds"},
-    {"--ranks", {"plan", "g.weft.json", "--ranks", "2"}, "--ranks is not supported"},
+    {"--ranks", {"plan", "g.weft.json", "--ranks", "0"}, "--ranks: expected a number from 1 to 4096"},
     {"empty point", {"run", "g.weft.json", "--sweep", "n=4,"}, "value 2 is empty"},
     {"repeated point", {"run", "g.weft.json", "--sweep", "n=4,4"}, "n=4 comes twice"},
     {"bad last point", {"run", "g.weft.json", "--sweep", "n=4,2.5"}, "(at n=2.5)"},
