@@ -8,7 +8,10 @@
 #include "plan/shares.h"
 #include "plan/tiles.h"
 
-enum { SMALL_BYTES = 256 << 10, THINNEST_SLAB = 4 };
+enum { SMALL_BYTES = 256 << 10, WIDE_SCATTER_BYTES = 16 << 20, THINNEST_SLAB = 4 };
+
+/* More than is true, because the plan's seconds of an item are often too few. */
+static const double merged_bytes_a_second = 8e9;
 
 typedef struct {
     const weft_group *group;
@@ -209,12 +212,32 @@ static bool may_split(const weft_plan *plan, const weft_kernel *kernel)
     return kernel->is_divisible;
 }
 
+/* Whether every rank might write anywhere in so much memory that merging it would outlast the work. */
+static bool scatters_widely(const weft_plan *plan, const candidate *chosen)
+{
+    double bytes = 0;
+    WEFT_EACH (n, chosen->uses) {
+        const weft_access *access = chosen->uses.items[n].access;
+        bool is_anywhere = access->mode & WEFT_WRITE;
+        for (int axis = 0; axis < WEFT_MAX_RANK; axis++)
+            is_anywhere &=
+                access->axes[axis].follows < 0 ||
+                !may_cut(plan, chosen->kernel, chosen->uses.items[n].group, access->axes[axis].follows);
+        bytes += is_anywhere
+                     ? weft_box_cells(&access->region) *
+                           (double)weft_type_size(plan->buffers.items[access->buffer].buffer.form.type)
+                     : 0;
+    }
+    return bytes > WIDE_SCATTER_BYTES && bytes > merged_bytes_a_second * chosen->kernel->seconds &&
+           !plan->options.tuning.pieces;
+}
+
 static void choose_cuts(weft_plan *plan, const candidate *chosen)
 {
     weft_kernel *kernel = chosen->kernel;
     const int ranks = weft_ranks_for(plan, kernel->seconds);
     kernel->share = WEFT_NEW(&plan->arena, weft_share, 1);
-    if (!may_split(plan, kernel))
+    if (!may_split(plan, kernel) || scatters_widely(plan, chosen))
         return;
     WEFT_EACH (n, chosen->uses)
         if (plan->buffers.items[chosen->uses.items[n].access->buffer].home &&

@@ -1,6 +1,7 @@
 /* Builds the plan's kernels and the user's own, and launches them. */
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 #include "base/c_locale.h"
 #include "plan/shares.h"
@@ -60,6 +61,14 @@ static weft_status check_local_size(const weft_runner *run, const weft_node *nod
     return WEFT_OK;
 }
 
+static cl_int create_kernel(cl_program program, const char *name, weft_built_kernel *built)
+{
+    cl_int code;
+    built->handle = clCreateKernel(program, name, &code);
+    built->name_hash = XXH3_64bits(name, strlen(name));
+    return code;
+}
+
 static weft_status build_users_kernel(weft_runner *run, const weft_node *node, weft_built_kernel *built,
                                       weft_error *err)
 {
@@ -75,9 +84,8 @@ static weft_status build_users_kernel(weft_runner *run, const weft_node *node, w
         weft_error_prefix(err, "%s: %s does not compile:\n", node->place, kernel->source);
         return status;
     }
-    cl_int code;
     cl_uint count = 0;
-    built->handle = clCreateKernel(program, kernel->entry, &code);
+    const cl_int code = create_kernel(program, kernel->entry, built);
     clReleaseProgram(program);
     if (code == CL_INVALID_KERNEL_NAME)
         return weft_fail(err, WEFT_BAD_INPUT, "%s.entry: %s has no kernel \"%s\"", node->place,
@@ -100,10 +108,9 @@ static weft_status build_block(weft_runner *run, const weft_block *block, cl_pro
         const weft_step *step = &block->steps.items[n];
         if (step->kernel || (step->walk && weft_walk_has_kernel(step->walk))) {
             char entry[40];
-            cl_int code;
             snprintf(entry, sizeof entry, "weft_kernel_%d",
                      step->kernel ? step->kernel->entry : step->walk->entry);
-            run->kernels[step->timer].handle = clCreateKernel(program, entry, &code);
+            const cl_int code = create_kernel(program, entry, &run->kernels[step->timer]);
             WEFT_TRY(weft_cl_check(code, run->plan->timers.items[step->timer], "clCreateKernel", err));
         } else if (step->body) {
             WEFT_TRY(build_block(run, step->body, program, err));

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "runtime/libraries.h"
+#include "runtime/pocl_launch.h"
 
 enum { MAX_BATCH = 256, BATCHES_IN_FLIGHT = 3 };
 
@@ -168,9 +169,8 @@ void weft_queue_launch(weft_runner *run, int queue, const weft_step *step, int d
         return;
     cl_event event = NULL;
     const double issued_at = weft_now();
-    const cl_int code = clEnqueueNDRangeKernel(run->queues[queue].handle, run->kernels[step->timer].handle,
-                                               (cl_uint)dimensions, NULL, global, local, 0, NULL,
-                                               run->report->kernels ? &event : NULL);
+    const cl_int code = weft_enqueue_kernel(run, queue, step, dimensions, global, local,
+                                            run->report->kernels ? &event : NULL);
     run->report->enqueue_seconds -= weft_now() - issued_at;
     if (!weft_run_check(run, code, run->plan->timers.items[step->timer], "clEnqueueNDRangeKernel"))
         return;

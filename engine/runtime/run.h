@@ -42,6 +42,8 @@ typedef struct {
     cl_kernel handle;
     size_t local[3]; /* that a user's kernel requires, or zeros */
     bool is_bound;
+    uint64_t name_hash;
+    size_t widest; /* of its launches so far */
 } weft_built_kernel;
 
 typedef struct {
@@ -75,6 +77,8 @@ struct weft_runner {
     struct weft_trace *trace;
     bool is_pausing;      /* loops begin no further pass */
     int64_t session_runs; /* the passes that a session's loop may make */
+    bool is_on_pocl;
+    weft_runner *next_on_pocl; /* see pocl_launch.h */
 
     /* With a team */
     struct weft_own_tasks *own;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "runtime/exchange.h"
+#include "runtime/pocl_launch.h"
 #include "runtime/saver.h"
 #include "runtime/writer.h"
 
@@ -94,6 +95,7 @@ weft_status weft_runner_open(weft_runner *run, uv_async_cb on_wake, weft_error *
     run->report->compile_seconds = built - began;
     weft_trace_span(run, -1, "compile", began, built);
     WEFT_TRY(create_queues(run, err));
+    weft_pocl_run_begins(run);
     WEFT_TRY(weft_storage_create(run, err));
     weft_trace_span(run, -1, "allocate and load", built, weft_now());
     if (run->team)
@@ -118,10 +120,11 @@ void weft_runner_close(weft_runner *run)
         uv_loop_close(&run->loop);
         uv_mutex_destroy(&run->lock);
     }
-    for (int n = 0; n < run->plan->queue_count && run->queues[n].handle; n++) {
+    for (int n = 0; n < run->plan->queue_count && run->queues[n].handle; n++)
         clFinish(run->queues[n].handle);
+    weft_pocl_run_ends(run);
+    for (int n = 0; n < run->plan->queue_count && run->queues[n].handle; n++)
         clReleaseCommandQueue(run->queues[n].handle);
-    }
     weft_saver_close(run);
     weft_writer_close(run);
     weft_trace_close(run);

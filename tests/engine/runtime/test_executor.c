@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "support/command.h"
 #include "support/engine.h"
 #include "support/scratch.h"
 #include "support/testing.h"
@@ -162,12 +163,44 @@ static void the_trace_has_every_launch_on_its_queues_track(void **state)
     trial_release(&self);
 }
 
+static const char *counting_loop(int passes, const char *width, const char *buffer, int times)
+{
+    return formatted(
+        "{'repeat': %d, 'index': 't', 'nodes': [{'stage': 'kernel', 'source': 'count.cl', 'entry': 'count',"
+        " 'global': ['%s'], 'local': [1], 'args': [{'update': '%s'}, {'i32': %d}]}]}",
+        passes, width, buffer, times);
+}
+
+/* pocl aborts if a kernel's widest launch so far runs beside two others of it, which takes three threads. */
+static void one_kernel_runs_at_growing_widths_on_three_queues(void **state)
+{
+    (void)state;
+    scratch_write("count.cl", "kernel void count(global int *n, int times) { if (!get_global_id(0)) while "
+                              "(times--) atomic_inc(n); }");
+    scratch_write_json(
+        "g.weft.json",
+        formatted(
+            "{'weft': 1, 'buffers': {'a': {'type': 'i32', 'shape': []}, 'b': {'type': 'i32', 'shape': []},"
+            " 'c': {'type': 'i32', 'shape': []}}, 'nodes': [%s, %s, %s], 'outputs': ['a', 'b', 'c']}",
+            counting_loop(1, "1", "a", 20000000), counting_loop(1, "1", "b", 20000000),
+            counting_loop(20, "t + 1", "c", 1000)));
+    command weft = command_run(WORDS("run", "g.weft.json", "--out", "."), WORDS("POCL_MAX_PTHREAD_COUNT=4"));
+    assert_exit(&weft, 0);
+    double *b = trial_result("b", 1), *c = trial_result("c", 1);
+    assert_close(*b, 20000000, 0);
+    assert_close(*c, 20 * 1000, 0);
+    free(b);
+    free(c);
+    command_release(&weft);
+}
+
 int main(void)
 {
-    enum { OTHERS = 4 };
+    enum { OTHERS = 5 };
     struct CMUnitTest tests[WEFT_COUNT(failures) + OTHERS] = {
         scratch_test(writes_buffers_that_are_larger_than_a_slab_or_empty),
         scratch_test(sums_two_hundred_inputs),
+        scratch_test(one_kernel_runs_at_growing_widths_on_three_queues),
         scratch_test(a_small_loop_takes_few_launches_and_stops_at_until),
         scratch_test(the_trace_has_every_launch_on_its_queues_track)};
     for (size_t n = 0; n < WEFT_COUNT(failures); n++)
