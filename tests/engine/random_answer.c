@@ -24,6 +24,11 @@ static int weighted_position(const int *at)
     return at[0] + 3 * at[1] + 5 * at[2] + 7 * at[3];
 }
 
+static int material_at(const int *at)
+{
+    return at[0] % 4 == 0 ? weighted_position(at) % 3 : at[0] % 3;
+}
+
 static double read_term(const machine *run, const random_term *term, const int *at)
 {
     int cell = 0;
@@ -42,11 +47,10 @@ static double read_term(const machine *run, const random_term *term, const int *
 static double value_at(const machine *run, const random_value *value, const int *at, int pass)
 {
     const threefry4x32_ctr_t counter = {{(uint32_t)at[0], (uint32_t)at[1], (uint32_t)at[2], (uint32_t)at[3]}};
-    const int material = at[0] % 4 == 0 ? weighted_position(at) % 3 : at[0] % 3;
     double sum = 0;
     for (int n = 0; n < value->count; n++)
         sum += read_term(run, &value->terms[n], at);
-    sum *= value->has_material ? 1 - material / 4.0 : 1;
+    sum *= value->has_material ? 1 - material_at(at) / 4.0 : 1;
     sum += value->has_scalar ? tanh(run->answer.scalar) / 8 : 0;
     sum += value->has_pulse ? cos(0.3 * pass) / 8 : 0;
     return sum +
@@ -115,8 +119,10 @@ random_answer random_graph_answer(const random_graph *graph)
     double **fields = run.answer.fields;
     for (int n = 0; n < FIELDS + 2; n++)
         *(n < FIELDS ? &fields[n] : &run.results[n - FIELDS]) = WEFT_NEW(test_arena(), double, graph->cells);
+    run.answer.material = WEFT_NEW(test_arena(), double, graph->cells);
     for (int cell = 0, at[4]; cell < graph->cells; cell++) {
         position_of(graph, cell, at);
+        run.answer.material[cell] = material_at(at);
         fields[0][cell] = weighted_position(at) % 17 / 16.0;
         fields[1][cell] = weighted_position(at) % 13 / 8.0 - 1;
         fields[2][cell] = fields[0][cell] * fields[1][cell];

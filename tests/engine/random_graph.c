@@ -122,7 +122,7 @@ static void make_node(maker *make, random_node *node, int depth, bool is_loop)
 
 static void make_nodes(maker *make, random_node *loop, int depth)
 {
-    loop->child_count = 1 + below(make, depth ? 6 : 4);
+    loop->child_count = 1 + below(make, make->graph.is_small ? (depth == 1 ? 3 : 1) : depth ? 6 : 4);
     loop->children = WEFT_NEW(test_arena(), random_node, loop->child_count);
     const int inner_loop =
         depth == 0 || (depth == 1 && one_in(make, 6)) ? below(make, loop->child_count) : -1;
@@ -130,10 +130,10 @@ static void make_nodes(maker *make, random_node *loop, int depth)
         make_node(make, &loop->children[n], depth, n == inner_loop || (depth == 0 && one_in(make, 8)));
 }
 
-random_graph random_graph_of(uint64_t seed)
+static random_graph make_graph(uint64_t seed, bool is_small)
 {
     static const int largest[4][4] = {{12000}, {70, 45}, {30, 26, 37}, {16, 14, 4, 19}};
-    maker make = {.state = seed * 0x9E3779B97F4A7C15U};
+    maker make = {.state = seed * 0x9E3779B97F4A7C15U, .graph.is_small = is_small};
     random_graph *graph = &make.graph;
     graph->rank = 1 + below(&make, 4);
     graph->cells = 1;
@@ -149,11 +149,21 @@ random_graph random_graph_of(uint64_t seed)
     const int precision = below(&make, 4);
     for (int field = 0; field < FIELDS; field++) {
         graph->is_f64[field] = precision == 0 || (precision == 1 && one_in(&make, 2));
-        graph->is_output[field] = field == 0 || one_in(&make, 2);
+        graph->is_output[field] = field == 0 || one_in(&make, 2) || (is_small && one_in(&make, 2));
     }
     graph->top = (random_node){.kind = LOOP, .passes = 1};
     make_nodes(&make, &graph->top, 0);
     return *graph;
+}
+
+random_graph random_graph_of(uint64_t seed)
+{
+    return make_graph(seed, false);
+}
+
+random_graph small_random_graph_of(uint64_t seed)
+{
+    return make_graph(seed, true);
 }
 
 static void write_read(weft_text *text, const random_graph *graph, const random_term *term)
@@ -253,13 +263,48 @@ static void write_node(weft_text *text, const random_graph *graph, const random_
     weft_text_add(text, "}");
 }
 
+static const char *origin_of(const random_graph *graph, const char *buffer)
+{
+    return graph->is_small ? formatted(", 'from': 'start.h5:/%s'", buffer) : "";
+}
+
+static void write_buffers(weft_text *text, const random_graph *graph)
+{
+    weft_text shape = {.arena = test_arena()};
+    for (int axis = 0; axis < graph->rank; axis++)
+        weft_text_add(&shape, "%s%d", axis ? ", " : "", graph->shape[axis]);
+    for (int field = 0; field < FIELDS; field++)
+        weft_text_add(text, "'f%d': {'type': 'f%d', 'shape': [%s]%s},\n", field,
+                      graph->is_f64[field] ? 64 : 32, shape.data, origin_of(graph, formatted("f%d", field)));
+    weft_text_add(text,
+                  "'material': {'type': 'u8', 'shape': [%s]%s}, 'factors': {'type': 'f32', 'shape': [3]%s},\n"
+                  "'scalar': {'type': 'f64', 'shape': []%s}, 'series': {'type': 'f32', 'shape': [%d]%s},\n"
+                  "'counter': {'type': 'i32', 'shape': []%s}",
+                  shape.data, origin_of(graph, "material"), origin_of(graph, "factors"),
+                  origin_of(graph, "scalar"), MOST_PASSES, origin_of(graph, "series"),
+                  origin_of(graph, "counter"));
+}
+
+static void write_starting_nodes(weft_text *text, const random_graph *graph)
+{
+    weft_text position = {.arena = test_arena()};
+    for (int axis = 0; axis < graph->rank; axis++)
+        weft_text_add(&position, " + %d * %c", 2 * axis + 1, "ijkl"[axis]);
+    weft_text_add(
+        text,
+        "{'stage': 'map', 'set': {'factors': '1 - i / 4'}},\n"
+        "{'stage': 'map', 'set': {'material': 'where(i %% 4 == 0, (0%s) %% 3, i %% 3)'}},\n"
+        "{'stage': 'map', 'set': {'f0': '((0%s) %% 17) / 16', 'f1': '((0%s) %% 13) / 8 - 1'}},\n"
+        "{'stage': 'map', 'set': {'f2': 'f0 * f1'}},\n"
+        "{'stage': 'map', 'box': [%s], 'set': {'f3': '1'}},\n"
+        "{'stage': 'map', 'set': {'scalar': '1', 'counter': '0'}}, {'stage': 'map', 'set': {'series': '0'}}",
+        position.data, position.data, position.data,
+        formatted("%.*s", 8 * graph->rank - 2, "[0, 1], [0, 1], [0, 1], [0, 1]"));
+}
+
 const char *random_graph_text(const random_graph *graph)
 {
-    weft_text text = {.arena = test_arena()}, shape = text, position = text;
-    for (int axis = 0; axis < graph->rank; axis++) {
-        weft_text_add(&shape, "%s%d", axis ? ", " : "", graph->shape[axis]);
-        weft_text_add(&position, " + %d * %c", 2 * axis + 1, "ijkl"[axis]);
-    }
+    weft_text text = {.arena = test_arena()};
     scratch_write("mean.cl", "#define TEN 1e+1\nconstant real fifth = .2;\nstatic lanes halved(lanes x) { "
                              "return x * (0x1p-2 * TEN * fifth * M_PI / M_PI); }\n"
                              "WEFT_BODY(mean) { STORE(own, halved(LOAD(own) + LOAD(other))); }\n");
@@ -267,22 +312,14 @@ const char *random_graph_text(const random_graph *graph)
                              "    { u[get_global_id(0)] *= get_global_id(0) % 3 ? 1.0f : 0.5f; }\n"
                              "FADE(fade32, float) FADE(fade64, double)\n");
     weft_text_add(&text, "{'weft': 1, 'params': {'gain': 0.3}, 'buffers': {\n");
-    for (int field = 0; field < FIELDS; field++)
-        weft_text_add(&text, "'f%d': {'type': 'f%d', 'shape': [%s]},\n", field,
-                      graph->is_f64[field] ? 64 : 32, shape.data);
-    weft_text_add(
-        &text,
-        "'material': {'type': 'u8', 'shape': [%s]}, 'factors': {'type': 'f32', 'shape': [3]},\n"
-        "'scalar': {'type': 'f64', 'shape': []}, 'series': {'type': 'f32', 'shape': [%d]},\n"
-        "'counter': {'type': 'i32', 'shape': []}}, 'nodes': [\n"
-        "{'stage': 'map', 'set': {'factors': '1 - i / 4'}},\n"
-        "{'stage': 'map', 'set': {'material': 'where(i %% 4 == 0, (0%s) %% 3, i %% 3)'}},\n"
-        "{'stage': 'map', 'set': {'f0': '((0%s) %% 17) / 16', 'f1': '((0%s) %% 13) / 8 - 1'}},\n"
-        "{'stage': 'map', 'set': {'f2': 'f0 * f1'}},\n"
-        "{'stage': 'map', 'box': [%s], 'set': {'f3': '1'}},\n"
-        "{'stage': 'map', 'set': {'scalar': '1', 'counter': '0'}}, {'stage': 'map', 'set': {'series': '0'}}",
-        shape.data, MOST_PASSES, position.data, position.data, position.data,
-        formatted("%.*s", 8 * graph->rank - 2, "[0, 1], [0, 1], [0, 1], [0, 1]"));
+    write_buffers(&text, graph);
+    weft_text_add(&text, "}, 'nodes': [\n");
+    if (graph->is_small) {
+        random_graph_write_start(graph);
+        weft_text_add(&text, "{'repeat': 0, 'nodes': []}");
+    } else {
+        write_starting_nodes(&text, graph);
+    }
     for (int n = 0; n < graph->top.child_count; n++)
         write_node(&text, graph, &graph->top.children[n], 0);
     weft_text_add(&text, "],\n'outputs': ['scalar', 'series', 'counter'");

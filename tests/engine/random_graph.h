@@ -41,11 +41,12 @@ typedef struct random_node {
 typedef struct {
     int rank, shape[4], cells;
     bool is_f64[FIELDS], is_output[FIELDS];
+    bool is_small;
     random_node top; /* a loop of one pass */
 } random_graph;
 
 typedef struct {
-    double *fields[FIELDS];
+    double *fields[FIELDS], *material;
     double scalar, series[MOST_PASSES];
     int counter;
     double *frames;
@@ -59,8 +60,12 @@ int random_below(uint64_t *state, int limit);
 bool random_seeds_chosen(long *first, long *last);
 
 random_graph random_graph_of(uint64_t seed);
-/* Also writes the OpenCL files that the graph names. */
+/* Quick to compile: it has few nodes, and takes its first values from a file. */
+random_graph small_random_graph_of(uint64_t seed);
+/* Also writes the files that the graph names. */
 const char *random_graph_text(const random_graph *graph);
 random_answer random_graph_answer(const random_graph *graph);
+/* Writes start.h5, with what each buffer holds before the first random node. */
+void random_graph_write_start(const random_graph *graph);
 
 #endif

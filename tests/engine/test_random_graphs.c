@@ -1,5 +1,6 @@
 /* Every plan of a random graph gives the interpreter's answer, and tiles change no bit of it.
- * WEFT_SEEDS=FIRST-LAST runs other graphs than the usual ones. */
+ * WEFT_SEEDS=FIRST-LAST runs other graphs than the usual ones. With --bulk, only small graphs are run, with
+ * one plan each, and each that agrees is printed. */
 #include <string.h>
 
 #include "engine/random_trial.h"
@@ -9,6 +10,7 @@
 enum { USUAL_RUNS = 16, PLANS_A_RUN = 40, TILINGS = 5 };
 
 static long first_seed = 1, last_seed = USUAL_RUNS;
+static bool is_bulk;
 
 static void every_plan_gives_the_answer(void **state)
 {
@@ -33,6 +35,35 @@ static void every_plan_gives_the_answer(void **state)
             const char *context = formatted("seed %ld, tiling %d of %s", seed, n, text);
             assert_same_numbers(run_and_compare(&self, &graph, &answer, options, context), plain, context);
         }
+        trial_release(&self);
+        weft_arena_release(test_arena());
+    }
+}
+
+static void small_graphs_give_the_answer(void **state)
+{
+    (void)state;
+    for (long seed = first_seed; seed <= last_seed; seed++) {
+        const random_graph graph = small_random_graph_of((uint64_t)seed);
+        const random_answer answer = random_graph_answer(&graph);
+        const char *text = random_graph_text(&graph);
+        uint64_t draws = (uint64_t)seed;
+        const struct {
+            const char *name;
+            weft_plan_options options;
+        } ways[] = {
+            {"fused", {.shape = WEFT_SHAPE_CPU}},
+            {"with awkward tiles", {.shape = WEFT_SHAPE_CPU, .tuning = awkward_tuning(&draws, &graph)}},
+            {"unfused", {.no_fuse = true, .shape = WEFT_SHAPE_CPU}},
+            {"in the GPU shape", {.no_fuse = random_below(&draws, 2), .shape = WEFT_SHAPE_GPU}}};
+        const size_t way = (size_t)seed % WEFT_COUNT(ways);
+        trial self;
+        assert_ok(trial_load(&self, text, NULL), &self.err);
+        run_and_compare(&self, &graph, &answer, ways[way].options,
+                        formatted("seed %ld, %s, of %s", seed, ways[way].name, text));
+        /* Nothing may need a graph's nodes, and then it says nothing about the device. */
+        if (is_bulk && self.report.launches > 0)
+            print_message("seed %ld agrees, %s\n", seed, ways[way].name);
         trial_release(&self);
         weft_arena_release(test_arena());
     }
@@ -73,10 +104,14 @@ static void every_plan_orders_every_hazard(void **state)
     assert_true(tiled > (last_seed - first_seed + 1) * PLANS_A_RUN / 8);
 }
 
-int main(void)
+int main(int count, char **words)
 {
+    is_bulk = count > 1 && strcmp(words[1], "--bulk") == 0;
+    if (is_bulk)
+        cmocka_set_test_filter("small_*");
     random_seeds_chosen(&first_seed, &last_seed);
     const struct CMUnitTest tests[] = {scratch_test(every_plan_orders_every_hazard),
-                                       scratch_test(every_plan_gives_the_answer)};
+                                       scratch_test(every_plan_gives_the_answer),
+                                       scratch_test(small_graphs_give_the_answer)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
