@@ -61,7 +61,7 @@ static void small_graphs_give_the_answer(void **state)
         assert_ok(trial_load(&self, text, NULL), &self.err);
         run_and_compare(&self, &graph, &answer, ways[way].options,
                         formatted("seed %ld, %s, of %s", seed, ways[way].name, text));
-        /* Nothing may need a graph's nodes, and then it says nothing about the device. */
+        /* A graph whose nodes are all pruned says nothing about the device. */
         if (is_bulk && self.report.launches > 0)
             print_message("seed %ld agrees, %s\n", seed, ways[way].name);
         trial_release(&self);
