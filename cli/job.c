@@ -65,7 +65,9 @@ weft_status weft_cli_job_lower(weft_cli_job *job, bool first_lowering, weft_erro
                                         .settings = settings,
                                         .notify = options->quiet || job->lowered ? NULL : print_notice,
                                         .first_lowering = first_lowering,
-                                        .folder = options->out};
+                                        .folder = options->out,
+                                        .ranks =
+                                            options->ranks ? options->ranks : weft_team_size(options->team)};
     weft_graph_destroy(job->graph);
     weft_case_destroy(job->lowered);
     job->graph = NULL;

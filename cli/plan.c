@@ -82,7 +82,8 @@ static weft_status show_plan(weft_cli_job *job, const weft_cli_options *options,
         return save_plan(job, format, err);
     }
     weft_status planned = weft_cli_job_plan(job, options->inputs.items[0], options, err);
-    if (planned == WEFT_BAD_INPUT && takes_any_size && job->graph && job->device.memory_bytes)
+    if (planned == WEFT_BAD_INPUT && (takes_any_size || options->ranks > 1) && job->graph &&
+        job->device.memory_bytes)
         planned = weft_plan_preview_shared(job->graph, &job->device, &options->plan, job->devices.ranks,
                                            &job->plan, err);
     WEFT_TRY(planned);

@@ -197,9 +197,9 @@ static void print_text(weft_arena *arena, const weft_plan *plan, const json_t *j
     fprintf(to, "%lld nodes in %lld kernels, %s shape, on %s\n\n", number_at(json, "nodes"),
             number_at(json, "kernels"), text_at(json, "shape"), text_at(json, "device"));
     print_steps(arena, to, json_object_get(json, "steps"), 0);
-    fprintf(to, "\nmemory: %s (%" PRIu64 " bytes) of %s device's %s\n",
+    fprintf(to, "\nmemory: %s (%" PRIu64 " bytes)%s of the device's %s\n",
             weft_format_bytes(arena, (double)plan->summary.device_bytes), plan->summary.device_bytes,
-            plan->ranks > 1 ? "each rank's" : "the",
+            plan->ranks > 1 ? " on each rank," : "",
             weft_format_bytes(arena, (double)plan->device.memory_bytes));
     json_array_foreach (json_object_get(json, "buffers"), n, buffer) {
         if (json_is_true(json_object_get(buffer, "added")))

@@ -10,8 +10,7 @@ static int compare_coefficients(const void *one, const void *other)
     return (a->gain > b->gain) - (a->gain < b->gain);
 }
 
-/* Spares a large empty grid from being painted. */
-static bool is_all_background(const fdtd_model *model, fdtd_component component)
+bool weft_fdtd_is_all_background(const fdtd_model *model, fdtd_component component)
 {
     const fdtd_coefficients background = weft_fdtd_coefficients(model, FDTD_BACKGROUND, component.field);
     for (const fdtd_solid *solid = model->solids; solid != model->solids + model->solid_count; solid++) {
@@ -82,7 +81,7 @@ fdtd_lookup weft_fdtd_add_lookup(fdtd_builder *builder, fdtd_component component
     };
     const fdtd_box box = weft_fdtd_samples_updated(&model->grid, component);
     const int64_t samples = weft_fdtd_box_count(box);
-    if (samples == 0 || is_all_background(model, component))
+    if (samples == 0 || weft_fdtd_is_all_background(model, component))
         return lookup;
 
     int *media = weft_builder_need(builder->graph, weft_fdtd_paint(model, component, box));

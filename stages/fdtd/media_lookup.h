@@ -12,6 +12,8 @@ typedef struct {
     weft_array grid, decays, gains;
 } fdtd_lookup;
 
+/* Then its grid, however large, is not painted. */
+bool weft_fdtd_is_all_background(const fdtd_model *model, fdtd_component component);
 /* Adds the component's grid and tables, unless all of its samples behave alike. */
 fdtd_lookup weft_fdtd_add_lookup(fdtd_builder *builder, fdtd_component component);
 /* Bindings for a node over a box: a number if it is the same throughout. */

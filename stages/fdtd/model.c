@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "stages/fdtd/media_lookup.h"
 #include "stages/fdtd/paint.h"
 #include "stages/fdtd/reader.h"
 
@@ -85,6 +86,20 @@ static weft_status check_series_size(fdtd_reader *reader)
                                 (double)series * (double)model->steps * sizeof(double));
 }
 
+/* Each rank paints the whole grid: an int for a sample, and then a byte for each component. */
+static weft_status check_media_size(fdtd_reader *reader)
+{
+    const weft_json grid = weft_json_key(&reader->mesh, "grid");
+    const weft_json cells = weft_json_key(&grid, "numberOfCells");
+    size_t painted = 0;
+    for (int axis = 0; axis < 3; axis++)
+        painted += !weft_fdtd_is_all_background(reader->model, (fdtd_component){FDTD_E, axis}) +
+                   !weft_fdtd_is_all_background(reader->model, (fdtd_component){FDTD_H, axis});
+    const double samples = (double)weft_fdtd_box_count(weft_fdtd_samples_stored(&reader->model->grid));
+    return weft_fdtd_check_size(reader, &cells, "the map of materials, which every rank paints whole,",
+                                painted ? samples * (double)(sizeof(int) + painted) : 0);
+}
+
 static weft_status read_settings(fdtd_reader *reader)
 {
     for (const char *const *setting = reader->options->settings; setting && *setting; setting++) {
@@ -113,6 +128,7 @@ static weft_status read_all(fdtd_reader *reader)
     WEFT_TRY(weft_fdtd_find_wire_contacts(reader));
     WEFT_TRY(weft_fdtd_check_plane_waves(reader));
     WEFT_TRY(weft_fdtd_read_probes(reader));
+    WEFT_TRY(check_media_size(reader));
     return check_series_size(reader);
 }
 

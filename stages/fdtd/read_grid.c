@@ -109,7 +109,10 @@ weft_status weft_fdtd_read_grid(fdtd_reader *reader)
     double bytes = 6 * (double)weft_type_size(reader->options->real);
     for (int axis = 0; axis < 3; axis++)
         bytes *= stored.hi[axis] - stored.lo[axis];
-    WEFT_TRY(weft_fdtd_check_size(reader, &cells, "the fields, with any PML layers,", bytes));
+    const int ranks = reader->options->ranks;
+    WEFT_TRY(weft_fdtd_check_size(reader, &cells,
+                                  ranks > 1 ? "a rank's fields" : "the fields, with any PML layers,",
+                                  ranks > 1 ? bytes / ranks : bytes));
 
     const weft_json steps = weft_json_key(&grid, "steps");
     WEFT_TRY(weft_json_object(&steps, reader->err));

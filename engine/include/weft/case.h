@@ -15,6 +15,7 @@ typedef struct {
     bool uses_default_real; /* the front end's own, in place of `real` */
     bool first_lowering;    /* the graph that a checkpoint of format 1 was made from */
     const char *folder;     /* of the results, if the user has named it; else NULL */
+    int ranks; /* that will share the case, so that it may be larger than this machine; 0 stands for 1 */
 } weft_case_options;
 
 typedef struct weft_case weft_case;
