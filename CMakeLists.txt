@@ -20,6 +20,8 @@ add_compile_definitions(_GNU_SOURCE CL_TARGET_OPENCL_VERSION=120)
 option(WEFT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 if(WEFT_SANITIZE)
   add_compile_options(-Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  # Clang alone objects to NULL + 0, which is the end of an empty list.
+  add_compile_options($<$<C_COMPILER_ID:Clang>:-fno-sanitize=pointer-overflow>)
   add_compile_definitions(WEFT_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()

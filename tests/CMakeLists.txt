@@ -44,7 +44,7 @@ set(WEFT_TEST_CACHE "${CMAKE_CURRENT_BINARY_DIR}/cache" CACHE PATH "Where the te
 # the signal stack of its thread, which AddressSanitizer would then fail to release.
 set(environment
     "WEFT_VERIFY_PLANS=1"
-    "WEFT_CACHE_DIR=${WEFT_TEST_CACHE}" "ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1:use_sigaltstack=0"
+    "WEFT_CACHE_DIR=${WEFT_TEST_CACHE}" "ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1:use_sigaltstack=0:quarantine_size_mb=32"
     "UBSAN_OPTIONS=exitcode=99:print_stacktrace=1"
     "LSAN_OPTIONS=print_suppressions=0:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp'")
 
@@ -58,6 +58,11 @@ foreach(source IN LISTS programs)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
 endforeach()
+
+# CI does not repeat these under the sanitizers: others take the same code of the host's in less time.
+set_tests_properties(
+  test_bench test_channel_flows test_cosmo_waves test_prefixes test_program_cache test_transport_beam
+  test_transport_flights test_transport_torus PROPERTIES LABELS long)
 
 # These two take the processes of mpirun in place of threads, whose programs are then in the cache.
 if(WEFT_HAS_MPI AND NOT WEFT_SANITIZE)

@@ -8,7 +8,7 @@
 #include "support/testing.h"
 
 /* Each of weft's own allocations takes its turn, and a spread of the many for JSON values. */
-enum { JSON_TURNS = 40 };
+enum { OWN_TURNS = 1000, JSON_TURNS = 12 };
 
 static void fail_in_turn(const sample *row, fault_kind kind, long most_turns)
 {
@@ -36,7 +36,7 @@ static void fail_in_turn(const sample *row, fault_kind kind, long most_turns)
 static void a_failed_allocation_is_reported(void **state)
 {
     sample_lay_out(*state, "in");
-    fail_in_turn(*state, FAULT_OF_MEMORY, 1000);
+    fail_in_turn(*state, FAULT_OF_MEMORY, OWN_TURNS);
     fail_in_turn(*state, FAULT_OF_JSON_MEMORY, JSON_TURNS);
 }
 

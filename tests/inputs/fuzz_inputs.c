@@ -14,6 +14,8 @@ size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t most);
 
 static const char folder[] = "fuzzed";
 static const sample *chosen;
+static char *original;
+static size_t original_size;
 
 int LLVMFuzzerInitialize(int *count, char ***words)
 {
@@ -29,11 +31,9 @@ int LLVMFuzzerInitialize(int *count, char ***words)
         fprintf(stderr, "there is no sample \"%s\"\n", name);
     if (!chosen)
         exit(name ? 2 : 0);
-    size_t size = 0;
     sample_lay_out(chosen, folder);
-    char *bytes = sample_load(chosen, folder, &size);
-    scratch_write_bytes("corpus/sample", bytes, size);
-    free(bytes);
+    original = sample_load(chosen, folder, &original_size);
+    scratch_write_bytes("corpus/sample", original, original_size);
     return 0;
 }
 
@@ -51,7 +51,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     return 0;
 }
 
+/* Most of a corpus is refused early, so every other edit starts from the sample again. */
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t most, unsigned seed)
 {
-    return seed % 2 ? LLVMFuzzerMutate(bytes, size, most) : damage_text((char *)bytes, size, most, seed / 2);
+    if (seed % 2 && original_size <= most) {
+        memcpy(bytes, original, original_size);
+        size = original_size;
+    }
+    return seed / 2 % 3 ? damage_text((char *)bytes, size, most, seed / 6)
+                        : LLVMFuzzerMutate(bytes, size, most);
 }
