@@ -74,7 +74,7 @@ void weft_share_pieces(weft_plan *plan, weft_kernel *kernel, const int64_t *cons
 {
     const int *pieces = kernel->tiling.pieces, ranks = weft_ranks_for(plan, kernel->seconds);
     weft_share *share = kernel->share = WEFT_NEW(&plan->arena, weft_share, 1);
-    const int outer = common_divisor(pieces[0], ranks), parts[] = {outer, ranks / outer};
+    const int outer = common_divisor(pieces[0], ranks), parts[] = {outer, WEFT_MAX(ranks / outer, 1)};
     for (int axis = 0; axis < WEFT_TILE_AXES; axis++) {
         int64_t *at = WEFT_NEW(&plan->arena, int64_t, parts[axis] + 1);
         at[0] = weft_all_rows.lo[axis];

@@ -181,9 +181,10 @@ static void cut_evenly(weft_plan *plan, weft_kernel *kernel, int ranks)
     for (int axis = 0; axis < WEFT_TILE_AXES; axis++)
         lengths[axis] =
             may_cut(plan, kernel, heaviest, axis) ? heaviest->box.hi[axis] - heaviest->box.lo[axis] : 0;
-    int outer = ranks;
-    while (outer > 1 && (ranks % outer || lengths[0] < (int64_t)THINNEST_SLAB * outer))
-        outer--;
+    int outer = 1;
+    for (int parts = 2; parts <= ranks; parts++)
+        if (ranks % parts == 0 && lengths[0] >= (int64_t)THINNEST_SLAB * parts)
+            outer = parts;
     if (lengths[1] * outer < lengths[0])
         outer = ranks;
     if (lengths[0] < 2 && lengths[1] < 2)

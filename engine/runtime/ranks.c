@@ -115,8 +115,8 @@ static weft_status run_on_own_devices(member *members, int count)
 weft_status weft_ranks_run(weft_rank_run *run, const weft_plan *plan, weft_context *context,
                            const weft_run_options *options, weft_run_report *report, weft_error *err)
 {
-    int count = 0;
-    for (const weft_context *own = context; own; own = own->next)
+    int count = 1;
+    for (const weft_context *own = context->next; own; own = own->next)
         count++;
     if (plan->ranks != count * weft_team_size(context->team))
         return weft_fail(err, WEFT_BAD_INPUT, "%s: the plan is for %d ranks, but the context has %d",
