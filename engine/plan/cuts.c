@@ -59,8 +59,10 @@ weft_rows weft_share_rows(const weft_kernel *kernel, int rank, int round)
     const int64_t first = weft_floor_divide(WEFT_MAX(rows.lo[axis], hull.lo), unit);
     const int64_t units =
         WEFT_MAX(weft_floor_divide(WEFT_MIN(rows.hi[axis], hull.hi) + unit - 1, unit) - first, 0);
-    rows.lo[axis] = (first + units * round / share->rounds) * unit;
-    rows.hi[axis] = (first + units * (round + 1) / share->rounds) * unit;
+    /* Ranks wait for each other in every round, so all rounds but the last are equal. */
+    const int64_t each = (units + share->rounds - 1) / share->rounds;
+    rows.lo[axis] = (first + WEFT_MIN(each * round, units)) * unit;
+    rows.hi[axis] = (first + WEFT_MIN(each * (round + 1), units)) * unit;
     return rows;
 }
 

@@ -6,7 +6,7 @@
 #include "graph/region.h"
 #include "plan/tiles.h"
 
-enum { NEAR_ROWS = 8, ROUND_BYTES_OF_A_CORE = 4 << 20, MOST_ROUNDS = 64, MOST_ROUNDS_OF_ROWS = 4 };
+enum { NEAR_ROWS = 8, ROUND_BYTES_OF_A_CORE = 2 << 20, MOST_PARTS = 1024, MOST_ROUNDS_OF_ROWS = 4 };
 
 static bool is_tiled(const weft_kernel *kernel)
 {
@@ -150,9 +150,11 @@ static int rounds_for(const weft_plan *plan, const weft_kernel *kernel, double b
     const weft_tile_axis hull = weft_tile_axis_of(kernel, cuts->axes[way]);
     const double units = (double)(hull.hi - hull.lo) / cuts->parts[way] / (double)WEFT_MAX(kernel->block, 1);
     const double wanted =
-        plan->options.tuning.pieces ? plan->options.tuning.pieces : bytes / cores / ROUND_BYTES_OF_A_CORE;
-    return (int)fmax(
-        fmin(fmin(wanted, units / (2 * cores - 1)), kernel->block ? MOST_ROUNDS : MOST_ROUNDS_OF_ROWS), 1);
+        fmin(plan->options.tuning.pieces ? plan->options.tuning.pieces
+                                         : ceil(bytes / cores / ROUND_BYTES_OF_A_CORE),
+             kernel->block ? fmax((double)MOST_PARTS / plan->ranks, 1) : MOST_ROUNDS_OF_ROWS);
+    const double in_a_round = fmax(ceil(ceil(units) / wanted / cores), cores > 1 ? 2 : 1) * cores;
+    return (int)fmax(ceil(ceil(units) / in_a_round), 1);
 }
 
 static void add_frames(weft_plan *plan, const weft_kernel *kernel)

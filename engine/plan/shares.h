@@ -91,6 +91,12 @@ typedef struct weft_share {
     WEFT_LIST(weft_corner_slot) slots;
 } weft_share;
 
+/* On one core, a kernel beside an exchange only keeps the other ranks waiting. */
+static inline bool weft_ranks_overlap_exchanges(const weft_plan *plan)
+{
+    return !plan->device.is_cpu || plan->device.compute_units > 1;
+}
+
 /* cuts.c */
 
 extern const weft_rows weft_all_rows;

@@ -160,7 +160,7 @@ static bool may_overlap(const builder *self, const weft_reach_set *reach)
                 cuts->axes[way] == placed->buffer.form.rank - 1)
                 return false;
     }
-    return true;
+    return weft_ranks_overlap_exchanges(self->plan);
 }
 
 static void build_tiled(const builder *self, const weft_reach_set *reach, weft_own_phase *into)

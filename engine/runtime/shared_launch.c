@@ -44,6 +44,8 @@ static void run_rounds(const launcher *self, const weft_own_phase *own)
     for (int round = 0; round < rounds && self->run->status == WEFT_OK; round++) {
         if (round < own->outer.count)
             start(self, 0, &own->outer.items[round]);
+        if (!weft_ranks_overlap_exchanges(self->run->plan))
+            finish(self, 0);
         if (round > 0)
             weft_exchange_carry_out(self->run, occasion_of(self, round - 1, true));
         if (round + 1 < rounds)
