@@ -178,6 +178,9 @@ static weft_status tune(const weft_cli_options *typed, const char *typed_budget,
     untuned.has_tuning = true;
     workbench bench = {0};
     status = weft_cli_job_plan(&bench.job, typed->inputs.items[0], &untuned, err);
+    if (status == WEFT_OK && bench.job.devices.ranks > 1)
+        status = weft_fail(err, WEFT_BAD_INPUT, "weft tune: --device %s: a tuning is for one device",
+                           typed->device);
     if (status == WEFT_OK)
         status = search_and_store(&bench, typed, budget, err);
     weft_cli_output_destroy(bench.scratch);

@@ -166,7 +166,8 @@ void weft_schedule_blocks(weft_plan *plan, weft_kernel *kernel, const weft_units
                                                                 : plan->device.compute_units;
     const int lists = (int)WEFT_MIN(blocks, (int64_t)workers * LISTS_FOR_A_CORE);
     WEFT_PUSH(&plan->arena, kernel->phases, (weft_phase){plan->item_starts.count - 1, lists});
-    kernel->global_size = WEFT_MIN(workers, lists);
+    const int ranks = weft_ranks_for(plan, kernel->seconds);
+    kernel->global_size = WEFT_MIN(workers, (blocks + ranks - 1) / ranks);
     for (int list = 0; list < lists; list++) {
         for (int64_t block = blocks * list / lists; block < blocks * (list + 1) / lists; block++)
             add_block(plan, kernel, first + block * kernel->block);
