@@ -90,6 +90,7 @@ void weft_share_pieces(weft_plan *plan, weft_kernel *kernel, const int64_t *cons
     WEFT_EACH (n, *item_pieces) {
         const int piece[] = {item_pieces->items[n] / pieces[1], item_pieces->items[n] % pieces[1]};
         WEFT_PUSH(&plan->arena, share->item_ranks,
-                  piece[0] / (pieces[0] / parts[0]) * parts[1] + piece[1] / (pieces[1] / parts[1]));
+                  (int)((int64_t)piece[0] * parts[0] / pieces[0] * parts[1] +
+                        (int64_t)piece[1] * parts[1] / pieces[1]));
     }
 }

@@ -181,14 +181,14 @@ static void cut_evenly(weft_plan *plan, weft_kernel *kernel, int ranks)
     for (int axis = 0; axis < WEFT_TILE_AXES; axis++)
         lengths[axis] =
             may_cut(plan, kernel, heaviest, axis) ? heaviest->box.hi[axis] - heaviest->box.lo[axis] : 0;
+    if (ranks < 2 || (lengths[0] < 2 && lengths[1] < 2))
+        return;
     int outer = 1;
     for (int parts = 2; parts <= ranks; parts++)
         if (ranks % parts == 0 && lengths[0] >= (int64_t)THINNEST_SLAB * parts)
             outer = parts;
     if (lengths[1] * outer < lengths[0])
         outer = ranks;
-    if (lengths[0] < 2 && lengths[1] < 2)
-        return;
     kernel->share->cuts = (weft_cuts){{outer, ranks / outer}, {0, 1}, {0}};
     for (int axis = 0; axis < WEFT_TILE_AXES; axis++) {
         const int parts = kernel->share->cuts.parts[axis];
@@ -236,7 +236,6 @@ static bool scatters_widely(const weft_plan *plan, const candidate *chosen)
 static void choose_cuts(weft_plan *plan, const candidate *chosen)
 {
     weft_kernel *kernel = chosen->kernel;
-    const int ranks = weft_ranks_for(plan, kernel->seconds);
     kernel->share = WEFT_NEW(&plan->arena, weft_share, 1);
     if (!may_split(plan, kernel) || scatters_widely(plan, chosen))
         return;
@@ -244,8 +243,7 @@ static void choose_cuts(weft_plan *plan, const candidate *chosen)
         if (plan->buffers.items[chosen->uses.items[n].access->buffer].home &&
             follow_home(plan, kernel, &chosen->uses.items[n]))
             return;
-    if (ranks > 1)
-        cut_evenly(plan, kernel, ranks);
+    cut_evenly(plan, kernel, weft_ranks_for(plan, kernel->seconds));
 }
 
 /* A small buffer costs less to keep whole than to fetch from, unless the kernel's cells write it. */

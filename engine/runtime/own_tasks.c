@@ -105,6 +105,19 @@ static void clip_item(const builder *self, int item, const weft_portion *portion
     end_item(self->own);
 }
 
+/* A list's blocks are in order, so its ends tell, which spares a look at every task in every round. */
+static bool lies_outside(const builder *self, int item, const weft_rows *rows)
+{
+    const weft_plan *plan = self->plan;
+    const int axis = self->kernel->block_axis, first = plan->item_starts.items[item],
+              end = plan->item_starts.items[item + 1];
+    if (!self->kernel->block || first == end)
+        return false;
+    const weft_task *earliest = &plan->tasks.items[first], *latest = &plan->tasks.items[end - 1];
+    return (axis ? earliest->lo1 : earliest->lo0) - self->kernel->block >= rows->hi[axis] ||
+           (axis ? latest->hi1 : latest->hi0) + self->kernel->block <= rows->lo[axis];
+}
+
 static void add_rows(const builder *self, weft_rows rows)
 {
     const weft_kernel *kernel = self->kernel;
@@ -115,7 +128,8 @@ static void add_rows(const builder *self, weft_rows rows)
                                       WEFT_MAX(ranks, 1));
     if (self->plan->options.shape == WEFT_SHAPE_CPU) {
         for (int n = 0; n < self->phase.items; n++)
-            clip_item(self, self->phase.first_item + n, portions);
+            if (!lies_outside(self, self->phase.first_item + n, &rows))
+                clip_item(self, self->phase.first_item + n, portions);
         return;
     }
     WEFT_EACH (n, kernel->groups) {
