@@ -41,10 +41,12 @@ endif()
 
 set(WEFT_TEST_CACHE "${CMAKE_CURRENT_BINARY_DIR}/cache" CACHE PATH "Where the tests keep compiled programs")
 # A sanitizer's own exit status would be 1, which some tests expect of weft. The OpenCL compiler replaces
-# the signal stack of its thread, which AddressSanitizer would then fail to release.
+# the signal stack of its thread, which AddressSanitizer would then fail to release. The leak check crashes now and
+# then on its guess of where a loaded library keeps its thread-local data.
+set(asan_options "exitcode=99:allocator_may_return_null=1:use_sigaltstack=0:intercept_tls_get_addr=0")
 set(environment
     "WEFT_VERIFY_PLANS=1"
-    "WEFT_CACHE_DIR=${WEFT_TEST_CACHE}" "ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1:use_sigaltstack=0:quarantine_size_mb=32"
+    "WEFT_CACHE_DIR=${WEFT_TEST_CACHE}" "ASAN_OPTIONS=${asan_options}:quarantine_size_mb=32"
     "UBSAN_OPTIONS=exitcode=99:print_stacktrace=1"
     "LSAN_OPTIONS=print_suppressions=0:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp'")
 

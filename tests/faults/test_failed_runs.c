@@ -30,6 +30,12 @@ static const struct fault_case {
     {"disk at a checkpoint", FAULT_OF_DISK, 6, "out"},
 };
 
+/* HDF5 loses its own buffer of metadata when it closes a file that it cannot write. */
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void)
+{
+    return "leak:libhdf5";
+}
+
 static weft_status run_into(const weft_plan *plan, const char *folder, uint64_t stop_after, weft_error *err)
 {
     weft_output *output = NULL;
