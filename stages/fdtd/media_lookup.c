@@ -64,11 +64,18 @@ static void add_tables(fdtd_builder *builder, fdtd_lookup *lookup, const fdtd_co
 static void fill_grid(const fdtd_builder *builder, const weft_array *grid, fdtd_box box, const int *media,
                       const int *entries)
 {
-    for (int i = box.lo[0]; i < box.hi[0]; i++)
-        for (int j = box.lo[1]; j < box.hi[1]; j++) {
-            const int64_t row = weft_fdtd_box_offset(&builder->stored, i, j, 0);
-            for (int k = box.lo[2]; k < box.hi[2]; k++)
-                weft_table_put(grid, row + k, entries[*media++]);
+    const int length = box.hi[2] - box.lo[2];
+    for (int i = box.lo[0]; i < box.hi[0] && grid->data; i++)
+        for (int j = box.lo[1]; j < box.hi[1]; j++, media += length) {
+            const int64_t row = weft_fdtd_box_offset(&builder->stored, i, j, box.lo[2]);
+            uint8_t *narrow = grid->data;
+            int32_t *wide = grid->data;
+            if (grid->type == WEFT_U8)
+                for (int k = 0; k < length; k++)
+                    narrow[row + k] = (uint8_t)entries[media[k]];
+            else
+                for (int k = 0; k < length; k++)
+                    wide[row + k] = entries[media[k]];
         }
 }
 
