@@ -51,6 +51,11 @@ json_t *weft_builder_append(weft_builder *builder, json_t *list, json_t *value)
     return weft_builder_need(builder, json_array_append_new(list, value) == 0 ? value : NULL);
 }
 
+void weft_builder_set_text(weft_builder *builder, json_t *object, const char *key, const char *text)
+{
+    weft_builder_set(builder, object, key, json_string(text));
+}
+
 const char *weft_builder_text(weft_builder *builder, const char *format, ...)
 {
     va_list values;
@@ -95,11 +100,22 @@ void weft_builder_output(weft_builder *builder, const char *name)
     weft_builder_append(builder, json_object_get(builder->root, "outputs"), json_string(name));
 }
 
+json_t *weft_builder_dataset(weft_builder *builder, json_t *list, const char *buffer, const char *dataset)
+{
+    return weft_builder_append(builder, list, json_pack("{ssss}", "buffer", buffer, "dataset", dataset));
+}
+
+void weft_builder_source(weft_builder *builder, const char *name, const char *text)
+{
+    if (builder->status == WEFT_OK)
+        builder->status = weft_document_add_source(builder->document, name, text, builder->err);
+}
+
 weft_array weft_builder_table(weft_builder *builder, const char *name, weft_array form)
 {
     const char *file = weft_builder_text(builder, "%s.npy", name);
-    weft_builder_set(builder, add_buffer(builder, name, weft_type_names[form.type], &form), "from",
-                     json_string(file));
+    weft_builder_set_text(builder, add_buffer(builder, name, weft_type_names[form.type], &form), "from",
+                          file);
     weft_array table = form;
     if (builder->status == WEFT_OK)
         builder->status = weft_array_allocate(&table, builder->err);
@@ -140,17 +156,17 @@ json_t *weft_builder_reduce(weft_builder *builder, const char *name, const char 
                             const char *into)
 {
     json_t *node = weft_builder_node(builder, name, "reduce");
-    weft_builder_set(builder, node, "op", json_string(op));
-    weft_builder_set(builder, node, "of", json_string(of));
-    weft_builder_set(builder, node, "into", json_string(into));
+    weft_builder_set_text(builder, node, "op", op);
+    weft_builder_set_text(builder, node, "of", of);
+    weft_builder_set_text(builder, node, "into", into);
     return node;
 }
 
 json_t *weft_builder_assert(weft_builder *builder, const char *name, const char *that, const char *message)
 {
     json_t *node = weft_builder_node(builder, name, "assert");
-    weft_builder_set(builder, node, "that", json_string(that));
-    weft_builder_set(builder, node, "message", json_string(message));
+    weft_builder_set_text(builder, node, "that", that);
+    weft_builder_set_text(builder, node, "message", message);
     return node;
 }
 
@@ -158,9 +174,9 @@ json_t *weft_builder_fft(weft_builder *builder, const char *name, const char *in
                          bool is_forward)
 {
     json_t *node = weft_builder_node(builder, name, "fft");
-    weft_builder_set(builder, node, "in", json_string(in));
-    weft_builder_set(builder, node, "out", json_string(out));
-    weft_builder_set(builder, node, "direction", json_string(is_forward ? "forward" : "inverse"));
+    weft_builder_set_text(builder, node, "in", in);
+    weft_builder_set_text(builder, node, "out", out);
+    weft_builder_set_text(builder, node, "direction", is_forward ? "forward" : "inverse");
     return node;
 }
 
@@ -186,7 +202,7 @@ void weft_builder_define(weft_builder *builder, json_t *node, const char *group,
 {
     if (!json_object_get(node, group))
         weft_builder_set(builder, node, group, json_object());
-    weft_builder_set(builder, json_object_get(node, group), key, json_string(expression));
+    weft_builder_set_text(builder, json_object_get(node, group), key, expression);
 }
 
 json_t *weft_builder_loop(weft_builder *builder, const char *name, const char *count, const char *index)
@@ -194,7 +210,7 @@ json_t *weft_builder_loop(weft_builder *builder, const char *name, const char *c
     json_t *loop =
         weft_builder_append(builder, builder->nodes, json_pack("{ssss}", "name", name, "repeat", count));
     if (index)
-        weft_builder_set(builder, loop, "index", json_string(index));
+        weft_builder_set_text(builder, loop, "index", index);
     builder->nodes = weft_builder_set(builder, loop, "nodes", json_array());
     return loop;
 }

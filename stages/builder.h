@@ -31,17 +31,28 @@ const char *weft_builder_number(weft_builder *builder, double value);
 /* These take the value's reference, and return it borrowed, or NULL after a failure. */
 json_t *weft_builder_set(weft_builder *builder, json_t *object, const char *key, json_t *value);
 json_t *weft_builder_append(weft_builder *builder, json_t *list, json_t *value);
+void weft_builder_set_text(weft_builder *builder, json_t *object, const char *key, const char *text);
 
 void weft_builder_param(weft_builder *builder, const char *name, json_t *value);
 void weft_builder_buffer(weft_builder *builder, const char *name, weft_array form);
 /* `form` is that of each part: WEFT_F32 gives c64. */
 void weft_builder_complex_buffer(weft_builder *builder, const char *name, weft_array form);
 void weft_builder_output(weft_builder *builder, const char *name);
+/* Adds to the graph's outputs, or to a write node's buffers, and gives the entry. */
+json_t *weft_builder_dataset(weft_builder *builder, json_t *list, const char *buffer, const char *dataset);
+/* A file of OpenCL C that nodes can name. */
+void weft_builder_source(weft_builder *builder, const char *name, const char *text);
 /* A buffer that starts from a table of zeros, to be filled. The document owns the data, which is NULL after a
  * failure. */
 weft_array weft_builder_table(weft_builder *builder, const char *name, weft_array form);
 /* Converts to the table's type. Does nothing to a table that could not be added. */
 void weft_table_put(const weft_array *table, int64_t offset, double value);
+/* Of a table of f32 or f64. */
+static inline double weft_table_real(const weft_array *table, int64_t offset)
+{
+    return table->type == WEFT_F32 ? ((const float *)table->data)[offset]
+                                   : ((const double *)table->data)[offset];
+}
 
 /* These return the node, borrowed, or NULL after a failure. */
 json_t *weft_builder_node(weft_builder *builder, const char *name, const char *stage);

@@ -8,12 +8,11 @@
 #include "stages/fdtd/fdtd.h"
 #include "stages/fft/fft.h"
 #include "stages/integrals/integrals.h"
-#include "stages/transport/transport.h"
 
-#define STAGES_WITH(fft)                                                                                   \
-    {                                                                                                      \
-        &(fft), WEFT_FFT_STAGES WEFT_SCAN_STAGES WEFT_DEPOSIT_STAGES WEFT_BANDED_STAGES WEFT_FDTD_STAGES   \
-                    WEFT_COSMO_STAGES WEFT_TRANSPORT_STAGES WEFT_INTEGRALS_STAGES WEFT_CHANNEL_STAGES NULL \
+#define STAGES_WITH(fft)                                                                                 \
+    {                                                                                                    \
+        &(fft), WEFT_FFT_STAGES WEFT_SCAN_STAGES WEFT_DEPOSIT_STAGES WEFT_BANDED_STAGES WEFT_FDTD_STAGES \
+                    WEFT_COSMO_STAGES WEFT_INTEGRALS_STAGES WEFT_CHANNEL_STAGES NULL                     \
     }
 
 const weft_stage *const weft_builtin_stages[] = STAGES_WITH(weft_stage_fft);

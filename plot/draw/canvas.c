@@ -23,6 +23,12 @@ static cairo_status_t append_to_file(void *file, const unsigned char *bytes, uns
     return CAIRO_STATUS_SUCCESS;
 }
 
+static void set_source(weft_canvas *canvas, weft_colour colour, double opacity)
+{
+    cairo_set_source_rgba(canvas->cairo, (colour >> 16) / 255.0, (colour >> 8 & 0xff) / 255.0,
+                          (colour & 0xff) / 255.0, opacity);
+}
+
 void weft_canvas_open(weft_canvas *canvas, weft_arena *arena, weft_picture_format format, int width,
                       int height)
 {
@@ -46,7 +52,7 @@ void weft_canvas_open(weft_canvas *canvas, weft_arena *arena, weft_picture_forma
     cairo_font_options_destroy(options);
     cairo_select_font_face(cairo, FONT, CAIRO_FONT_SLANT_NORMAL, CAIRO_FONT_WEIGHT_NORMAL);
     cairo_set_line_join(cairo, CAIRO_LINE_JOIN_ROUND);
-    weft_canvas_set_colour(canvas, WEFT_COLOUR_PAPER);
+    set_source(canvas, WEFT_COLOUR_PAPER, 1);
     cairo_paint(cairo);
 }
 
@@ -86,17 +92,6 @@ cairo_status_t weft_canvas_close(weft_canvas *canvas, FILE *to)
     return status;
 }
 
-static void set_source(weft_canvas *canvas, weft_colour colour, double opacity)
-{
-    cairo_set_source_rgba(canvas->cairo, (colour >> 16) / 255.0, (colour >> 8 & 0xff) / 255.0,
-                          (colour & 0xff) / 255.0, opacity);
-}
-
-void weft_canvas_set_colour(weft_canvas *canvas, weft_colour colour)
-{
-    set_source(canvas, colour, 1);
-}
-
 void weft_canvas_tint(weft_canvas *canvas, weft_colour colour)
 {
     set_source(canvas, colour, 0.25);
@@ -105,7 +100,7 @@ void weft_canvas_tint(weft_canvas *canvas, weft_colour colour)
 
 void weft_canvas_stroke(weft_canvas *canvas, weft_colour colour, double width)
 {
-    weft_canvas_set_colour(canvas, colour);
+    set_source(canvas, colour, 1);
     cairo_set_line_width(canvas->cairo, width);
     cairo_stroke(canvas->cairo);
 }
@@ -188,7 +183,7 @@ void weft_canvas_text(weft_canvas *canvas, weft_point at, const char *text, weft
     cairo_translate(canvas->cairo, at.x, at.y);
     cairo_rotate(canvas->cairo, lettering.is_upright ? -M_PI / 2 : 0);
     cairo_move_to(canvas->cairo, -width * lettering.alignment / 2, baseline);
-    weft_canvas_set_colour(canvas, colour);
+    set_source(canvas, colour, 1);
     cairo_show_text(canvas->cairo, text);
     cairo_new_path(canvas->cairo);
     cairo_restore(canvas->cairo);

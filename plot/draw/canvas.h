@@ -37,7 +37,6 @@ void weft_canvas_open(weft_canvas *canvas, weft_arena *arena, weft_picture_forma
 /* Writes the picture and releases the canvas. Gives the first error of any drawing. */
 cairo_status_t weft_canvas_close(weft_canvas *canvas, FILE *to);
 
-void weft_canvas_set_colour(weft_canvas *canvas, weft_colour colour);
 /* Strokes and ends cairo's path. */
 void weft_canvas_stroke(weft_canvas *canvas, weft_colour colour, double width);
 /* Fills and ends cairo's path, and lets what is beneath show through. */

@@ -25,8 +25,8 @@ static void build_graph(channel_graph *graph)
     weft_channel_lower_first_rows(graph);
 
     json_t *top = graph->builder.nodes;
-    weft_builder_set(BUILDER, weft_builder_loop(BUILDER, "steps", "nstep + 1", CHANNEL_STEP), "until",
-                     json_string("!running"));
+    weft_builder_set_text(BUILDER, weft_builder_loop(BUILDER, "steps", "nstep + 1", CHANNEL_STEP), "until",
+                          "!running");
     json_t *step = graph->builder.nodes;
     weft_channel_when(graph, weft_builder_loop(BUILDER, "substeps", "3", CHANNEL_SUBSTEP),
                       CHANNEL_STEP " > 0");
@@ -131,7 +131,7 @@ static weft_status lower(const char *path, const weft_case_options *options, wef
         graph.model = &state->model;
         graph.start = &state->start;
         /* Viscosity takes the high modes of a laminar flow through the subnormal numbers, which are slow. */
-        weft_builder_set(&graph.builder, graph.builder.root, "denormals", json_string("flush"));
+        weft_builder_set_text(&graph.builder, graph.builder.root, "denormals", "flush");
         build_graph(&graph);
     }
     return weft_builder_finish(&graph.builder);

@@ -24,6 +24,6 @@ void weft_channel_bind_complex(channel_graph *graph, json_t *node, const char *p
 
 json_t *weft_channel_when(channel_graph *graph, json_t *node, const char *condition)
 {
-    weft_builder_set(BUILDER, node, "when", json_string(condition));
+    weft_builder_set_text(BUILDER, node, "when", condition);
     return node;
 }

@@ -2,22 +2,14 @@
 #include <math.h>
 
 #include "stages/channel/lower.h"
-
-/* The least 2^i or 3 * 2^i that is no less. */
-static int64_t fit_length(int64_t least)
-{
-    int64_t power = 1;
-    while (power < least)
-        power *= 2;
-    return power >= 4 && power / 4 * 3 >= least ? power / 4 * 3 : power;
-}
+#include "stages/fft/codelets.h"
 
 static weft_array physical_form(const channel_graph *graph)
 {
     const channel_model *model = graph->model;
-    const int64_t along_x = 2 * fit_length(3 * (model->nx + 1) / 2);
+    const int64_t along_x = 2 * weft_fft_fast_length(3 * (model->nx + 1) / 2);
     return (weft_array){
-        graph->real, 3, {weft_channel_points(model), fit_length(3 * model->nz), along_x}, NULL};
+        graph->real, 3, {weft_channel_points(model), weft_fft_fast_length(3 * model->nz), along_x}, NULL};
 }
 
 static void add_transform(channel_graph *graph, const char *name, const char *in, const char *out,

@@ -101,6 +101,6 @@ void weft_channel_lower_profiles(channel_graph *graph)
     add_profile(graph, "uv", (weft_array){WEFT_F64, 1, {graph->model->ny + 1}, NULL},
                 covariance(graph, pair_of(graph, fields), 'i'));
     json_t *warning = weft_builder_node(BUILDER, "no samples", "print");
-    weft_builder_set(BUILDER, weft_channel_when(graph, warning, "sampled_time == 0"), "message",
-                     json_string("no step ended after stats_start, so result.h5 has no profiles"));
+    weft_builder_set_text(BUILDER, weft_channel_when(graph, warning, "sampled_time == 0"), "message",
+                          "no step ended after stats_start, so result.h5 has no profiles");
 }

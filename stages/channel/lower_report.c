@@ -9,7 +9,7 @@
 static json_t *add_write(channel_graph *graph, const char *name, const char *sink)
 {
     json_t *node = weft_builder_node(BUILDER, name, "write");
-    weft_builder_set(BUILDER, node, "sink", json_string(sink));
+    weft_builder_set_text(BUILDER, node, "sink", sink);
     weft_builder_set(BUILDER, node, "buffers", json_array());
     return node;
 }
@@ -23,7 +23,7 @@ static json_t *add_entry(channel_graph *graph, json_t *write, const char *buffer
 static json_t *write_rows(channel_graph *graph, channel_history history, const char *buffer)
 {
     json_t *entry = add_entry(graph, add_write(graph, TEXT("write %s", buffer), history.name), buffer);
-    weft_builder_set(BUILDER, entry, "dataset", json_string(history.name));
+    weft_builder_set_text(BUILDER, entry, "dataset", history.name);
     return entry;
 }
 
@@ -150,11 +150,11 @@ static void write_fields(channel_graph *graph)
 static void show_progress(channel_graph *graph)
 {
     json_t *node = weft_builder_node(BUILDER, "progress", "progress");
-    weft_builder_set(BUILDER, node, "message", json_string("step {}, time {:.6g}, dt {:.3g}"));
+    weft_builder_set_text(BUILDER, node, "message", "step {}, time {:.6g}, dt {:.3g}");
     weft_builder_set(BUILDER, node, "values", json_pack("[sss]", CHANNEL_STEP, "time", "dt"));
-    weft_builder_set(BUILDER, node, "share",
-                     json_string("where(running, max(" CHANNEL_STEP " / max(nstep, 1), "
-                                 "(time - start_time) / max(t_max - start_time, dt / 2)), 1)"));
+    weft_builder_set_text(BUILDER, node, "share",
+                          "where(running, max(" CHANNEL_STEP " / max(nstep, 1), "
+                          "(time - start_time) / max(t_max - start_time, dt / 2)), 1)");
 }
 
 void weft_channel_lower_report(channel_graph *graph)

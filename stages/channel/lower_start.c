@@ -73,8 +73,8 @@ static void start_from_file(channel_graph *graph, int field)
     const weft_lazy_table lazy = {weft_channel_field_form(graph->model, graph->real), true, CHANNEL_SLAB_AXIS,
                                   read_slab, component};
     weft_builder *builder = BUILDER;
-    weft_builder_set(builder, json_object_get(json_object_get(builder->root, "buffers"), name), "from",
-                     json_string(table));
+    weft_builder_set_text(builder, json_object_get(json_object_get(builder->root, "buffers"), name), "from",
+                          table);
     if (builder->status == WEFT_OK)
         builder->status = weft_document_add_lazy_table(builder->document, table, &lazy, builder->err);
 }

@@ -87,19 +87,14 @@ json_t *weft_cosmo_stage(const cosmo_graph *graph, const char *name, const char 
     return node;
 }
 
-static json_t *add_entry(const cosmo_graph *graph, json_t *list, const char *buffer, const char *dataset)
-{
-    return weft_builder_append(graph->builder, list,
-                               json_pack("{ssss}", "buffer", buffer, "dataset", dataset));
-}
-
 void weft_cosmo_output(const cosmo_graph *graph, const char *buffer, const char *dataset)
 {
-    add_entry(graph, json_object_get(graph->builder->root, "outputs"), buffer, dataset);
+    weft_builder_dataset(graph->builder, json_object_get(graph->builder->root, "outputs"), buffer, dataset);
 }
 
 json_t *weft_cosmo_write(const cosmo_graph *graph, const char *buffer, const char *dataset)
 {
     json_t *node = weft_builder_node(graph->builder, TEXT("write %s", dataset), "write");
-    return add_entry(graph, weft_builder_set(graph->builder, node, "buffers", json_array()), buffer, dataset);
+    return weft_builder_dataset(
+        graph->builder, weft_builder_set(graph->builder, node, "buffers", json_array()), buffer, dataset);
 }

@@ -13,14 +13,9 @@ static const double most_halos = 2e9;
 
 static void add_sources(const cosmo_graph *graph)
 {
-    weft_builder *builder = graph->builder;
-    const char *precision = TEXT("typedef %s halo_real;\n", graph->real == WEFT_F32 ? "float" : "double");
-    if (builder->status == WEFT_OK)
-        builder->status =
-            weft_document_add_source(builder->document, precision_source, precision, builder->err);
-    if (builder->status == WEFT_OK)
-        builder->status =
-            weft_document_add_source(builder->document, source, weft_kernels_cl_cosmo_halos_cl, builder->err);
+    weft_builder_source(graph->builder, precision_source,
+                        TEXT("typedef %s halo_real;\n", graph->real == WEFT_F32 ? "float" : "double"));
+    weft_builder_source(graph->builder, source, weft_kernels_cl_cosmo_halos_cl);
 }
 
 static cosmo_halo_bounds lower_mass_function(const cosmo_graph *graph)

@@ -81,7 +81,7 @@ static void lower_slab(const cosmo_graph *graph, const cosmo_epochs *epochs, con
                                       "first", first, "count", count, NULL});
     json_t *entry = weft_cosmo_write(graph, slab, TEXT("lightcones/%s", name));
     weft_builder_set(graph->builder, entry, "axis", json_integer(2));
-    weft_builder_set(graph->builder, entry, "rows", json_string(count));
+    weft_builder_set_text(graph->builder, entry, "rows", count);
     weft_builder_map(graph->builder, near, near, OWN(name));
 }
 

@@ -6,29 +6,20 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "stages/cosmo/linear_power.h"
+#include "stages/text_rows.h"
 
 enum { LARGEST_FILE = 64 << 20 };
 
-static const char blanks[] = " \t";
-
-/* Without its indent. *text is NULL after the last line. */
-static const char *take_line(char **text)
-{
-    char *line = *text, *end = strpbrk(line, "\r\n");
-    *text = end ? end + 1 + (end[0] == '\r' && end[1] == '\n') : NULL;
-    if (end)
-        *end = '\0';
-    return line + strspn(line, blanks);
-}
-
 static bool take_column(const char **text, double *out)
 {
-    *text += strspn(*text, blanks);
+    *text += strspn(*text, " \t");
     return weft_read_number(text, out) && isfinite(*out) && strchr(" \t#", **text);
 }
 
-static weft_status add_row(cosmo_power *power, const char *line, weft_error *err)
+static weft_status add_row(void *state, const char *line, size_t line_number, weft_error *err)
 {
+    (void)line_number;
+    cosmo_power *power = state;
     const char *rest = line;
     double k, value;
     if (!take_column(&rest, &k) || !take_column(&rest, &value))
@@ -53,13 +44,7 @@ static weft_status parse_rows(const char *path, char *text, cosmo_power *power, 
     power->log_power = calloc(most_rows, sizeof(double));
     if (!power->log_k || !power->log_power)
         return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate the table", path);
-    for (size_t number = 1; text; number++) {
-        const char *line = take_line(&text);
-        if (*line && *line != '#' && add_row(power, line, err) != WEFT_OK) {
-            weft_error_prefix(err, "%s, line %zu: ", path, number);
-            return WEFT_BAD_INPUT;
-        }
-    }
+    WEFT_TRY(weft_text_read_rows(path, text, add_row, power, err));
     if (power->rows < 2)
         return weft_fail(err, WEFT_BAD_INPUT, "%s: the table needs at least two rows, and has %zu", path,
                          power->rows);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "stages/builder.h"
 #include "stages/cosmo/reader.h"
 
 static weft_status blame_key(const cosmo_reader *reader, const char *key, weft_status status)
@@ -54,8 +55,7 @@ static weft_status check_finite(const char *source, const weft_array *density, w
 {
     const int64_t side = density->shape[1], depth = density->shape[2], count = weft_array_count(density);
     for (int64_t n = 0; n < count; n++) {
-        const double value = density->type == WEFT_F32 ? ((const float *)density->data)[n]
-                                                       : ((const double *)density->data)[n];
+        const double value = weft_table_real(density, n);
         if (!isfinite(value))
             return weft_fail(err, WEFT_BAD_INPUT,
                              "%s: the value at [%" PRId64 ", %" PRId64 ", %" PRId64

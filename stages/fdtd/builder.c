@@ -67,8 +67,8 @@ json_t *weft_fdtd_add_reduce(fdtd_builder *builder, const char *name, const fdtd
                              const char *of, const char *into)
 {
     json_t *node = weft_fdtd_add_node(builder, name, "reduce", box);
-    weft_builder_set(builder->graph, node, "op", json_string(op));
-    weft_builder_set(builder->graph, node, "of", json_string(of));
-    weft_builder_set(builder->graph, node, "into", json_string(into));
+    weft_builder_set_text(builder->graph, node, "op", op);
+    weft_builder_set_text(builder->graph, node, "of", of);
+    weft_builder_set_text(builder->graph, node, "into", into);
     return node;
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engine/base/file.h"
+#include "base/file.h"
 
 typedef enum { TIME, SPECTRUM, NORMALIZATION, TRANSFER } file_kind;
 

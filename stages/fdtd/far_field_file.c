@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "engine/base/file.h"
+#include "base/file.h"
 #include "stages/fdtd/far_field.h"
 
 enum { THETA_RE, THETA_IM, PHI_RE, PHI_IM, RCS_ARITHMETIC, RCS_GEOMETRIC, COLUMNS };

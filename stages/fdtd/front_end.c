@@ -29,7 +29,7 @@ static void add_finite_check(fdtd_builder *builder, const char *when)
         FDTD_TEXT(builder, "largest_field <= %.17g", builder->real == WEFT_F32 ? FLT_MAX : DBL_MAX),
         "the fields are no longer finite; a medium faster than vacuum needs a smaller general.timeStep");
     for (int i = 0; i < 2 && when; i++)
-        weft_builder_set(builder->graph, nodes[i], "when", json_string(when));
+        weft_builder_set_text(builder->graph, nodes[i], "when", when);
 }
 
 static void build_graph(fdtd_builder *builder)

@@ -40,14 +40,14 @@ static void add_movie(fdtd_builder *builder, const fdtd_movie *movie)
     /* A loop of one pass keeps the cut out of the tiles, which its transpose would spoil, also where frames
      * follow each other step by step. */
     json_t *outer = builder->graph->nodes;
-    weft_builder_loop(builder->graph, FDTD_TEXT(builder, "%s frame", movie->dataset), "1", "once");
+    json_t *loop =
+        weft_builder_loop(builder->graph, FDTD_TEXT(builder, "%s frame", movie->dataset), "1", "once");
     add_cut(builder, movie);
     json_t *write =
         weft_builder_node(builder->graph, FDTD_TEXT(builder, "write %s", movie->dataset), "write");
     weft_builder_set(builder->graph, write, "buffers", json_pack("[s]", movie->dataset));
     builder->graph->nodes = outer;
-    weft_builder_set(builder->graph, json_array_get(outer, json_array_size(outer) - 1), "when",
-                     json_string(when));
+    weft_builder_set_text(builder->graph, loop, "when", when);
 }
 
 void weft_fdtd_lower_movies(fdtd_builder *builder)

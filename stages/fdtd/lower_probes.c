@@ -165,15 +165,11 @@ static void add_table(const sample_rows *rows, int sums)
         (weft_array){.type = builder->real, .rank = 2, .shape = {traces, builder->model->steps}});
     weft_builder_output(builder->graph, name);
 
-    json_t *total = json_string("");
-    for (int sum = 0; sum < sums && total; sum++) {
-        json_t *longer = json_sprintf("%s%ssamples[%s, j]", json_string_value(total), sum ? " + " : "",
-                                      weft_fdtd_index(builder, 0, rows->first + sum * traces));
-        json_decref(total);
-        total = longer;
-    }
-    weft_builder_map(builder->graph, name, name, json_string_value(total));
-    json_decref(total);
+    const char *total = "";
+    for (int sum = 0; sum < sums; sum++)
+        total = FDTD_TEXT(builder, "%s%ssamples[%s, j]", total, sum ? " + " : "",
+                          weft_fdtd_index(builder, 0, rows->first + sum * traces));
+    weft_builder_map(builder->graph, name, name, total);
 }
 
 void weft_fdtd_lower_probes(fdtd_builder *builder, json_t *after_loop)

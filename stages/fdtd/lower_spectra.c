@@ -53,8 +53,7 @@ static void add_horner_step(fdtd_builder *builder, const fdtd_probe *probe, cons
 static void add_normalization(fdtd_builder *builder, const fdtd_probe *probe)
 {
     const fdtd_magnitude *magnitude = &builder->model->magnitudes[probe->magnitude];
-    const char *text = FDTD_TEXT(builder, "%s_normalization", probe->dataset);
-    const char *name = text;
+    const char *name = FDTD_TEXT(builder, "%s_normalization", probe->dataset);
     const weft_array form = {.type = WEFT_F64, .rank = 1, .shape = {(int64_t)magnitude->count - 1}};
     const weft_array times = weft_builder_table(builder->graph, FDTD_TEXT(builder, "%s_time", name), form);
     const weft_array areas = weft_builder_table(builder->graph, FDTD_TEXT(builder, "%s_area", name), form);

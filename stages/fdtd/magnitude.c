@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/number.h"
+#include "stages/text_rows.h"
 
 enum { LARGEST_FILE = 1 << 30 };
 
@@ -23,8 +24,9 @@ static bool parse_row(const char *line, fdtd_magnitude_row *row)
     return weft_read_number(&line, &row->value) && line[strspn(line, blanks)] == '\0';
 }
 
-static weft_status add_row(fdtd_magnitude *magnitude, const char *line, size_t line_number, weft_error *err)
+static weft_status add_row(void *state, const char *line, size_t line_number, weft_error *err)
 {
+    fdtd_magnitude *magnitude = state;
     fdtd_magnitude_row *row = &magnitude->rows[magnitude->count++];
     if (!parse_row(line, row))
         return weft_fail(err, WEFT_BAD_INPUT, "expected two numbers, a time and a value, got \"%.60s\"",
@@ -47,24 +49,12 @@ static weft_status add_row(fdtd_magnitude *magnitude, const char *line, size_t l
 
 static weft_status parse_rows(const char *path, char *text, fdtd_magnitude *magnitude, weft_error *err)
 {
-    size_t lines = 1;
-    for (const char *c = text; *c; c++)
-        lines += *c == '\n' || (*c == '\r' && c[1] != '\n');
+    const size_t lines = weft_text_line_count(text);
     magnitude->rows = calloc(lines, sizeof *magnitude->rows);
     if (!magnitude->rows)
         return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate %zu rows", path, lines);
 
-    for (size_t line_number = 1; text; line_number++) {
-        const bool ends_in_crlf = strncmp(text + strcspn(text, "\r\n"), "\r\n", 2) == 0;
-        const char *line = strsep(&text, "\r\n");
-        if (ends_in_crlf)
-            text++;
-        line += strspn(line, blanks);
-        if (*line && *line != '#' && add_row(magnitude, line, line_number, err) != WEFT_OK) {
-            weft_error_prefix(err, "%s, line %zu: ", path, line_number);
-            return WEFT_BAD_INPUT;
-        }
-    }
+    WEFT_TRY(weft_text_read_rows(path, text, add_row, magnitude, err));
     if (magnitude->count < 2)
         return weft_fail(err, WEFT_BAD_INPUT, "%s: too short: expected at least two rows, got %zu", path,
                          magnitude->count);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engine/base/file.h"
+#include "base/file.h"
 #include "stages/fdtd/paint.h"
 
 /* The file's values of `kind`. */

@@ -114,8 +114,7 @@ static double look_up(const weft_array *grid, const weft_array *table, int64_t o
 {
     const int entry =
         grid->type == WEFT_U8 ? ((const uint8_t *)grid->data)[offset] : ((const int32_t *)grid->data)[offset];
-    return table->type == WEFT_F32 ? ((const float *)table->data)[entry]
-                                   : ((const double *)table->data)[entry];
+    return weft_table_real(table, entry);
 }
 
 static const char *bind(const fdtd_builder *builder, const fdtd_lookup *lookup, const weft_array *table,

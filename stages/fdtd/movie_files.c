@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "engine/base/file.h"
-#include "engine/io/hdf5_library.h"
+#include "base/file.h"
+#include "io/hdf5_library.h"
 #include "stages/fdtd/movie.h"
 
 typedef struct {

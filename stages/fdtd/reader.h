@@ -133,7 +133,11 @@ weft_status weft_fdtd_read_movie(fdtd_reader *reader, const weft_json *at, fdtd_
 /* Sets the probe's window and frequencies. Other parts of the file's name may make them logarithmic too. */
 weft_status weft_fdtd_read_domain(fdtd_reader *reader, const weft_json *domain, fdtd_probe *probe);
 
-/* read_wires.c, read_terminals.c, wire_contacts.c, read_lumped.c and read_layers.c */
+/* read_wires.c, read_terminals.c, read_on_wires.c, wire_contacts.c, read_lumped.c and read_layers.c */
+
+/* The place in the input's list of the coordinate that an item of `ids` names. */
+weft_status weft_fdtd_find_coordinate(fdtd_reader *reader, const weft_json *ids, size_t vertex,
+                                      size_t *index);
 
 weft_status weft_fdtd_read_wire(fdtd_reader *reader, const fdtd_catalogue *materials,
                                 const weft_json *association, const weft_json *material);

@@ -19,6 +19,14 @@ int64_t weft_fft_largest_prime(int64_t length)
     return length > 1 ? length : largest;
 }
 
+int64_t weft_fft_fast_length(int64_t least)
+{
+    int64_t power = 1;
+    while (power < least)
+        power *= 2;
+    return power >= 4 && power / 4 * 3 >= least ? power / 4 * 3 : power;
+}
+
 static bool is_radix(int radix)
 {
     const int64_t prime = weft_fft_largest_prime(radix);

@@ -1,4 +1,4 @@
-/* What kernels_cl/fft/line.cl needs to know of one length. */
+/* The lengths that kernels_cl/fft/line.cl takes, and what it needs to know of one. */
 #ifndef WEFT_FFT_CODELETS_H
 #define WEFT_FFT_CODELETS_H
 
@@ -11,6 +11,8 @@
 enum { WEFT_FFT_LONGEST_LINE = 4096, WEFT_FFT_LARGEST_PRIME = 127 };
 
 int64_t weft_fft_largest_prime(int64_t length);
+/* The least 2^i or 3 * 2^i that is no less. */
+int64_t weft_fft_fast_length(int64_t least);
 void weft_fft_write_definitions(int length, bool is_real, FILE *to);
 
 #endif

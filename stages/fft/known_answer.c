@@ -32,8 +32,7 @@ static void visit_cell(trial *test, int64_t at, double value, bool compares)
         weft_table_put(&test->data, at, value);
         return;
     }
-    const double found = test->data.type == WEFT_F32 ? ((const float *)test->data.data)[at]
-                                                     : ((const double *)test->data.data)[at];
+    const double found = weft_table_real(&test->data, at);
     test->error += (found - value) * (found - value);
     test->norm += value * value;
 }

@@ -85,11 +85,7 @@ static const char *chirp(weft_fft_writer *writer, bool is_forward, const char *p
 static void convolve(weft_fft_writer *writer, const lines *all)
 {
     const bool is_forward = all->pass->is_forward;
-    const int64_t length = all->length;
-    int64_t padded = 4;
-    while (padded < 2 * length - 1)
-        padded *= 2;
-    padded = padded / 4 * 3 >= 2 * length - 1 ? padded / 4 * 3 : padded;
+    const int64_t length = all->length, padded = weft_fft_fast_length(2 * length - 1);
     const weft_named_buffer filter =
         weft_fft_temporary(writer, (weft_array){.rank = 1, .shape = {padded}}, true);
     const weft_named_buffer signal =

@@ -46,7 +46,7 @@ static weft_status build_graph(lowering *self, const char *path, const weft_case
     WEFT_TRY(weft_integrals_choose_method(&method, err));
 
     /* The tails of the tables give products that are subnormal, and so slow. */
-    weft_builder_set(&self->builder, self->builder.root, "denormals", json_string("flush"));
+    weft_builder_set_text(&self->builder, self->builder.root, "denormals", "flush");
     weft_integrals_lower_labels(&self->builder, &method);
     if (method.lists.pairs.count) {
         weft_integrals_lower_rules(&self->builder, &method);

@@ -31,7 +31,7 @@ static bool starts_negative(const int64_t vector[3])
 
 typedef struct {
     integrals_neighbours search;
-    integrals_key_table bonds;
+    weft_catalogue bonds;
     double resolution;
     integrals_lists *lists;
 } pair_finder;
@@ -53,7 +53,7 @@ static void add_pair(pair_finder *finder, int atom, const integrals_neighbour *n
         key.parts[c] *= pair.is_inverted ? -1 : 1;
         bond.offset[c] = pair.is_inverted ? -near->offset[c] : near->offset[c];
     }
-    pair.bond = weft_key_table_add(arena, &finder->bonds, &key);
+    pair.bond = weft_catalogue_add(arena, &finder->bonds, &key);
     if (pair.bond == lists->bonds.count)
         WEFT_PUSH(arena, lists->bonds, bond);
     lists->bonds.items[pair.bond].is_needed[pair.is_inverted] = true;
@@ -75,6 +75,7 @@ weft_status weft_integrals_list_pairs(weft_arena *arena, const integrals_structu
 {
     pair_finder finder = {
         .search = {.arena = arena, .structure = structure, .radius = longest_reach(structure)},
+        .bonds.size = sizeof(integrals_key),
         .resolution = resolution,
         .lists = lists,
     };
@@ -129,11 +130,11 @@ static integrals_key block_of(const integrals_lists *lists, integrals_couple cou
 static void sort_couples(weft_arena *arena, const integrals_couple *couples, const int *blocks, int count,
                          integrals_lists *lists)
 {
-    int *starts = lists->couple_starts = WEFT_NEW(arena, int, lists->blocks.keys.count + 1);
+    int *starts = lists->couple_starts = WEFT_NEW(arena, int, lists->blocks.count + 1);
     lists->couples = WEFT_NEW(arena, integrals_couple, count);
     for (int i = 0; i < count; i++)
         starts[blocks[i]]++;
-    WEFT_EACH (block, lists->blocks.keys)
+    WEFT_EACH (block, lists->blocks)
         starts[block + 1] += starts[block];
     for (int i = count - 1; i >= 0; i--)
         lists->couples[--starts[blocks[i]]] = couples[i];
@@ -147,6 +148,7 @@ weft_status weft_integrals_list_blocks(weft_arena *arena, const integrals_struct
         return weft_fail(err, WEFT_BAD_INPUT,
                          "%s: H would be a sum over %lld couples of pairs; the limit is %d", structure->path,
                          (long long)total, MOST_COUPLES);
+    lists->blocks.size = sizeof(integrals_key);
     integrals_couple *couples = WEFT_NEW(arena, integrals_couple, total);
     int *blocks = WEFT_NEW(arena, int, total), count = 0;
     for (int first = 0, end; first < lists->pairs.count; first = end) {
@@ -158,7 +160,7 @@ weft_status weft_integrals_list_blocks(weft_arena *arena, const integrals_struct
                                                  : starts_negative(key.parts + 2))
                     continue;
                 couples[count] = (integrals_couple){left, right};
-                blocks[count++] = weft_key_table_add(arena, &lists->blocks, &key);
+                blocks[count++] = weft_catalogue_add(arena, &lists->blocks, &key);
             }
     }
     sort_couples(arena, couples, blocks, count, lists);

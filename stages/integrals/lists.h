@@ -2,7 +2,7 @@
 #ifndef WEFT_INTEGRALS_LISTS_H
 #define WEFT_INTEGRALS_LISTS_H
 
-#include "stages/integrals/key_table.h"
+#include "stages/catalogue.h"
 #include "stages/integrals/model.h"
 
 /* All pairs of two species whose offset is this one or its opposite. */
@@ -25,10 +25,15 @@ typedef struct {
 typedef struct {
     WEFT_LIST(integrals_pair) pairs; /* by projector atom */
     WEFT_LIST(integrals_bond) bonds;
-    integrals_key_table blocks; /* I, J and R, for one of each two that are each other's adjoints */
-    integrals_couple *couples;  /* by block */
-    int *couple_starts;         /* of each block, and their end */
+    weft_catalogue blocks;     /* I, J and R, for one of each two that are each other's adjoints */
+    integrals_couple *couples; /* by block */
+    int *couple_starts;        /* of each block, and their end */
 } integrals_lists;
+
+static inline const integrals_key *integrals_block_key(const integrals_lists *lists, int block)
+{
+    return (const integrals_key *)lists->blocks.items + block;
+}
 
 /* Offsets that round to the same multiples of `resolution` share a bond. Refuses atoms that coincide. */
 weft_status weft_integrals_list_pairs(weft_arena *arena, const integrals_structure *structure,

@@ -80,14 +80,14 @@ static void add_pairs(weft_builder *builder, const integrals_method *method)
 static void add_blocks(weft_builder *builder, const integrals_method *method)
 {
     const integrals_lists *lists = &method->lists;
-    const int count = lists->blocks.keys.count, couple_count = lists->couple_starts[count];
+    const int count = lists->blocks.count, couple_count = lists->couple_starts[count];
     const weft_array blocks =
         weft_builder_table(builder, "blocks", INTEGRALS_FORM(WEFT_I32, count, BLOCK_COLUMNS));
     const weft_array couples =
         weft_builder_table(builder, "couples", INTEGRALS_FORM(WEFT_I32, couple_count, COUPLE_COLUMNS));
     int64_t offset = 0;
     for (int i = 0; i < count; i++) {
-        const integrals_key *key = &lists->blocks.keys.items[i];
+        const integrals_key *key = integrals_block_key(lists, i);
         const int height = integrals_orbitals_of(method->model, key->parts[0]);
         const int width = integrals_orbitals_of(method->model, key->parts[1]);
         const bool has_mirror = !weft_integrals_is_own_adjoint(key);

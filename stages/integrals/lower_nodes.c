@@ -185,7 +185,7 @@ static void add_matrices(lowering *self)
         set_param(self, "step", self->step);
     }
     if (integrals_wants_blocks(method->model)) {
-        add_step_node(self, "assemble", "assemble", method->lists.blocks.keys.count);
+        add_step_node(self, "assemble", "assemble", method->lists.blocks.count);
         BIND("block=blocks[i, :]", "couples[:, :]", "left[:, :]", "right[:, :]");
         bind_if_wanted(self, INTEGRALS_H, "H[:, :]");
         bind_if_wanted(self, INTEGRALS_J, "J[:, :, :]");

@@ -1,14 +1,9 @@
 /* The datasets of result.h5. */
 #include "stages/integrals/lower.h"
 
-static json_t *add_dataset(weft_builder *builder, json_t *list, const char *buffer, const char *dataset)
-{
-    return weft_builder_append(builder, list, json_pack("{ssss}", "buffer", buffer, "dataset", dataset));
-}
-
 static weft_array add_label(weft_builder *builder, const char *buffer, const char *dataset, weft_array form)
 {
-    json_t *entry = add_dataset(builder, json_object_get(builder->root, "outputs"), buffer, dataset);
+    json_t *entry = weft_builder_dataset(builder, json_object_get(builder->root, "outputs"), buffer, dataset);
     if (!form.shape[0]) {
         weft_builder_set(builder, entry, "shape", json_pack("[iI]", 0, (json_int_t)form.shape[1]));
         form.shape[0] = 1;
@@ -48,17 +43,17 @@ static void add_pair_keys(weft_builder *builder, const integrals_method *method)
 /* Each block is followed by its adjoint. */
 static void add_block_keys(weft_builder *builder, const integrals_method *method)
 {
-    const integrals_key_table *blocks = &method->lists.blocks;
+    const integrals_lists *lists = &method->lists;
     int count = 0, row = 0;
-    WEFT_EACH (i, blocks->keys)
-        count += 2 - weft_integrals_is_own_adjoint(&blocks->keys.items[i]);
+    WEFT_EACH (i, lists->blocks)
+        count += 2 - weft_integrals_is_own_adjoint(integrals_block_key(lists, i));
     const weft_array keys = add_label(builder, "block_key", "blocks/key", INTEGRALS_FORM(WEFT_I32, count, 5));
     const weft_array offsets =
         add_label(builder, "block_offset", "blocks/offset", INTEGRALS_FORM(WEFT_I64, count + 1));
     double offset = 0;
-    WEFT_EACH (i, blocks->keys) {
-        const int64_t *key = blocks->keys.items[i].parts;
-        for (int side = 0; side < 2 - weft_integrals_is_own_adjoint(&blocks->keys.items[i]); side++) {
+    WEFT_EACH (i, lists->blocks) {
+        const int64_t *key = integrals_block_key(lists, i)->parts;
+        for (int side = 0; side < 2 - weft_integrals_is_own_adjoint(integrals_block_key(lists, i)); side++) {
             const int sign = side ? -1 : 1;
             INTEGRALS_PUT_ROW(keys, row, key[side], key[!side], sign * key[2], sign * key[3], sign * key[4]);
             offset +=
@@ -96,9 +91,9 @@ static void add_result(weft_builder *builder, const integrals_method *method, js
     weft_builder_buffer(builder, names[output],
                         is_vector ? INTEGRALS_FORM(method->real, method->batch, 3, reals)
                                   : INTEGRALS_FORM(method->real, method->batch, reals));
-    json_t *entry =
-        add_dataset(builder, list, names[output],
-                    weft_builder_text(builder, "%s/%s", is_of_pairs ? "pairs" : "blocks", names[output]));
+    json_t *entry = weft_builder_dataset(
+        builder, list, names[output],
+        weft_builder_text(builder, "%s/%s", is_of_pairs ? "pairs" : "blocks", names[output]));
     weft_builder_set(builder, entry, "shape",
                      is_vector ? json_pack("[iiIi]", method->batch, 3, elements, 2)
                                : json_pack("[iIi]", method->batch, elements, 2));

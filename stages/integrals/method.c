@@ -120,8 +120,8 @@ static void count_elements(integrals_method *method)
     }
     for (int i = 0; integrals_wants_pairs(method->model) && i < lists->pairs.count; i++)
         method->pair_elements += weft_integrals_pair_size(method->model, &lists->pairs.items[i]);
-    WEFT_EACH (i, lists->blocks.keys) {
-        const integrals_key *block = &lists->blocks.keys.items[i];
+    WEFT_EACH (i, lists->blocks) {
+        const integrals_key *block = integrals_block_key(lists, i);
         method->block_elements += (weft_integrals_is_own_adjoint(block) ? 1 : 2) *
                                   integrals_orbitals_of(method->model, block->parts[0]) *
                                   integrals_orbitals_of(method->model, block->parts[1]);

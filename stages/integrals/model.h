@@ -62,6 +62,11 @@ typedef struct {
     double along[3];
 } integrals_vector;
 
+/* Names a bin of space, a bond or a block in a catalogue. */
+typedef struct {
+    int64_t parts[5];
+} integrals_key;
+
 typedef struct {
     const char *path;
     integrals_structure structure;

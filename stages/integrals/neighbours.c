@@ -32,12 +32,13 @@ weft_status weft_neighbours_prepare(integrals_neighbours *search, weft_error *er
                 structure->path, search->radius);
         search->reach[k] = (int)reach;
     }
+    search->occupied.size = sizeof(integrals_key);
     search->first_atoms = WEFT_NEW(search->arena, int, structure->atoms.count);
     search->next_atoms = WEFT_NEW(search->arena, int, structure->atoms.count);
     for (int atom = structure->atoms.count - 1; atom >= 0; atom--) {
         const integrals_key bin = bin_of(search, atom);
-        const int known = search->occupied.keys.count;
-        const int number = weft_key_table_add(search->arena, &search->occupied, &bin);
+        const int known = search->occupied.count;
+        const int number = weft_catalogue_add(search->arena, &search->occupied, &bin);
         search->next_atoms[atom] = number < known ? search->first_atoms[number] : -1;
         search->first_atoms[number] = atom;
     }
@@ -53,7 +54,7 @@ static void visit_bin(integrals_neighbours *search, int middle, integrals_key bi
         near.cell[k] = (int)floor((double)bin.parts[k] / search->bins[k]);
         bin.parts[k] -= (int64_t)near.cell[k] * search->bins[k];
     }
-    const int number = weft_key_table_find(&search->occupied, &bin);
+    const int number = weft_catalogue_find(&search->occupied, &bin);
     for (near.atom = number < 0 ? -1 : search->first_atoms[number]; near.atom >= 0;
          near.atom = search->next_atoms[near.atom]) {
         for (int c = 0; c < 3; c++) {

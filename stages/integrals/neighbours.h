@@ -2,7 +2,7 @@
 #ifndef WEFT_INTEGRALS_NEIGHBOURS_H
 #define WEFT_INTEGRALS_NEIGHBOURS_H
 
-#include "stages/integrals/key_table.h"
+#include "stages/catalogue.h"
 #include "stages/integrals/model.h"
 
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
     const integrals_structure *structure;
     double radius;
     int bins[3], reach[3];
-    integrals_key_table occupied; /* only those bins are stored, so empty space costs nothing */
+    weft_catalogue occupied; /* only those bins are stored, so empty space costs nothing */
     int *first_atoms, *next_atoms;
     WEFT_LIST(integrals_neighbour) found;
 } integrals_neighbours;

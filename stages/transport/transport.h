@@ -4,9 +4,6 @@
 
 #include "stages/case.h"
 
-/* Each address is followed by a comma. */
-#define WEFT_TRANSPORT_STAGES
-
 extern const weft_front_end weft_front_end_transport;
 extern const weft_front_end weft_front_end_openmc;
 

@@ -26,7 +26,7 @@ static int place_motion(transport_compiler *compiler, int given, const transport
         return 0;
     transport_frame key = {.origin = {given}};
     memcpy(key.matrix, frame->matrix, sizeof key.matrix);
-    const int number = weft_transport_number_of(&model->arena, &compiler->motions, &key);
+    const int number = weft_catalogue_add(&model->arena, &compiler->motions, &key);
     if (number == compiler->first_legs.count)
         TRANSPORT_PUSH(compiler->first_legs, weft_transport_add_legs(compiler->tables, motion, frame));
     return compiler->first_legs.items[number];
@@ -37,9 +37,9 @@ static placement place_shape(transport_compiler *compiler, shape_row shape, doub
 {
     weft_arena *arena = &compiler->model->arena;
     const bool is_swapped = weft_transport_move_out(&at->frame, &shape, &constant);
-    const transport_placed_surface placed = {constant,
-                                             weft_transport_number_of(arena, &compiler->shapes, &shape), 0};
-    return (placement){weft_transport_number_of(arena, &compiler->surfaces, &placed), is_swapped};
+    const transport_placed_surface placed = {constant, weft_catalogue_add(arena, &compiler->shapes, &shape),
+                                             0};
+    return (placement){weft_catalogue_add(arena, &compiler->surfaces, &placed), is_swapped};
 }
 
 static placement place_surface(transport_compiler *compiler, int given, const setting *at)
@@ -152,8 +152,8 @@ static int add_fill(transport_compiler *compiler, const transport_cell *cell, co
 {
     transport_model *model = compiler->model;
     if (cell->fill_kind == TRANSPORT_MATERIAL)
-        return ~weft_transport_number_of(&model->arena, &compiler->outcomes,
-                                         &(transport_outcome){cell->fill, at->instance});
+        return ~weft_catalogue_add(&model->arena, &compiler->outcomes,
+                                   &(transport_outcome){cell->fill, at->instance});
     const setting inner = {weft_transport_compose(&at->frame, &cell->frame), at->instance, at->level + 1};
     if (cell->fill_kind == TRANSPORT_UNIVERSE)
         return add_universe(compiler, cell->fill, &inner);
@@ -190,8 +190,8 @@ transport_program weft_transport_flatten(transport_compiler *compiler)
     compiler->outcomes.size = sizeof(transport_outcome);
     compiler->motions.size = sizeof(transport_frame);
     for (int a = 0; a < TRANSPORT_AXIS_SHAPES; a++)
-        weft_transport_number_of(arena, &compiler->shapes, &(shape_row){.linear = {a == 0, a == 1, a == 2}});
-    weft_transport_number_of(arena, &compiler->outcomes, &(transport_outcome){-1, -1});
+        weft_catalogue_add(arena, &compiler->shapes, &(shape_row){.linear = {a == 0, a == 1, a == 2}});
+    weft_catalogue_add(arena, &compiler->outcomes, &(transport_outcome){-1, -1});
     const int start =
         add_universe(compiler, compiler->model->root, &(setting){weft_transport_same_frame, -1, 0});
     return (transport_program){0, compiler->branches.count, start};

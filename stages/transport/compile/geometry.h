@@ -49,7 +49,7 @@ typedef struct {
 typedef struct {
     transport_model *model;
     transport_tables *tables;
-    transport_catalogue shapes, surfaces, outcomes, motions;
+    weft_catalogue shapes, surfaces, outcomes, motions;
     weft_ints first_legs; /* of each motion */
     WEFT_LIST(transport_branch) branches;
     WEFT_LIST(transport_mark) marks;

@@ -36,7 +36,7 @@ static int finish_law(law_maker *maker)
             maker->pending[poor++] = maker->pending[rich++];
     }
     memset(odds, 0, sizeof *odds * (size_t)maker->size);
-    return weft_transport_number_of(&maker->tables->model->arena, &maker->tables->laws, maker->rows);
+    return weft_catalogue_add(&maker->tables->model->arena, &maker->tables->laws, maker->rows);
 }
 
 static int group_law(law_maker *maker, const double *odds)

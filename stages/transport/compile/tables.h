@@ -2,7 +2,7 @@
 #ifndef WEFT_TRANSPORT_COMPILE_TABLES_H
 #define WEFT_TRANSPORT_COMPILE_TABLES_H
 
-#include "stages/transport/compile/catalogue.h"
+#include "stages/catalogue.h"
 #include "stages/transport/shapes.h"
 
 typedef struct {
@@ -20,7 +20,7 @@ typedef struct {
     WEFT_LIST(medium_row) media;
     WEFT_LIST(family_row) families;
     WEFT_LIST(source_row) sources;
-    transport_catalogue laws;
+    weft_catalogue laws;
 
     int *first_bins; /* of each tally */
     int law_bits;

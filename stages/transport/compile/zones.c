@@ -225,7 +225,7 @@ static int middle_surface(transport_compiler *compiler, transport_program progra
         if (weft_transport_placed(compiler, branches[n].surface)->shape == shape)
             compiler->numbers[count++] = weft_transport_placed(compiler, branches[n].surface)->constant;
     const transport_placed_surface middle = {weft_transport_median(compiler, count), shape, 0};
-    return weft_transport_number_of(&compiler->model->arena, &compiler->surfaces, &middle);
+    return weft_catalogue_add(&compiler->model->arena, &compiler->surfaces, &middle);
 }
 
 /* Tests first a surface that halves the program, if there is one. So n shells take log n tests. */

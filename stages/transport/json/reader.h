@@ -24,7 +24,6 @@ int weft_transport_choice(transport_model *model, const weft_json *at, const cha
 const char *weft_transport_string(transport_model *model, const weft_json *at);
 /* False if the key is absent. */
 bool weft_transport_flag(transport_model *model, const weft_json *object, const char *key);
-double weft_transport_number(transport_model *model, const weft_json *at, transport_sign sign);
 /* NAN as the fallback makes the key required. */
 double weft_transport_number_at(transport_model *model, const weft_json *object, const char *key,
                                 transport_sign sign, double fallback);

@@ -39,7 +39,7 @@ bool weft_transport_flag(transport_model *model, const weft_json *object, const 
     return json_is_true(at.value);
 }
 
-double weft_transport_number(transport_model *model, const weft_json *at, transport_sign sign)
+static double read_number(transport_model *model, const weft_json *at, transport_sign sign)
 {
     double value = 0;
     weft_transport_require(model, weft_json_number(at, &value, model->err));
@@ -56,7 +56,7 @@ double weft_transport_number_at(transport_model *model, const weft_json *object,
                                 transport_sign sign, double fallback)
 {
     const weft_json at = weft_json_key(object, key);
-    return at.value || isnan(fallback) ? weft_transport_number(model, &at, sign) : fallback;
+    return at.value || isnan(fallback) ? read_number(model, &at, sign) : fallback;
 }
 
 int weft_transport_integer(transport_model *model, const weft_json *at, int least, int most)
@@ -88,7 +88,7 @@ static double *read_nested(transport_model *model, const weft_json *at, int rank
                            transport_sign sign, double *out)
 {
     if (rank == 0) {
-        const double value = weft_transport_number(model, at, sign);
+        const double value = read_number(model, at, sign);
         if (out)
             *out++ = value;
         return out;
@@ -153,8 +153,8 @@ void weft_transport_read_steps(transport_model *model, const weft_json *at, doub
 {
     weft_transport_expect_length(model, at, 3, "numbers (start, width and count)");
     const weft_json items[] = {weft_json_item(at, 0), weft_json_item(at, 1), weft_json_item(at, 2)};
-    *first = weft_transport_number(model, &items[0], TRANSPORT_ANY_SIGN);
-    *step = weft_transport_number(model, &items[1], TRANSPORT_POSITIVE);
+    *first = read_number(model, &items[0], TRANSPORT_ANY_SIGN);
+    *step = read_number(model, &items[1], TRANSPORT_POSITIVE);
     *count = weft_transport_integer(model, &items[2], 1, TRANSPORT_MOST_BINS);
 }
 

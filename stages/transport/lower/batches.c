@@ -32,7 +32,7 @@ static double choose_largest_sum(const transport_tables *tables)
 static json_t *with_values(transport_lowering *self, json_t *node, const char *message,
                            const char *const *values)
 {
-    weft_transport_set_text(self, node, "message", message);
+    weft_builder_set_text(&self->graph, node, "message", message);
     json_t *list = weft_builder_set(&self->graph, node, "values", json_array());
     for (; *values; values++)
         weft_builder_append(&self->graph, list, json_string(*values));
@@ -42,8 +42,8 @@ static json_t *with_values(transport_lowering *self, json_t *node, const char *m
 static json_t *begin_batches(transport_lowering *self, const char *name, const char *count, const char *index)
 {
     json_t *around = self->graph.nodes;
-    weft_transport_set_text(self, weft_builder_loop(&self->graph, name, count, index), "until",
-                            "lost.count > most_lost");
+    weft_builder_set_text(&self->graph, weft_builder_loop(&self->graph, name, count, index), "until",
+                          "lost.count > most_lost");
     return around;
 }
 
@@ -71,7 +71,7 @@ static void control_census(transport_lowering *self)
 {
     weft_transport_buffer(self, "due", 0);
     json_t *count = weft_transport_body(self, "banks.cl", "count_due", "waiting");
-    weft_transport_set_text(self, count, "items", "read");
+    weft_builder_set_text(&self->graph, count, "items", "read");
     weft_transport_port(self, count, "step_end", "read", self->step_end);
     weft_transport_port(self, count, "due", "accumulate", "due");
     json_t *control = weft_builder_map(&self->graph, "control", "copies", "particles / max(due, 1)");
@@ -88,7 +88,8 @@ static void lower_time_steps(transport_lowering *self)
     if (self->model->has_population_control)
         control_census(self);
     weft_transport_lower_promotion(self);
-    weft_transport_set_text(self, weft_transport_lower_source(self, "particles", "0"), "when", "step == 0");
+    weft_builder_set_text(&self->graph, weft_transport_lower_source(self, "particles", "0"), "when",
+                          "step == 0");
     weft_transport_lower_events(self);
     self->graph.nodes = around;
 }
@@ -161,7 +162,8 @@ static void lower_cycles(transport_lowering *self)
     self->batch = "cycle";
     self->scoring = "cycle >= inactive";
     weft_transport_lower_promotion(self);
-    weft_transport_set_text(self, weft_transport_lower_source(self, "particles", "0"), "when", "cycle == 0");
+    weft_builder_set_text(&self->graph, weft_transport_lower_source(self, "particles", "0"), "when",
+                          "cycle == 0");
     weft_transport_lower_events(self);
     end_cycle(self);
     self->graph.nodes = around;
@@ -173,7 +175,7 @@ static void report_lost(transport_lowering *self)
     json_t *around = graph->nodes;
     weft_builder_buffer(graph, "first_lost",
                         (weft_array){.type = WEFT_F64, .rank = 2, .shape = {LOST_SHOWN, LOST_COLUMNS}});
-    weft_transport_set_text(self, weft_builder_node(graph, "order the lost", "sort"), "list", "lost");
+    weft_builder_set_text(&self->graph, weft_builder_node(graph, "order the lost", "sort"), "list", "lost");
     json_t *show = weft_transport_body(self, "results.cl", "show_lost", TEXT("%d", LOST_SHOWN));
     weft_transport_port(self, show, "lost", "read", "lost");
     weft_transport_port(self, show, "shown", "scatter", "first_lost[:, :]");
@@ -184,7 +186,7 @@ static void report_lost(transport_lowering *self)
     json_t *line = with_values(
         self, weft_builder_node(graph, "lost particle", "print"),
         "lost particle: batch {}, history {}, at ({}, {}, {}), direction ({:.6f}, {:.6f}, {:.6f})", values);
-    weft_transport_set_text(self, line, "when", "row < lost.count");
+    weft_builder_set_text(&self->graph, line, "when", "row < lost.count");
     graph->nodes = around;
     with_values(self, weft_builder_assert(graph, "few are lost", "lost.count <= most_lost", ""),
                 "{} particles are lost, and at most {} may be: they are in no cell, or would fly for ever",

@@ -40,12 +40,6 @@ static json_t *record_of(weft_builder *graph, const field *fields)
     return record;
 }
 
-static void add_source(weft_builder *graph, const char *name, const char *text)
-{
-    if (graph->status == WEFT_OK)
-        graph->status = weft_document_add_source(graph->document, name, text, graph->err);
-}
-
 static void add_lists(transport_lowering *self)
 {
     weft_builder *graph = &self->graph;
@@ -69,8 +63,8 @@ void weft_transport_declare(transport_lowering *self)
 {
     weft_builder *graph = &self->graph;
     for (size_t n = 0; n < WEFT_COUNT(file_names); n++)
-        add_source(graph, file_names[n], file_texts[n]);
-    add_source(graph, "problem.cl", weft_transport_definitions(self->tables));
+        weft_builder_source(graph, file_names[n], file_texts[n]);
+    weft_builder_source(graph, "problem.cl", weft_transport_definitions(self->tables));
     add_lists(self);
     const int64_t words = (int64_t)(weft_transport_pack(self->tables, NULL) / sizeof(int64_t));
     const weft_array table =
@@ -79,19 +73,14 @@ void weft_transport_declare(transport_lowering *self)
         weft_transport_pack(self->tables, table.data);
 }
 
-void weft_transport_set_text(transport_lowering *self, json_t *node, const char *key, const char *text)
-{
-    weft_builder_set(&self->graph, node, key, json_string(text));
-}
-
 json_t *weft_transport_body(transport_lowering *self, const char *file, const char *entry, const char *over)
 {
     weft_builder *graph = &self->graph;
     json_t *node = weft_builder_node(graph, entry, "body");
-    weft_transport_set_text(self, node, "source", file);
-    weft_transport_set_text(self, node, "entry", entry);
+    weft_builder_set_text(&self->graph, node, "source", file);
+    weft_builder_set_text(&self->graph, node, "entry", entry);
     if (over)
-        weft_transport_set_text(self, node, "over", over);
+        weft_builder_set_text(&self->graph, node, "over", over);
     json_t *list = weft_builder_set(graph, node, "include", json_array());
     for (size_t n = 0; n < WEFT_COUNT(includes); n++)
         weft_builder_append(graph, list, json_string(includes[n]));

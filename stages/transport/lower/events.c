@@ -35,7 +35,7 @@ static json_t *only_after(transport_lowering *self, json_t *node, int event)
 static void only_if_scoring(transport_lowering *self, json_t *node)
 {
     if (self->scoring)
-        weft_transport_set_text(self, node, "when", self->scoring);
+        weft_builder_set_text(&self->graph, node, "when", self->scoring);
 }
 
 json_t *weft_transport_lower_source(transport_lowering *self, const char *count, const char *first)
@@ -50,7 +50,7 @@ json_t *weft_transport_lower_source(transport_lowering *self, const char *count,
 void weft_transport_lower_promotion(transport_lowering *self)
 {
     json_t *node = add_event(self, "banks.cl", "promote", "waiting", SPAWNS | KEEPS_TIME);
-    weft_transport_set_text(self, node, "items", "filter");
+    weft_builder_set_text(&self->graph, node, "items", "filter");
     weft_transport_port(self, node, "copies", "read", "copies");
     weft_transport_port(self, node, "gain", "read", "gain");
 }
@@ -74,8 +74,8 @@ void weft_transport_lower_events(transport_lowering *self)
     TRANSPORT_DEFINE(
         add_event(self, "advance.cl", "advance", NULL, LOSES | KEEPS_TIME), "failures", "endless",
         "a history has not ended after 100,000,000 steps or 500,000 generations, so the bank \"active\" "
-        "never "
-        "empties: the system is supercritical, or particles are never lost from it; give a time_boundary");
+        "never empties: the system is supercritical, or particles are never lost from it; give a "
+        "time_boundary");
     if (has.direct || has.walked)
         only_if_scoring(self, add_event(self, "score.cl", "score", NULL, SCORES));
     json_t *collide = only_after(self, add_event(self, "collide.cl", "collide", NULL, ENDS | SPAWNS | BANKS),

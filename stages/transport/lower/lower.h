@@ -22,7 +22,6 @@ typedef struct {
 
 /* Adds the kernels' files, the records, the lists and the table of tables. */
 void weft_transport_declare(transport_lowering *self);
-void weft_transport_set_text(transport_lowering *self, json_t *node, const char *key, const char *text);
 /* A list node. `over` is NULL in a drain. */
 json_t *weft_transport_body(transport_lowering *self, const char *file, const char *entry, const char *over);
 json_t *weft_transport_port(transport_lowering *self, json_t *node, const char *port, const char *mode,

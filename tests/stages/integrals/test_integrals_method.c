@@ -112,12 +112,12 @@ static void cell_lists_find_every_pair_once(void **state)
             system.sites[n / 3].position[n % 3] = random_within(4);
         integrals_write_system(&system);
         const integrals_method method = integrals_method_of(INTEGRALS_NEVER);
-        integrals_key_table distinct = {0};
+        weft_catalogue distinct = {.size = sizeof(integrals_key)};
         WEFT_EACH (i, method.lists.pairs) {
             const integrals_pair *pair = &method.lists.pairs.items[i];
             const integrals_key key = {
                 {pair->projector_atom, pair->orbital_atom, pair->cell[0], pair->cell[1], pair->cell[2]}};
-            assert_int_equal(weft_key_table_add(test_arena(), &distinct, &key), i);
+            assert_int_equal(weft_catalogue_add(test_arena(), &distinct, &key), i);
         }
         assert_int_equal(method.lists.pairs.count, count_pairs_plainly(&method.model->structure));
     }
