@@ -219,7 +219,7 @@ weft_status weft_find_fdtd_files(weft_results *results, weft_error *err)
         json_string_value(json_object_get(json_object_get(results->record, "params"), "farfield_angles"));
     weft_names taken = {0};
     WEFT_EACH (i, results->files) {
-        const char *file_name = results->files.items[i], *stem = strstr(file_name, stem_end);
+        const char *file_name = results->files.items[i], *stem = strcasestr(file_name, stem_end);
         probe_file *file = WEFT_NEW(arena, probe_file, 1);
         if (!stem || !read_name(arena, weft_arena_format(arena, "%s", stem), file))
             continue;
