@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/message.h"
+
 static bool is_absent(const char *path)
 {
     struct stat facts;
@@ -58,7 +60,6 @@ weft_status weft_cli_checkpoint_set_aside(const weft_cli_job *job, const char *p
 
 void weft_cli_checkpoint_mention(const char *path, weft_error *err)
 {
-    const size_t used = strlen(err->message);
     if (!is_absent(path))
-        snprintf(err->message + used, sizeof err->message - used, "; --resume goes on from %s", path);
+        weft_error_append(err, "; --resume goes on from %s", path);
 }

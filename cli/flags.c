@@ -147,3 +147,16 @@ weft_status weft_cli_choice(const char *flag, const char *value, const char *con
     }
     return weft_fail(err, WEFT_BAD_INPUT, "%s: expected %s, got \"%s\"", flag, expected, value);
 }
+
+weft_status weft_cli_number_parse(const char *flag, const char *value, double least, double most, double *out,
+                                  weft_error *err)
+{
+    if (!value)
+        return WEFT_OK;
+    char *end = NULL;
+    *out = strtod(value, &end);
+    if (end == value || *end || !(*out >= least && *out <= most))
+        return weft_fail(err, WEFT_BAD_INPUT, "%s: expected a number from %g to %g, got \"%s\"", flag, least,
+                         most, value);
+    return WEFT_OK;
+}

@@ -43,5 +43,8 @@ weft_status weft_cli_parse(int argc, char **argv, const weft_cli_syntax *syntax,
 /* Finds a flag's value in a NULL-terminated list. Leaves *out as it is if the value is NULL. */
 weft_status weft_cli_choice(const char *flag, const char *value, const char *const *choices, int *out,
                             weft_error *err);
+/* A number from `least` to `most`. Leaves *out as it is if the value is NULL. */
+weft_status weft_cli_number_parse(const char *flag, const char *value, double least, double most, double *out,
+                                  weft_error *err);
 
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/number.h"
 #include "bench/history/labels.h"
 #include "bench/import/csv_rows.h"
 #include "bench/store/batch.h"
@@ -15,19 +16,6 @@ weft_status weft_cli_format_parse(const char *value, weft_cli_format *out, weft_
     WEFT_TRY(
         weft_cli_choice("--format", value, (const char *[]){"table", "json", "csv", NULL}, &format, err));
     *out = (weft_cli_format)format;
-    return WEFT_OK;
-}
-
-weft_status weft_cli_number_parse(const char *flag, const char *value, double least, double most, double *out,
-                                  weft_error *err)
-{
-    if (!value)
-        return WEFT_OK;
-    char *end = NULL;
-    *out = strtod(value, &end);
-    if (end == value || *end || !(*out >= least && *out <= most))
-        return weft_fail(err, WEFT_BAD_INPUT, "%s: expected a number from %g to %g, got \"%s\"", flag, least,
-                         most, value);
     return WEFT_OK;
 }
 
@@ -46,19 +34,14 @@ static const char *column_name(const char *column)
     return column + (*column && strchr("?~-=", *column));
 }
 
-/* The fewest digits that read back as the same number. */
 static void print_exactly(const json_t *number, FILE *to)
 {
     if (json_is_integer(number)) {
         fprintf(to, "%" JSON_INTEGER_FORMAT, json_integer_value(number));
         return;
     }
-    char text[32];
-    for (int digits = 15; digits <= 17; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, json_real_value(number));
-        if (strtod(text, NULL) == json_real_value(number))
-            break;
-    }
+    char text[WEFT_NUMBER_SIZE];
+    weft_write_number(json_real_value(number), text);
     fputs(text, to);
 }
 

@@ -11,9 +11,6 @@ typedef enum { WEFT_CLI_TABLE, WEFT_CLI_JSON, WEFT_CLI_CSV } weft_cli_format;
 
 /* Leaves *out as it is if the value is NULL. */
 weft_status weft_cli_format_parse(const char *value, weft_cli_format *out, weft_error *err);
-/* A number from `least` to `most`. Leaves *out as it is if the value is NULL. */
-weft_status weft_cli_number_parse(const char *flag, const char *value, double least, double most, double *out,
-                                  weft_error *err);
 
 /* `columns` ends in NULL. A mark in front of a name matters to a table alone: '?' leaves the column out if it
  * is the same in every row, '~' if it is empty in every row, '-' always; '=' keeps every digit and letter. */

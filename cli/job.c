@@ -1,10 +1,10 @@
 #include "cli/job.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "base/message.h"
 #include "cli/signals.h"
 #include "cli/stored_tuning.h"
 
@@ -42,10 +42,8 @@ static weft_status make_plan(weft_cli_job *job, weft_error *err)
     const double start = weft_cli_now();
     const weft_status planned =
         weft_cli_job_plan_graph(job, job->graph, &job->options->plan, &job->plan, err);
-    const size_t used = planned == WEFT_BAD_INPUT ? strlen(err->message) : 0;
-    if (used && job->lowered->size_keys[0])
-        snprintf(err->message + used, sizeof err->message - used, "; the size follows from %s",
-                 job->lowered->size_keys);
+    if (planned == WEFT_BAD_INPUT && job->lowered->size_keys[0])
+        weft_error_append(err, "; the size follows from %s", job->lowered->size_keys);
     WEFT_TRY(planned);
     job->summary = weft_plan_summarise(job->plan);
     job->tuning = job->options->plan.tuning;

@@ -2,26 +2,11 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "bench/store/batch.h"
 #include "bench/tune/spelling.h"
 #include "cli/units.h"
-
-/* A file's name is any bytes, and JSON takes only UTF-8. */
-static json_t *name_as_json(const char *name)
-{
-    json_t *text = json_string(name);
-    char *ascii = text ? NULL : strdup(name);
-    if (!ascii)
-        return text;
-    for (char *at = ascii; *at; at++)
-        if ((unsigned char)*at > 0x7F)
-            *at = '?';
-    text = json_string(ascii);
-    free(ascii);
-    return text;
-}
 
 static double to_nanosecond(double seconds)
 {
@@ -39,7 +24,7 @@ static json_t *list_params(const weft_cli_job *job)
         const size_t name_length = strcspn(setting, "=");
         json_t *value = json_loads(setting + name_length + 1, JSON_DECODE_ANY, NULL);
         json_object_setn_new(params, setting, name_length,
-                             value ? value : name_as_json(setting + name_length + 1));
+                             value ? value : weft_text_from_bytes(setting + name_length + 1));
     }
     return params;
 }
@@ -49,7 +34,7 @@ static json_t *list_kernel_times(const weft_run_report *report)
     json_t *times = json_array();
     for (size_t i = 0; i < report->kernel_count; i++) {
         const weft_kernel_time *kernel = &report->kernels[i];
-        json_t *time = json_pack("{so sI sf sf}", "name", name_as_json(kernel->name), "launches",
+        json_t *time = json_pack("{so sI sf sf}", "name", weft_text_from_bytes(kernel->name), "launches",
                                  (json_int_t)kernel->launches, "seconds", to_nanosecond(kernel->seconds),
                                  "bytes", kernel->bytes);
         if (json_array_append_new(times, time) != 0) {
@@ -78,8 +63,8 @@ weft_status weft_cli_record_save(const char *path, const weft_cli_job *job, cons
         json_t *value;
     } fields[] = {
         {"weft", json_string(WEFT_VERSION)},
-        {"input", name_as_json(job->input)},
-        {"device", name_as_json(job->device.name)},
+        {"input", weft_text_from_bytes(job->input)},
+        {"device", weft_text_from_bytes(job->device.name)},
         {"ranks", json_integer(job->devices.ranks)},
         {"threads", json_integer(job->device.compute_units)},
         {"fused", json_boolean(!job->options->plan.no_fuse)},

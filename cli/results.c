@@ -1,22 +1,17 @@
 #include "cli/results.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "cli/checkpoint.h"
+#include "cli/frames.h"
 #include "cli/progress.h"
 #include "cli/record.h"
 #include "cli/signals.h"
 #include "weft/result.h"
-
-static const char frames_file[] = "unfinished-frames.h5";
-static const char unfinished_xdmf_file[] = "unfinished-frames.xdmf";
-static const char xdmf_file[] = "frames.xdmf";
 
 static weft_status spare_input_from_trace(const weft_cli_job *job, weft_error *err)
 {
@@ -34,7 +29,7 @@ static weft_status run_with_sink(weft_cli_job *job, weft_context *context, const
     weft_error later;
     if (lowered->open_sink)
         WEFT_TRY(lowered->open_sink(lowered, folder, &options->sink, err));
-    const weft_status status = weft_run(job->plan, context, options, report, err);
+    const weft_status status = weft_cli_signals_run(job->plan, context, options, report, err);
     job->has_team_failed = status != WEFT_OK;
     const weft_status closed =
         lowered->close_sink ? lowered->close_sink(options->sink.state, status == WEFT_OK ? err : &later)
@@ -62,10 +57,7 @@ static weft_status execute(weft_cli_job *job, weft_context *context, const char 
                        .origin = job->lowered->is_graph_file ? NULL : &origin},
     };
     const weft_status status = run_with_sink(job, context, folder, &options, report, err);
-    weft_cli_signals_install();
     weft_cli_progress_erase(&progress);
-    if (status == WEFT_INTERRUPTED)
-        weft_cli_signals_note(report->signal);
     return status;
 }
 
@@ -87,75 +79,13 @@ static weft_status spare_inputs(const weft_case *lowered, const weft_output *out
     return weft_document_spare(lowered->document, output, err);
 }
 
-/* An earlier run's description would point at frames that are no longer there. */
-static weft_status remove_xdmf(const char *folder, const char *name, weft_error *err)
-{
-    char *path = weft_path_join(folder, name);
-    if (!path)
-        return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate a file's name", folder);
-    weft_status status = WEFT_OK;
-    if (unlink(path) != 0 && errno != ENOENT)
-        status = weft_fail(err, WEFT_FAILED, "%s: cannot remove: %s", path, strerror(errno));
-    free(path);
-    return status;
-}
-
-/* Stages `name` if the file at `result_path` has frames to describe, and sets *staged to its waiting path. */
-static weft_status stage_xdmf(weft_output *output, const char *name, const char *result_path,
-                              const char *result_name, const char **staged, weft_error *err)
-{
-    weft_xdmf *xdmf = NULL;
-    WEFT_TRY(weft_xdmf_create(result_path, &xdmf, err));
-    if (!xdmf)
-        return WEFT_OK;
-    weft_status status = weft_output_stage(output, name, staged, err);
-    if (status == WEFT_OK)
-        status = weft_xdmf_save(xdmf, *staged, result_name, err);
-    weft_xdmf_destroy(xdmf);
-    return status;
-}
-
-static weft_status describe_kept_frames(weft_output *output, const char *folder, const char *frames_path,
-                                        weft_error *err)
-{
-    const char *staged = NULL;
-    WEFT_TRY(remove_xdmf(folder, unfinished_xdmf_file, err));
-    WEFT_TRY(stage_xdmf(output, unfinished_xdmf_file, frames_path, frames_file, &staged, err));
-    if (!staged)
-        return WEFT_OK;
-    char *path = weft_path_join(folder, unfinished_xdmf_file);
-    weft_status status = WEFT_OK;
-    if (!path || rename(staged, path) != 0)
-        status = weft_fail(err, WEFT_FAILED, "%s/%s: cannot write: %s", folder, unfinished_xdmf_file,
-                           strerror(errno));
-    free(path);
-    return status;
-}
-
-/* The frames up to an interruption or a failed assertion are worth having, under a name that is no result's.
- */
-static void keep_frames(const weft_cli_job *job, const char *result_path, const char *folder,
-                        weft_output *output, weft_error *err)
-{
-    if (!weft_document_has_stage(job->lowered->document, "write"))
-        return;
-    char *path = weft_path_join(folder, frames_file);
-    if (path && weft_result_file_has_frames(result_path) && rename(result_path, path) == 0) {
-        weft_error why;
-        const bool described = describe_kept_frames(output, folder, path, &why) == WEFT_OK;
-        const size_t used = strlen(err->message);
-        snprintf(err->message + used, sizeof err->message - used, "; the frames so far are in %s%s%.1000s",
-                 path, described ? "" : "; ", described ? "" : why.message);
-    }
-    free(path);
-}
-
 static weft_status fill_output(weft_cli_job *job, weft_context *context, const char *folder,
                                const char *checkpoint, weft_output *output, weft_run_report *report,
                                weft_error *err)
 {
     const weft_case *lowered = job->lowered;
-    const char *result_path = NULL, *xdmf_path = NULL, *record_path = NULL;
+    const char *result_path = NULL, *record_path = NULL;
+    bool is_described = false;
     WEFT_TRY(weft_output_stage(output, WEFT_CLI_RESULT_FILE, &result_path, err));
     WEFT_TRY(spare_inputs(lowered, output, err));
     WEFT_TRY(weft_cli_checkpoint_set_aside(job, checkpoint, err));
@@ -163,30 +93,18 @@ static weft_status fill_output(weft_cli_job *job, weft_context *context, const c
     const weft_status status = execute(job, context, folder, result_path, checkpoint, report, err);
     if (status != WEFT_OK) {
         weft_cli_checkpoint_mention(checkpoint, err);
-        keep_frames(job, result_path, folder, output, err);
+        weft_cli_frames_keep(job, result_path, folder, output, err);
         return status;
     }
     if (lowered->write_files)
         WEFT_TRY(lowered->write_files(lowered, result_path, output, err));
     if (lowered->times_group)
         WEFT_TRY(add_times(job, result_path, run_began, report, err));
-    WEFT_TRY(stage_xdmf(output, xdmf_file, result_path, WEFT_CLI_RESULT_FILE, &xdmf_path, err));
+    WEFT_TRY(weft_cli_frames_describe(output, result_path, &is_described, err));
     WEFT_TRY(weft_output_stage(output, "run.json", &record_path, err));
     WEFT_TRY(weft_cli_record_save(record_path, job, report, err));
     WEFT_TRY(weft_cli_output_commit(output, err));
-    return xdmf_path ? WEFT_OK : remove_xdmf(folder, xdmf_file, err);
-}
-
-static void remove_leftovers(const weft_cli_job *job, const char *folder, const char *checkpoint)
-{
-    const char *const superseded[] = {unfinished_xdmf_file, frames_file};
-    for (size_t i = 0; i < WEFT_COUNT(superseded) && job->options->resume; i++) {
-        char *path = weft_path_join(folder, superseded[i]);
-        if (path)
-            unlink(path);
-        free(path);
-    }
-    weft_checkpoint_remove(checkpoint);
+    return is_described ? WEFT_OK : weft_cli_frames_remove_description(folder, err);
 }
 
 /* The other ranks then find the first one's programs in the cache. */
@@ -204,10 +122,8 @@ static weft_status assist(weft_cli_job *job, weft_context *context, weft_error *
 {
     weft_run_report report;
     const weft_status status =
-        weft_run(job->plan, context, &(weft_run_options){.stop_on_signals = true}, &report, err);
+        weft_cli_signals_run(job->plan, context, &(weft_run_options){.stop_on_signals = true}, &report, err);
     job->has_team_failed = status != WEFT_OK;
-    weft_cli_signals_install();
-    weft_cli_signals_note(report.signal);
     return status;
 }
 
@@ -226,8 +142,10 @@ static weft_status produce(weft_cli_job *job, weft_context **context, const char
     WEFT_TRY(weft_cli_output_create(folder, &output, err));
     weft_run_report report = {0};
     const weft_status status = fill_output(job, *context, folder, checkpoint, output, &report, err);
+    if (status == WEFT_OK && job->options->resume)
+        weft_cli_frames_remove_kept(folder);
     if (status == WEFT_OK)
-        remove_leftovers(job, folder, checkpoint);
+        weft_checkpoint_remove(checkpoint);
     weft_cli_output_destroy(output);
     if (status == WEFT_OK && job->options->trace)
         weft_cli_record_print_kernels(&report);

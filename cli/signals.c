@@ -68,6 +68,16 @@ int weft_cli_signals_received(void)
     return noted ? noted : SIGINT;
 }
 
+weft_status weft_cli_signals_run(const weft_plan *plan, weft_context *context,
+                                 const weft_run_options *options, weft_run_report *report, weft_error *err)
+{
+    const weft_status status = weft_run(plan, context, options, report, err);
+    weft_cli_signals_install();
+    if (status == WEFT_INTERRUPTED)
+        weft_cli_signals_note(report->signal);
+    return status;
+}
+
 weft_status weft_cli_output_create(const char *folder, weft_output **out, weft_error *err)
 {
     hold_signals();

@@ -4,6 +4,7 @@
 #define WEFT_CLI_SIGNALS_H
 
 #include "weft/output.h"
+#include "weft/weft.h"
 
 /* Call it again after whatever replaces the handlers: the start of an OpenCL runtime, and weft_run. */
 void weft_cli_signals_install(void);
@@ -13,6 +14,9 @@ void weft_cli_signals_mute(void);
 /* The signal that interrupted weft_run, for the exit status. */
 void weft_cli_signals_note(int signal);
 int weft_cli_signals_received(void);
+/* weft_run, which then installs the handlers again and notes the signal that interrupted it. */
+weft_status weft_cli_signals_run(const weft_plan *plan, weft_context *context,
+                                 const weft_run_options *options, weft_run_report *report, weft_error *err);
 
 /* The weft_output calls of the same names, for one output at a time, which a signal cannot leave half done.
  */

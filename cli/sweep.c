@@ -1,13 +1,15 @@
 #include "cli/sweep.h"
 
-#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
+#include "base/json_fields.h"
+#include "base/message.h"
 #include "cli/results.h"
 #include "cli/signals.h"
+#include "cli/sweep_scalars.h"
 #include "cli/sweep_table.h"
 
 typedef struct {
@@ -17,6 +19,7 @@ typedef struct {
     weft_cli_words points; /* "NAME=VALUE", each from malloc */
     weft_context *context; /* keeps the programs from one point to the next */
     json_t *table;
+    json_t *columns; /* its keys are the scalars of the first point */
     size_t failures;
     weft_cli_point_visitor *visit;
     void *visitor;
@@ -76,6 +79,7 @@ static void release_sweep(sweep_state *sweep)
     weft_cli_words_release(&sweep->points);
     weft_context_destroy(sweep->context);
     json_decref(sweep->table);
+    json_decref(sweep->columns);
 }
 
 /* The first check gives the notices, which would be the same at every point. */
@@ -98,10 +102,8 @@ static weft_status visit_point(sweep_state *sweep, const char *point, bool gives
         status = action(sweep, point, &options, &job, err);
     weft_cli_job_release(&job);
     weft_cli_words_release(&options.settings);
-    if (status != WEFT_OK) {
-        const size_t used = strlen(err->message);
-        snprintf(err->message + used, sizeof err->message - used, " (at %s)", point);
-    }
+    if (status != WEFT_OK)
+        weft_error_append(err, " (at %s)", point);
     return status;
 }
 
@@ -163,50 +165,34 @@ weft_status weft_cli_sweep_check(const weft_cli_options *options, weft_error *er
     return status;
 }
 
-static weft_status add_scalar(json_t *table, const char *folder, const char *name, const weft_json *buffer,
-                              weft_error *err)
-{
-    const weft_json type_name = weft_json_key(buffer, "type");
-    int type = 0;
-    WEFT_TRY(weft_json_choice(&type_name, weft_type_names, &type, err));
-    weft_array scalar = {.type = weft_type_is_integer((weft_type)type) ? WEFT_I64 : WEFT_F64};
-    char *source = NULL;
-    if (asprintf(&source, "%s/%s:/%s", folder, WEFT_CLI_RESULT_FILE, name) < 0)
-        return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate a dataset's name", folder);
-    weft_status status = weft_array_load(source, &scalar, err);
-    free(source);
-    if (status == WEFT_OK && scalar.type == WEFT_I64)
-        status = weft_cli_table_add_cell(table, err, "%" PRId64, *(int64_t *)scalar.data);
-    else if (status == WEFT_OK)
-        status =
-            weft_cli_table_add_cell(table, err, "%.*g", type == WEFT_F32 ? 9 : 17, *(double *)scalar.data);
-    weft_array_release(&scalar);
-    return status;
-}
-
-/* A cell for each scalar output: its value in the folder's result, or its name if there is no folder. */
-static weft_status add_scalars(json_t *table, const weft_cli_job *job, const char *folder, weft_error *err)
-{
-    const weft_json root = weft_json_root(weft_document_root(job->lowered->document), job->input);
-    const weft_json buffers = weft_json_key(&root, "buffers");
-    const json_t *outputs = json_object_get(root.value, "outputs");
-    for (size_t i = 0; i < json_array_size(outputs); i++) {
-        const char *name = json_string_value(json_array_get(outputs, i));
-        const weft_json buffer = weft_json_key(&buffers, name);
-        if (json_array_size(json_object_get(buffer.value, "shape")) == 0)
-            WEFT_TRY(folder ? add_scalar(table, folder, name, &buffer, err)
-                            : weft_cli_table_add_cell(table, err, "%s", name));
-    }
-    return WEFT_OK;
-}
-
 static weft_status add_header(sweep_state *sweep, const weft_cli_job *job, weft_error *err)
 {
     WEFT_TRY(weft_cli_table_add_row(sweep->table, err));
     WEFT_TRY(weft_cli_table_add_cell(sweep->table, err, "%.*s", sweep->name_length, sweep->options->sweep));
     WEFT_TRY(weft_cli_table_add_cell(sweep->table, err, "status"));
     WEFT_TRY(weft_cli_table_add_cell(sweep->table, err, "execute_seconds"));
-    return add_scalars(sweep->table, job, NULL, err);
+    WEFT_TRY(weft_cli_scalars_read(job, NULL, sweep->columns, err));
+    const char *column;
+    json_t *unused;
+    json_object_foreach (sweep->columns, column, unused)
+        WEFT_TRY(weft_cli_table_add_cell(sweep->table, err, "%s", column));
+    return WEFT_OK;
+}
+
+/* A front end's outputs may differ from point to point. */
+static weft_status add_scalars(sweep_state *sweep, const weft_cli_job *job, const char *folder,
+                               weft_error *err)
+{
+    const char *column;
+    json_t *cells = json_object(), *unused;
+    weft_status status = weft_cli_scalars_read(job, folder, cells, err);
+    json_object_foreach (sweep->columns, column, unused) {
+        const char *text = weft_text_at(cells, column);
+        if (status == WEFT_OK)
+            status = weft_cli_table_add_cell(sweep->table, err, "%s", text ? text : "");
+    }
+    json_decref(cells);
+    return status;
 }
 
 static weft_status run_and_add_row(sweep_state *sweep, const char *point, const char *folder,
@@ -227,7 +213,7 @@ static weft_status run_and_add_row(sweep_state *sweep, const char *point, const 
         return status;
     WEFT_TRY(weft_cli_table_add_cell(sweep->table, err, "done"));
     WEFT_TRY(weft_cli_table_add_cell(sweep->table, err, "%.6f", execute_seconds));
-    return add_scalars(sweep->table, job, folder, err);
+    return add_scalars(sweep, job, folder, err);
 }
 
 static weft_status run_point(sweep_state *sweep, const char *point, weft_cli_options *options,
@@ -277,7 +263,8 @@ static weft_status run_points(sweep_state *sweep, weft_error *err)
 
 weft_status weft_cli_sweep_run(const weft_cli_options *options, const char *folder, weft_error *err)
 {
-    sweep_state sweep = {.options = options, .folder = folder, .table = json_array()};
+    sweep_state sweep = {
+        .options = options, .folder = folder, .table = json_array(), .columns = json_object()};
     const weft_status status = run_points(&sweep, err);
     release_sweep(&sweep);
     return status;

@@ -7,7 +7,7 @@
 #include "bench/tune/search.h"
 #include "bench/tune/spelling.h"
 #include "cli/cli.h"
-#include "cli/history_table.h"
+#include "cli/flags.h"
 #include "cli/signals.h"
 #include "cli/stored_tuning.h"
 
@@ -42,11 +42,7 @@ static weft_status run_variant(void *context, weft_answer_use use, double *secon
                                           use == WEFT_KEEP_ANSWER ? bench->expected_path : bench->actual_path,
                                       .stop_on_signals = true};
     weft_run_report report = {0};
-    const weft_status status = weft_run(bench->variant, bench->context, &options, &report, err);
-    weft_cli_signals_install();
-    if (status == WEFT_INTERRUPTED)
-        weft_cli_signals_note(report.signal);
-    WEFT_TRY(status);
+    WEFT_TRY(weft_cli_signals_run(bench->variant, bench->context, &options, &report, err));
     *seconds = fmax(report.execute_seconds, 1e-9);
     return use == WEFT_CHECK_ANSWER ? weft_results_agree(bench->expected_path, bench->actual_path, 0, err)
                                     : WEFT_OK;

@@ -25,11 +25,8 @@ static weft_status execute(const weft_cli_runs *runs, way *side, weft_cli_job *j
         .listener = &progress};
     weft_run_report report = {0};
     unlink(side->result_path);
-    const weft_status status = weft_run(job->plan, side->context, &options, &report, err);
-    weft_cli_signals_install();
+    const weft_status status = weft_cli_signals_run(job->plan, side->context, &options, &report, err);
     weft_cli_progress_erase(&progress);
-    if (status == WEFT_INTERRUPTED)
-        weft_cli_signals_note(report.signal);
     if (status != WEFT_FAILED)
         return status;
     *failure = weft_arena_format(runs->arena, "%s", err->message);

@@ -99,16 +99,6 @@ weft_status weft_metrics_append(json_t *metrics, const char *name, double value,
     return weft_metrics_put(metrics, name, 0, value, err);
 }
 
-const char *weft_text_at(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
-double weft_number_at(const json_t *object, const char *key)
-{
-    return json_number_value(json_object_get(object, key));
-}
-
 json_t *weft_number_or_null(double value)
 {
     return isfinite(value) ? json_real(value) : json_null();

@@ -5,6 +5,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 
+#include "base/json_fields.h"
 #include "weft/status.h"
 
 /* The metric that a series is about: wall time, or whatever was imported. */
@@ -53,9 +54,6 @@ weft_status weft_metrics_put(json_t *metrics, const char *name, size_t position,
 /* Appends to the list `name`. */
 weft_status weft_metrics_append(json_t *metrics, const char *name, double value, weft_error *err);
 
-/* Short forms for objects whose shape is known. */
-const char *weft_text_at(const json_t *object, const char *key);
-double weft_number_at(const json_t *object, const char *key);
 /* null for a number that is not finite. */
 json_t *weft_number_or_null(double value);
 /* What is not UTF-8, such as some file names, keeps only its ASCII. */

@@ -1,36 +1,30 @@
 /* JSON for people to read and edit. jansson alone gives each number of a box a line, and 0.1 17 digits. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/c_locale.h"
 #include "base/file.h"
+#include "base/number.h"
 #include "weft/json.h"
 
-enum { LINE_WIDTH = 110, INDENT = 2, NUMBER_SIZE = 32 };
+enum { LINE_WIDTH = 110, INDENT = 2 };
 
-/* The fewest digits that read back as the same number. */
-static void format_number(const json_t *number, char text[NUMBER_SIZE])
+static void format_number(const json_t *number, char text[WEFT_NUMBER_SIZE])
 {
     if (json_is_integer(number)) {
-        snprintf(text, NUMBER_SIZE, "%" JSON_INTEGER_FORMAT, json_integer_value(number));
+        snprintf(text, WEFT_NUMBER_SIZE, "%" JSON_INTEGER_FORMAT, json_integer_value(number));
         return;
     }
-    const double value = json_real_value(number);
-    for (int digits = 15; digits <= 17; digits++) {
-        snprintf(text, NUMBER_SIZE, "%.*g", digits, value);
-        if (strtod(text, NULL) == value)
-            break;
-    }
+    weft_write_number(json_real_value(number), text);
     const size_t length = strlen(text);
     if (!strpbrk(text, ".e"))
-        snprintf(text + length, NUMBER_SIZE - length, ".0");
+        snprintf(text + length, WEFT_NUMBER_SIZE - length, ".0");
 }
 
 /* What is left of `room` columns after the value is written on one line; negative if it does not fit. */
 static long room_after(json_t *value, long room)
 {
     if (json_is_number(value)) {
-        char text[NUMBER_SIZE];
+        char text[WEFT_NUMBER_SIZE];
         format_number(value, text);
         return room - (long)strlen(text);
     }
@@ -83,7 +77,7 @@ static void write_value(FILE *file, json_t *value, int indent, long room)
     if (json_is_array(value) || json_is_object(value)) {
         write_members(file, value, indent, room_after(value, room) >= 0);
     } else if (json_is_number(value)) {
-        char text[NUMBER_SIZE];
+        char text[WEFT_NUMBER_SIZE];
         format_number(value, text);
         fputs(text, file);
     } else {

@@ -1,5 +1,6 @@
 #include "base/number.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,4 +26,13 @@ bool weft_read_number(const char **text, double *out)
     *out = strtod(number, &end);
     *text += length;
     return end == to;
+}
+
+void weft_write_number(double value, char text[WEFT_NUMBER_SIZE])
+{
+    for (int digits = 15; digits <= 17; digits++) {
+        snprintf(text, WEFT_NUMBER_SIZE, "%.*g", digits, value);
+        if (strtod(text, NULL) == value)
+            return;
+    }
 }

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/json_fields.h"
 #include "graph/complex.h"
 #include "graph/loader.h"
 #include "io/array_source.h"
@@ -17,11 +18,6 @@ static int complex_buffer_in(const weft_loader *loader, const char *text)
 static json_t *value_of(json_t *argument)
 {
     return json_object_iter_value(json_object_iter(argument));
-}
-
-static const char *text_at(json_t *node, const char *key)
-{
-    return json_string_value(json_object_get(node, key));
 }
 
 /* Takes the result of a call of jansson's that gives 0 unless memory is short. */
@@ -74,7 +70,7 @@ static weft_status check_sum(const weft_expansion *expansion, int target)
 static weft_status expand_reduce(const weft_expansion *expansion)
 {
     json_t *of = json_object_get(expansion->node->value, "of");
-    const char *into = text_at(expansion->node->value, "into");
+    const char *into = weft_text_at(expansion->node->value, "into");
     const int length = (int)weft_name_length(into);
     WEFT_TRY(check_sum(expansion, complex_buffer_in(expansion->loader, into)));
     for (int part = 0; part < 2; part++) {
@@ -179,5 +175,5 @@ weft_expander *weft_complex_expander(const weft_loader *loader, json_t *node)
     json_array_foreach (json_object_get(node, "args"), n, argument)
         if (complex_argument(loader, argument))
             return expand_kernel;
-    return complex_buffer_in(loader, text_at(node, "into")) >= 0 ? expand_reduce : NULL;
+    return complex_buffer_in(loader, weft_text_at(node, "into")) >= 0 ? expand_reduce : NULL;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "base/json_fields.h"
 #include "graph/graph.h"
 #include "io/array_source.h"
 #include "io/lazy_table.h"
@@ -166,7 +167,7 @@ json_t *weft_identity_of(const weft_graph *graph, json_t *code)
                                  weft_graph_params(graph), "files", json_deep_copy(code));
     const char *name;
     json_object_foreach (json_object_get(root, "buffers"), name, buffer) {
-        const char *from = json_string_value(json_object_get(buffer, "from"));
+        const char *from = weft_text_at(buffer, "from");
         if (identity && from && !add_data(json_object_get(identity, "files"), graph->document, from)) {
             json_decref(identity);
             return NULL;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/json_fields.h"
 #include "graph/graph.h"
 
 enum { LARGE_TABLE_BYTES = 1 << 20 };
@@ -63,7 +64,7 @@ weft_status weft_stored_document_save(weft_checkpoint_writer *writer, const weft
 
 static bool read_form(json_t *entry, weft_array *form)
 {
-    const char *type = json_string_value(json_object_get(entry, "type"));
+    const char *type = weft_text_at(entry, "type");
     json_t *shape = json_object_get(entry, "shape");
     while (type && weft_type_names[form->type] && strcmp(weft_type_names[form->type], type) != 0)
         form->type++;
@@ -85,7 +86,7 @@ static weft_status load_table(const weft_checkpoint_reader *reader, const char *
     uint64_t offset = 0;
     if (!read_form(entry, &table))
         return weft_checkpoint_damaged(err, reader->path, "a table has no type or shape");
-    const char *lazy = json_string_value(json_object_get(entry, "lazy"));
+    const char *lazy = weft_text_at(entry, "lazy");
     if (lazy)
         return weft_document_add_lazy_table(
             document, name, &(weft_lazy_table){.form = table, .is_complex = strcmp(lazy, "complex") == 0},

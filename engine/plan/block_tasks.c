@@ -104,11 +104,6 @@ static void size_blocks(const weft_plan *plan, weft_kernel *kernel)
     }
 }
 
-static int64_t start_of_piece(int64_t position, int64_t size)
-{
-    return weft_floor_divide(position, size) * size;
-}
-
 static void add_task(weft_plan *plan, const weft_kernel *kernel, int number, int64_t block, int64_t strip)
 {
     const weft_group *group = kernel->groups.items[number];
@@ -131,7 +126,7 @@ static void add_block(weft_plan *plan, const weft_kernel *kernel, int64_t block)
         end = end_of_turn(kernel, first);
         const extent across = extent_of(kernel, first, end, 1);
         const int64_t rows = kernel->groups.items[first]->strip;
-        for (int64_t strip = rows ? start_of_piece(across.lo, rows) : across.lo; strip < across.hi;
+        for (int64_t strip = rows ? weft_round_down(across.lo, rows) : across.lo; strip < across.hi;
              strip = rows ? strip + rows : across.hi)
             for (int n = first; n < end; n++)
                 add_task(plan, kernel, n, block, strip);
@@ -159,7 +154,7 @@ void weft_schedule_blocks(weft_plan *plan, weft_kernel *kernel, const weft_units
     add_ticket_counter(plan, kernel);
 
     const extent along = extent_of(kernel, 0, kernel->groups.count, kernel->block_axis);
-    const int64_t first = start_of_piece(along.lo, kernel->block);
+    const int64_t first = weft_round_down(along.lo, kernel->block);
     const int64_t blocks = (along.hi - first + kernel->block - 1) / kernel->block;
     const int workers = plan->options.tuning.pieces             ? plan->options.tuning.pieces
                         : kernel->seconds < WEFT_LAUNCH_SECONDS ? 1

@@ -38,13 +38,6 @@ typedef struct {
     int count;
 } finder;
 
-bool weft_group_is_cut_along(const weft_group *group, int axis)
-{
-    const weft_node *first = group->nodes.items[0];
-    return !group->is_serial && !first->list && group->box.hi[axis] - group->box.lo[axis] > 1 &&
-           group->rank > (weft_node_has_views(first) ? axis : axis + 1);
-}
-
 static bool has_views(const weft_unit *unit)
 {
     return unit->group && weft_node_has_views(unit->node);

@@ -16,8 +16,6 @@ typedef WEFT_LIST(weft_cluster) weft_clusters;
 
 /* Every unit, in an order that keeps the dependencies. */
 weft_clusters weft_find_clusters(weft_plan *plan, const weft_units *units);
-/* Whether tasks can cut the group along an outer axis. */
-bool weft_group_is_cut_along(const weft_group *group, int axis);
 
 /* block_tasks.c */
 

@@ -144,7 +144,7 @@ static int64_t *moved_cuts(weft_plan *plan, const int64_t *at, int parts, int64_
 {
     int64_t *moved = weft_arena_copy(&plan->arena, at, (size_t)parts + 1, sizeof *at);
     for (int part = 1; part < parts; part++)
-        moved[part] = weft_floor_divide(at[part] + offset + unit / 2, unit) * unit;
+        moved[part] = weft_round_down(at[part] + offset + unit / 2, unit);
     return moved;
 }
 

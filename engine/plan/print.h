@@ -3,6 +3,7 @@
 
 #include "plan/plan.h"
 
+void weft_print_text(weft_arena *arena, const weft_plan *plan, const json_t *json, FILE *to);
 /* The nodes and their dependencies, in a box for each kernel and loop. */
 void weft_print_dot(weft_arena *arena, const weft_plan *plan, FILE *to);
 /* print_shares.c: the first three give NULL in a plan for one rank. */

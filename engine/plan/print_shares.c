@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/json_fields.h"
 #include "graph/region.h"
 #include "plan/print.h"
 #include "plan/shares.h"
@@ -140,18 +141,18 @@ json_t *weft_ranks_json(const weft_plan *plan)
 
 static const char *bytes_at(weft_arena *arena, const json_t *object, const char *key)
 {
-    return weft_format_bytes(arena, json_number_value(json_object_get(object, key)));
+    return weft_format_bytes(arena, weft_number_at(object, key));
 }
 
 void weft_print_share(weft_arena *arena, FILE *to, const json_t *step, int indent)
 {
     const json_t *share = json_object_get(step, "share");
-    const long long framed = json_integer_value(json_object_get(share, "framed_buffers"));
-    const long long rounds = json_integer_value(json_object_get(share, "rounds"));
+    const long long framed = weft_integer_at(share, "framed_buffers");
+    const long long rounds = weft_integer_at(share, "rounds");
     if (!share)
         return;
-    fprintf(to, "%*s%s", indent, "", json_string_value(json_object_get(share, "runs")));
-    if (json_integer_value(json_object_get(share, "bytes_exchanged")))
+    fprintf(to, "%*s%s", indent, "", weft_text_at(share, "runs"));
+    if (weft_integer_at(share, "bytes_exchanged"))
         fprintf(to, "; the ranks exchange %s a pass", bytes_at(arena, share, "bytes_exchanged"));
     if (framed)
         fprintf(to, "; %lld buffer%s through frames in %lld round%s", framed,
@@ -162,7 +163,7 @@ void weft_print_share(weft_arena *arena, FILE *to, const json_t *step, int inden
 void weft_print_home(FILE *to, const json_t *buffer)
 {
     if (json_object_get(buffer, "share"))
-        fprintf(to, ", %s", json_string_value(json_object_get(buffer, "share")));
+        fprintf(to, ", %s", weft_text_at(buffer, "share"));
 }
 
 void weft_print_ranks(weft_arena *arena, FILE *to, const json_t *plan)
@@ -174,8 +175,7 @@ void weft_print_ranks(weft_arena *arena, FILE *to, const json_t *plan)
         fprintf(to, "%srank %zu: memory %s, sends %s a step, ", n ? "" : "\n", n,
                 bytes_at(arena, rank, "device_bytes"), bytes_at(arena, rank, "bytes_sent_a_step"));
         if (box)
-            fprintf(to, "keeps %s%s", json_array_size(box) ? "" : "none of ",
-                    json_string_value(json_object_get(rank, "buffer")));
+            fprintf(to, "keeps %s%s", json_array_size(box) ? "" : "none of ", weft_text_at(rank, "buffer"));
         else
             fputs("keeps every buffer whole", to);
         json_array_foreach (box, axis, pair)

@@ -1,4 +1,5 @@
 /* A step of list nodes, in a plan's JSON and in its text. */
+#include "base/json_fields.h"
 #include "plan/print.h"
 #include "plan/walks.h"
 
@@ -53,7 +54,7 @@ json_t *weft_walk_json(const weft_plan *plan, const weft_walk_plan *walk)
 
 static void print_entry(FILE *to, const json_t *object, const char *key, int indent, const char *label)
 {
-    const char *text = json_string_value(json_object_get(object, key));
+    const char *text = weft_text_at(object, key);
     if (text)
         fprintf(to, "%*s%s%s\n", indent, "", label, text);
 }
@@ -65,9 +66,9 @@ void weft_print_walk(FILE *to, const json_t *step, int indent)
     print_entry(to, step, "schedule", indent, "");
     print_entry(to, step, "exact_sums", indent, "exact sums, ");
     json_array_foreach (json_object_get(step, "list_nodes"), n, node) {
-        const char *list = json_string_value(json_object_get(node, "list"));
-        fprintf(to, "%*s  %s  (%s%s%s", indent, "", json_string_value(json_object_get(node, "name")),
-                json_string_value(json_object_get(node, "action")), list ? " " : "", list ? list : "");
+        const char *list = weft_text_at(node, "list");
+        fprintf(to, "%*s  %s  (%s%s%s", indent, "", weft_text_at(node, "name"), weft_text_at(node, "action"),
+                list ? " " : "", list ? list : "");
         json_array_foreach (json_object_get(node, "bodies"), at, body)
             fprintf(to, "%s%s", at ? ", " : " through ", json_string_value(body));
         fprintf(to, ")\n");

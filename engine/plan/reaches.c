@@ -23,11 +23,6 @@ bool weft_group_is_shared_along(const weft_plan *plan, const weft_group *group, 
     return weft_group_has_axis(group, axis) && !is_one_item;
 }
 
-static int64_t round_up(int64_t position, int64_t grain)
-{
-    return weft_floor_divide(position + grain - 1, grain) * grain;
-}
-
 static weft_box within_rows(const weft_plan *plan, const weft_group *group, weft_box box,
                             const weft_rows *rows)
 {
@@ -51,8 +46,8 @@ weft_portion weft_portion_of(const weft_plan *plan, const weft_group *group, wef
         int64_t lo = 0, hi = 1;
         if (is_shared)
             weft_group_span(group, axis, &lo, &hi);
-        portion.rows.lo[axis] = WEFT_MAX(round_up(rows.lo[axis], grain), lo);
-        portion.rows.hi[axis] = WEFT_MIN(round_up(rows.hi[axis], grain), round_up(hi, grain));
+        portion.rows.lo[axis] = WEFT_MAX(weft_round_up(rows.lo[axis], grain), lo);
+        portion.rows.hi[axis] = WEFT_MIN(weft_round_up(rows.hi[axis], grain), weft_round_up(hi, grain));
         if (portion.rows.hi[axis] <= portion.rows.lo[axis]) {
             portion.rows.hi[0] = portion.rows.lo[0] = portion.rows.hi[1] = portion.rows.lo[1] = 0;
             portion.items = 0;
@@ -246,7 +241,8 @@ static void add_partials(const collector *self, const weft_node *node, const wef
         for (int axis = 1; axis < node->rank - 1; axis++)
             rows *= box->hi[axis] - box->lo[axis];
         slots.lo[1] = (weft_floor_divide(WEFT_MAX(portion->rows.lo[0], box->lo[0]), grain) - first) * rows;
-        slots.hi[1] = (round_up(WEFT_MIN(portion->rows.hi[0], box->hi[0]), grain) / grain - first) * rows;
+        slots.hi[1] =
+            (weft_round_up(WEFT_MIN(portion->rows.hi[0], box->hi[0]), grain) / grain - first) * rows;
     }
     add_box(self, access, (weft_reach){.buffer = access->buffer, .box = slots});
 }

@@ -53,8 +53,8 @@ static void add_task(weft_plan *plan, const weft_kernel *kernel, int group, int 
 {
     const int64_t grain = kernel->groups.items[group]->is_serial ? 1 : kernel->groups.items[group]->grain;
     if (grain > 1) {
-        rows.lo[0] = weft_floor_divide(rows.lo[0] + grain - 1, grain) * grain;
-        rows.hi[0] = weft_floor_divide(rows.hi[0] + grain - 1, grain) * grain;
+        rows.lo[0] = weft_round_up(rows.lo[0], grain);
+        rows.hi[0] = weft_round_up(rows.hi[0], grain);
     }
     if (rows.lo[0] < rows.hi[0])
         WEFT_PUSH(&plan->arena, plan->tasks,

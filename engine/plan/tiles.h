@@ -12,13 +12,27 @@ typedef struct {
     int64_t *ahead, *behind; /* NULL for no shifts */
 } weft_tile_axis;
 
-/* shifts.c */
+static inline int64_t weft_round_down(int64_t position, int64_t grain)
+{
+    return weft_floor_divide(position, grain) * grain;
+}
+
+static inline int64_t weft_round_up(int64_t position, int64_t grain)
+{
+    return weft_round_down(position + grain - 1, grain);
+}
+
+/* spans.c */
 
 bool weft_group_has_axis(const weft_group *group, int axis);
+/* Whether tasks can cut the group along an outer axis. */
+bool weft_group_is_cut_along(const weft_group *group, int axis);
 /* A group's range of positions. One that has no such axis lies at 0. */
 void weft_group_span(const weft_group *group, int axis, int64_t *lo, int64_t *hi);
 /* The hull of the kernel's groups, with no shifts. */
 weft_tile_axis weft_tile_axis_of(const weft_kernel *kernel, int axis);
+
+/* shifts.c */
 
 typedef struct {
     weft_tile_axis straight[WEFT_TILE_AXES], ring[WEFT_TILE_AXES];

@@ -124,7 +124,7 @@ weft_walk_plan *weft_plan_walk(weft_plan *plan, weft_node *leader)
     return walk;
 }
 
-int weft_walk_arguments(const weft_walk_plan *walk)
+static int count_arguments(const weft_walk_plan *walk)
 {
     return WEFT_WALK_FIXED_ARGS + 2 * walk->lists.count + walk->buffers.count;
 }
@@ -193,11 +193,11 @@ weft_status weft_check_walks(const weft_plan *plan, weft_error *err)
         const weft_walk_plan *walk = plan->walks.items[n];
         const char *place = walk->nodes.items[0]->place;
         const size_t most = device->max_argument_bytes / sizeof(int64_t);
-        if ((size_t)weft_walk_arguments(walk) > most)
+        if ((size_t)count_arguments(walk) > most)
             return weft_fail(
                 err, WEFT_BAD_INPUT,
                 "%s: the node needs %d arguments, and a kernel on %s takes %zu; use fewer buffers", place,
-                weft_walk_arguments(walk), device->name, most);
+                count_arguments(walk), device->name, most);
         if (weft_walk_sum_bytes(walk) > device->max_buffer_bytes)
             return weft_fail(err, WEFT_BAD_INPUT,
                              "%s: the node's exact sums are too large for a buffer on %s", place,

@@ -101,7 +101,6 @@ bool weft_walks_chain(const weft_node *before, const weft_node *node);
 weft_walk_plan *weft_plan_walk(weft_plan *plan, weft_node *leader);
 /* The position of a list among the step's, or -1. */
 int weft_walked_list_of(const weft_walk_plan *walk, const weft_item_list *list);
-int weft_walk_arguments(const weft_walk_plan *walk);
 int weft_walk_queues(const weft_walk_plan *walk);
 int weft_walk_list_word(int list, int word);
 int weft_walk_first_value(const weft_walk_plan *walk);

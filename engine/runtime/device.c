@@ -1,6 +1,6 @@
+/* Finds the OpenCL devices, and what each can do. */
 #include "weft/device.h"
 
-#include <ctype.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -193,56 +193,6 @@ weft_status weft_device_find(const weft_device *device, cl_device_id *out, weft_
     if (device->index < 0 || (cl_uint)device->index >= found.count)
         return weft_fail(err, WEFT_BAD_INPUT, "there is no device %d (%s)", device->index, device->name);
     *out = found.ids[device->index];
-    return WEFT_OK;
-}
-
-static bool is_wanted(const weft_device *device, const char *wanted)
-{
-    if (!wanted)
-        return true;
-    if (isdigit((unsigned char)wanted[0]) && !wanted[strspn(wanted, "0123456789")])
-        return strtol(wanted, NULL, 10) == device->index;
-    return strcasestr(device->name, wanted) != NULL;
-}
-
-static bool is_better(const weft_device *device, const weft_device *best, bool needs_f64)
-{
-    if (needs_f64 && device->has_f64 != best->has_f64)
-        return device->has_f64;
-    if (device->is_cpu != best->is_cpu)
-        return !device->is_cpu;
-    return device->compute_units > best->compute_units;
-}
-
-static weft_status refuse_unknown(const weft_device *devices, size_t count, const char *wanted,
-                                  weft_error *err)
-{
-    weft_error_set(err, "no device matches \"%s\"; the devices are", wanted ? wanted : "");
-    for (size_t i = 0; i < count; i++) {
-        const size_t used = strlen(err->message);
-        snprintf(err->message + used, sizeof err->message - used, "%s %d (%s)", i ? "," : "",
-                 devices[i].index, devices[i].name);
-    }
-    return WEFT_BAD_INPUT;
-}
-
-weft_status weft_device_pick(const weft_device *devices, size_t count, const char *wanted, bool needs_f64,
-                             weft_device *out, weft_error *err)
-{
-    const weft_device *best = NULL;
-    for (size_t i = 0; i < count; i++)
-        if (is_wanted(&devices[i], wanted) && (!best || is_better(&devices[i], best, needs_f64)))
-            best = &devices[i];
-    if (!best)
-        return refuse_unknown(devices, count, wanted, err);
-    if (needs_f64 && !best->has_f64 && wanted)
-        return weft_fail(err, WEFT_BAD_INPUT, "the graph needs f64, which device %d (%s) does not have",
-                         best->index, best->name);
-    if (needs_f64 && !best->has_f64)
-        return weft_fail(
-            err, WEFT_BAD_INPUT,
-            "the graph needs f64, which no device here has; pocl-opencl-icd gives it on the CPU");
-    *out = *best;
     return WEFT_OK;
 }
 

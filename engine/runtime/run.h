@@ -100,9 +100,12 @@ bool weft_run_check(weft_runner *run, cl_int code, const char *what, const char 
 
 weft_status weft_kernels_build(weft_runner *run, weft_error *err);
 void weft_kernels_release(weft_runner *run);
+
+/* launch.c */
+
 void weft_launch_kernel(weft_runner *run, const weft_step *step, int queue, const weft_point *at, int passes);
 /* One of the launches that weft_launch_kernel makes. */
-void weft_kernel_launch(weft_runner *run, const weft_step *step, int queue, const weft_launch *launch);
+void weft_launch_part(weft_runner *run, const weft_step *step, int queue, const weft_launch *launch);
 void weft_launch_users_kernel(weft_runner *run, const weft_step *step, int queue, const weft_point *at);
 
 /* shared_launch.c */

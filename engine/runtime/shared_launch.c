@@ -27,7 +27,7 @@ static void start(const launcher *self, int queue, const weft_launch *launch)
 {
     if (!launch->global || self->run->status != WEFT_OK)
         return;
-    weft_kernel_launch(self->run, self->step, queue, launch);
+    weft_launch_part(self->run, self->step, queue, launch);
     weft_run_check(self->run, clFlush(self->run->queues[queue].handle), self->step->kernel->name, "clFlush");
 }
 

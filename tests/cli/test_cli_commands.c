@@ -174,6 +174,28 @@ static void a_sweep_gives_a_folder_each_and_a_table(void **state)
     assert_file_contains("r.out/sweep.csv", ",-12.5\n\"max(1,2)\",done,");
 }
 
+static void a_sweep_takes_every_kind_of_output(void **state)
+{
+    (void)state;
+    scratch_write_json(
+        "k.weft.json",
+        "{'weft': 1, 'params': {'a': 1}, 'records': {'bit': {'at': 'i32'}}, 'lists': {'bits': {'of': 'bit'}},"
+        " 'buffers': {'x': {'type': 'f64', 'shape': []}, 'z': {'type': 'c128', 'shape': []},"
+        "             'v': {'type': 'i32', 'shape': [4]}},"
+        " 'nodes': [{'stage': 'map', 'set': {'x': 'a / 2', 'z': 'complex(a, -3)'}},"
+        "           {'stage': 'map', 'set': {'v': 'a * i'}}, {'stage': 'resize', 'list': 'bits', 'count': '5 "
+        "* a'}],"
+        " 'outputs': [{'buffer': 'x', 'dataset': '/half/x'}, {'buffer': 'v'}, 'z', 'bits.at', 'bits.count',"
+        "             {'buffer': 'x', 'dataset': 'late', 'when': 'a > 1'},"
+        "             {'buffer': 'z.im', 'dataset': 'part'}, {'buffer': 'x', 'dataset': 'row', 'shape': [1]},"
+        "             {'buffer': 'v', 'dataset': 'last', 'start': 3, 'shape': []}]}");
+    succeed(WORDS("run", "k.weft.json", "--sweep", "a=1,2"), "half/x");
+    assert_file_contains("k.out/sweep.csv",
+                         "a,status,execute_seconds,half/x,z.re,z.im,bits.count,late,part,last\n");
+    assert_file_contains("k.out/sweep.csv", ",0.5,1,-3,5,,-3,3\n2,done,");
+    assert_file_contains("k.out/sweep.csv", ",1,2,-3,10,1,-3,6\n");
+}
+
 static void a_failed_point_does_not_stop_a_sweep(void **state)
 {
     (void)state;
@@ -197,6 +219,7 @@ int main(void)
         scratch_test(check_and_plan_compile_and_write_nothing),
         scratch_test(an_exported_graph_keeps_its_settings),
         scratch_test(a_sweep_gives_a_folder_each_and_a_table),
+        scratch_test(a_sweep_takes_every_kind_of_output),
         scratch_test(a_failed_point_does_not_stop_a_sweep),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
