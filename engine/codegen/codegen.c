@@ -200,13 +200,7 @@ static void generate_kernel(weft_program *program, weft_kernel *kernel)
         weft_text_add(&text, ",%sglobal %s *a%d", n % 5 ? " " : "\n    ",
                       cell_type(&emit, kernel->arguments.items[n]), n);
     weft_text_add(&text, ")\n{\n%s}\n", weft_text_string(&emit.text));
-    bool is_new;
-    kernel->entry = weft_function_number(program, text.data, &is_new);
-    if (is_new)
-        weft_text_add(
-            &program->text,
-            "\n/* %s */\nkernel __attribute__((reqd_work_group_size(%zu, 1, 1))) void weft_kernel_%d%s",
-            weft_harmless(emit.arena, kernel->name), kernel->group_size, kernel->entry, text.data);
+    kernel->entry = weft_add_kernel(program, kernel->name, kernel->group_size, text.data);
 }
 
 void weft_generate(weft_plan *plan)

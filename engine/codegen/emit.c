@@ -74,6 +74,21 @@ int weft_function_number(weft_program *program, const char *text, bool *is_new)
     return *is_new ? next : known;
 }
 
+int weft_add_kernel(weft_program *program, const char *name, size_t group_size, const char *text)
+{
+    /* Without a hint of any vector type, Intel's compiler vectorises across work-items, though there is one.
+     */
+    const char *hint = group_size == 1 ? ", vec_type_hint(float4)" : "";
+    bool is_new;
+    const int number = weft_function_number(program, text, &is_new);
+    if (is_new)
+        weft_text_add(
+            &program->text,
+            "\n/* %s */\nkernel __attribute__((reqd_work_group_size(%zu, 1, 1)%s)) void weft_kernel_%d%s",
+            weft_harmless(&program->plan->arena, name), group_size, hint, number, text);
+    return number;
+}
+
 char weft_axis_variable(int axis)
 {
     return "ijkln"[axis];

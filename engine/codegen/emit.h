@@ -70,6 +70,8 @@ const char *weft_convert(const weft_emitter *emit, const char *text, weft_type f
 const char *weft_harmless(weft_arena *arena, const char *text);
 /* The number of the function with this text. *is_new says that the caller must write it out. */
 int weft_function_number(weft_program *program, const char *text, bool *is_new);
+/* Writes out a kernel, from its parameters on, unless the program has it already. Gives its number. */
+int weft_add_kernel(weft_program *program, const char *name, size_t group_size, const char *text);
 /* The variable that holds the position along an axis. */
 char weft_axis_variable(int axis);
 

@@ -350,13 +350,7 @@ static void generate_walk(weft_program *program, weft_walk_plan *walk)
         emit_last_sends(&code);
     }
     const char *text = weft_code(&emit, "(%s)\n{\n%s}\n", parameters, weft_text_string(&emit.text));
-    bool is_new;
-    walk->entry = weft_function_number(program, text, &is_new);
-    if (is_new)
-        weft_text_add(
-            &program->text,
-            "\n/* %s */\nkernel __attribute__((reqd_work_group_size(%zu, 1, 1))) void weft_kernel_%d%s",
-            weft_harmless(emit.arena, walk->name), plan->group_size, walk->entry, text);
+    walk->entry = weft_add_kernel(program, walk->name, plan->group_size, text);
 }
 
 void weft_generate_walks(weft_program *program)

@@ -222,9 +222,19 @@ static void a_name_stays_text_in_every_format(void **state)
     trial_release(&self);
 }
 
+static void only_the_gpu_shape_is_left_to_the_compilers_vectoriser(void **state)
+{
+    trial self = planned(MAP("'a': 'i'"), "'a'", (weft_plan_options){.shape = WEFT_SHAPE_CPU});
+    (void)state;
+    assert_contains(self.plan->source, "vec_type_hint");
+    assert_ok(trial_plan(&self, &made_up_cpu, (weft_plan_options){.shape = WEFT_SHAPE_GPU}), &self.err);
+    assert_null(strstr(self.plan->source, "vec_type_hint"));
+    trial_release(&self);
+}
+
 int main(void)
 {
-    enum { OTHERS = 8 };
+    enum { OTHERS = 10 };
     struct CMUnitTest tests[WEFT_COUNT(decisions) + OTHERS] = {
         scratch_test(no_fuse_gives_each_node_a_kernel_and_still_swaps),
         scratch_test(pads_rows_unless_a_users_kernel_sees_them),
@@ -235,6 +245,7 @@ int main(void)
         scratch_test(equal_nodes_share_their_code),
         scratch_test(refuses_what_the_device_cannot_do),
         scratch_test(a_name_stays_text_in_every_format),
+        scratch_test(only_the_gpu_shape_is_left_to_the_compilers_vectoriser),
     };
     for (size_t n = 0; n < WEFT_COUNT(decisions); n++)
         tests[n + OTHERS] = scratch_row(decides, &decisions[n]);
