@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(weft_cli OBJECT ${sources})
 target_link_libraries(weft_cli PUBLIC weft_bench weft_plot)
 

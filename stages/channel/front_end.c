@@ -5,8 +5,8 @@
 
 #include "base/c_locale.h"
 #include "stages/channel/channel.h"
-#include "stages/channel/files.h"
-#include "stages/channel/lower.h"
+#include "stages/channel/lower/lower.h"
+#include "stages/channel/write/files.h"
 
 typedef struct {
     channel_model model;

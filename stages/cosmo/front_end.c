@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "stages/cosmo/cosmo.h"
-#include "stages/cosmo/lower.h"
+#include "stages/cosmo/lower/lower.h"
 
 static void lower_linear_tables(const cosmo_graph *graph)
 {

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "base/c_locale.h"
-#include "stages/fdtd/dat_files.h"
 #include "stages/fdtd/fdtd.h"
-#include "stages/fdtd/lower.h"
-#include "stages/fdtd/map_vtk.h"
+#include "stages/fdtd/lower/lower.h"
+#include "stages/fdtd/write/dat_files.h"
+#include "stages/fdtd/write/map_vtk.h"
 
 /* Rare enough to cost nothing, and soon enough not to waste a long run. */
 enum { STEPS_BETWEEN_CHECKS = 1024 };

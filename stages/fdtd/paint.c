@@ -69,3 +69,15 @@ int *weft_fdtd_paint(const fdtd_model *model, fdtd_component component, fdtd_box
     }
     return media;
 }
+
+bool weft_fdtd_is_all_background(const fdtd_model *model, fdtd_component component)
+{
+    const fdtd_coefficients background = weft_fdtd_coefficients(model, FDTD_BACKGROUND, component.field);
+    for (const fdtd_solid *solid = model->solids; solid != model->solids + model->solid_count; solid++) {
+        const fdtd_coefficients own = weft_fdtd_coefficients(model, solid->medium, component.field);
+        if ((own.decay != background.decay || own.gain != background.gain) &&
+            weft_fdtd_box_count(weft_fdtd_solid_samples(&model->grid, solid, component)) > 0)
+            return false;
+    }
+    return true;
+}

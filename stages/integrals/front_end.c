@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "stages/integrals/csr.h"
 #include "stages/integrals/integrals.h"
-#include "stages/integrals/lower.h"
+#include "stages/integrals/lower/lower.h"
+#include "stages/integrals/write/csr.h"
 
 /* All that a lowering owns. Nothing of it outlives the lowering but the document. */
 typedef struct {

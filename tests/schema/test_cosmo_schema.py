@@ -21,7 +21,7 @@ class CosmoSchema(unittest.TestCase):
             self.assertEqual({error.path[0] for error in VALIDATOR.iter_errors(case | wrong)}, set(wrong))
 
     def test_has_the_keys_of_the_reader(self) -> None:
-        reader = (ROOT / "stages/cosmo/read_keys.c").read_text()
+        reader = (ROOT / "stages/cosmo/read/keys.c").read_text()
         keys = re.findall(r'\{"(\w+)", (?:NUMBERS?|INTEGER|FLAG|CHOICE|PATH),', reader)
         self.assertEqual({*keys, "outputs", "$schema"}, set(VALIDATOR.schema["properties"]))
 

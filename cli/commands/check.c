@@ -1,0 +1,35 @@
+#include "cli/cli.h"
+#include "cli/job/job.h"
+#include "cli/sweep/sweep.h"
+#include "cli/units.h"
+
+static weft_status check_once(const weft_cli_options *options, weft_error *err)
+{
+    weft_cli_job job;
+    weft_context *context = NULL;
+    weft_status status = weft_cli_job_plan(&job, options->inputs.items[0], options, err);
+    if (status == WEFT_OK)
+        status = weft_cli_job_check_source(&job, &context, err);
+    if (status == WEFT_OK && !options->quiet)
+        printf("%s: ok; needs %s on %s\n", job.input, weft_cli_bytes((double)job.summary.device_bytes).text,
+               job.device.name);
+    weft_context_destroy(context);
+    weft_cli_job_release(&job);
+    return status;
+}
+
+int weft_cli_check(int argc, char **argv)
+{
+    const weft_cli_syntax syntax = {
+        .usage = "INPUT [OPTION]...",
+        .description = "Finds what `weft run` would refuse with the same options. Runs and writes nothing.",
+        .fewest_words = 1,
+        .most_words = 1};
+    weft_error err;
+    weft_cli_options options;
+    weft_status status = weft_cli_options_parse(argc, argv, syntax, &options, &err);
+    if (status == WEFT_OK && !options.helped)
+        status = options.sweep ? weft_cli_sweep_check(&options, &err) : check_once(&options, &err);
+    weft_cli_options_release(&options);
+    return weft_cli_finish(status, &err);
+}

@@ -1,0 +1,184 @@
+#include "cli/job/options.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "bench/tune/spelling.h"
+#include "weft/case.h"
+
+/* The values that need more reading, as they were typed. */
+typedef struct {
+    const char *precision, *shape, *fft, *tuning, *checkpoint_every;
+    weft_cli_words settings;
+} typed_values;
+
+weft_status weft_cli_settings_add(weft_cli_words *settings, const char *setting, weft_error *err)
+{
+    const size_t name_length = strcspn(setting, "=");
+    if (name_length == 0 || !setting[name_length] || !setting[name_length + 1])
+        return weft_fail(err, WEFT_BAD_INPUT, "--set: expected NAME=VALUE, got \"%s\"", setting);
+    for (size_t i = 0; i < settings->count; i++) {
+        if (strncmp(settings->items[i], setting, name_length + 1) == 0) {
+            settings->items[i] = setting;
+            return WEFT_OK;
+        }
+    }
+    return weft_cli_words_add(settings, setting, err);
+}
+
+/* Reads "8" or "32x32", which fills all of the text's `length`. */
+static bool read_counts(const char *text, size_t length, int *out, int count)
+{
+    const char *at = text;
+    for (int i = 0; i < count; i++) {
+        if ((i > 0 && *at++ != 'x') || !isdigit((unsigned char)*at))
+            return false;
+        char *end = NULL;
+        const long value = strtol(at, &end, 10);
+        if (value > WEFT_LARGEST_TUNING_VALUE)
+            return false;
+        out[i] = (int)value;
+        at = end;
+    }
+    return at == text + length;
+}
+
+static weft_status read_tuning_item(const char *item, int length, weft_tuning *tuning, weft_error *err)
+{
+    const struct {
+        const char *key;
+        int *values, count;
+    } fields[] = {
+        {"depth=", &tuning->depth, 1},   {"tile=", tuning->tile, 2},
+        {"strip=", tuning->strip, 2},    {"strip_depth=", &tuning->strip_depth, 1},
+        {"pieces=", &tuning->pieces, 1}, {"group_size=", &tuning->group_size, 1},
+    };
+    for (size_t i = 0; i < WEFT_COUNT(fields); i++) {
+        const size_t key_length = strlen(fields[i].key);
+        if (strncmp(item, fields[i].key, key_length) != 0)
+            continue;
+        if (read_counts(item + key_length, (size_t)length - key_length, fields[i].values, fields[i].count))
+            return WEFT_OK;
+        return weft_fail(err, WEFT_BAD_INPUT, "--tuning: expected %s%s with N from 0 to %d, got \"%.*s\"",
+                         fields[i].key, fields[i].count == 2 ? "NxN" : "N", WEFT_LARGEST_TUNING_VALUE, length,
+                         item);
+    }
+    return weft_fail(
+        err, WEFT_BAD_INPUT,
+        "--tuning: expected depth=, tile=, strip=, strip_depth=, pieces= or group_size=, got \"%.*s\"",
+        length, item);
+}
+
+weft_status weft_cli_tuning_parse(const char *text, weft_tuning *tuning, weft_error *err)
+{
+    while (text) {
+        const size_t length = strcspn(text, ",");
+        WEFT_TRY(read_tuning_item(text, (int)length, tuning, err));
+        text = text[length] ? text + length + 1 : NULL;
+    }
+    return WEFT_OK;
+}
+
+static weft_status read_seconds(const char *text, double *out, weft_error *err)
+{
+    char *end = NULL;
+    *out = strtod(text, &end);
+    if (*end || !(*out > 0) || isinf(*out))
+        return weft_fail(err, WEFT_BAD_INPUT,
+                         "--checkpoint-every: expected a positive number of seconds, got \"%s\"", text);
+    return WEFT_OK;
+}
+
+static weft_status read_values(const typed_values *typed, weft_cli_options *options, weft_error *err)
+{
+    int precision = 0, shape = -1;
+    WEFT_TRY(weft_cli_choice("--precision", typed->precision, (const char *[]){"f32", "f64", NULL},
+                             &precision, err));
+    options->precision = precision ? WEFT_F64 : WEFT_F32;
+    options->has_precision = typed->precision != NULL;
+    WEFT_TRY(weft_cli_choice("--shape", typed->shape, (const char *[]){"cpu", "gpu", NULL}, &shape, err));
+    if (shape >= 0)
+        options->plan.shape = shape ? WEFT_SHAPE_GPU : WEFT_SHAPE_CPU;
+    options->fft = -1;
+    options->has_fft = typed->fft != NULL;
+    WEFT_TRY(weft_cli_choice(typed->fft ? "--fft" : "WEFT_FFT", typed->fft ? typed->fft : getenv("WEFT_FFT"),
+                             weft_fft_backend_names, &options->fft, err));
+    WEFT_TRY(weft_cli_tuning_parse(typed->tuning, &options->plan.tuning, err));
+    options->has_tuning = typed->tuning != NULL;
+    if (typed->checkpoint_every)
+        WEFT_TRY(read_seconds(typed->checkpoint_every, &options->checkpoint_seconds, err));
+    for (size_t i = 0; i < typed->settings.count; i++)
+        WEFT_TRY(weft_cli_settings_add(&options->settings, typed->settings.items[i], err));
+    return WEFT_OK;
+}
+
+weft_status weft_cli_options_parse(int argc, char **argv, weft_cli_syntax syntax, weft_cli_options *out,
+                                   weft_error *err)
+{
+    *out = (weft_cli_options){0};
+    typed_values typed = {0};
+    const weft_cli_flag flags[] = {
+        {"--out", "DIR", "Folder of the results (default: NAME.out)", .value = &out->out},
+        {"--set", "NAME=VALUE", "Override a param; may be repeated", .values = &typed.settings},
+        {"--sweep", "NAME=A,B,C", "Once for each value of a param, into a folder each", .value = &out->sweep},
+        {"--device", "N|NAME", "By index or part of its name (default: a GPU first), or several as 0,1",
+         .value = &out->device},
+        {"--precision", "f32|f64", "A front end's reals (default: the domain's); a graph file's types stand",
+         .value = &typed.precision},
+        {"--no-fuse", NULL, "One launch a node", .is_set = &out->plan.no_fuse},
+        {"--shape", "cpu|gpu", "The shape of the kernels (default: the device's)", .value = &typed.shape},
+        {"--fft", "native|vkfft|clfft",
+         "The FFT back end (default: $WEFT_FFT, else native on a CPU and vkfft on a GPU)",
+         .value = &typed.fft},
+        {"--tuning", "KEY=VALUE,...",
+         "Any of depth=8,tile=32x32,strip=2x8,strip_depth=4,pieces=2,group_size=128", .value = &typed.tuning},
+        {"--db", "FILE", "The history and its tunings (default: $WEFT_DB, else in the XDG data folder)",
+         .value = &out->db},
+        {"--trace", "FILE", "Write Chrome trace JSON, and print each kernel's time", .value = &out->trace},
+        {"--time-kernels", NULL, "Put each kernel's time in run.json", .is_set = &out->time_kernels},
+        {"--checkpoint-every", "SECONDS",
+         "Save a checkpoint this often, besides on SIGINT, SIGTERM and SIGUSR1",
+         .value = &typed.checkpoint_every},
+        {"--resume", NULL, "Go on from the checkpoint in the folder of the results", .is_set = &out->resume},
+        {"--quiet", NULL, "No progress bar, notices or closing line", .is_set = &out->quiet},
+
+        {.name = "--ranks"},
+        {0},
+    };
+    syntax.more_flags = flags;
+    weft_status status = weft_cli_parse(argc, argv, &syntax, &out->inputs, &out->helped, err);
+    if (status == WEFT_OK) {
+        status = read_values(&typed, out, err);
+        if (status != WEFT_OK)
+            weft_error_prefix(err, "weft %s: ", argv[0]);
+    }
+    weft_cli_words_release(&typed.settings);
+    return status;
+}
+
+void weft_cli_options_release(weft_cli_options *options)
+{
+    weft_cli_words_release(&options->inputs);
+    weft_cli_words_release(&options->settings);
+}
+
+weft_status weft_cli_options_folder(const weft_cli_options *options, const char *input, char **out,
+                                    weft_error *err)
+{
+    const char *name = strrchr(input, '/') ? strrchr(input, '/') + 1 : input;
+    const char *extension = strrchr(name, '.');
+    size_t length =
+        extension && strcasecmp(extension, ".json") == 0 ? (size_t)(extension - name) : strlen(name);
+    const char *kind = memrchr(name, '.', length);
+    if (kind && kind != name)
+        length = (size_t)(kind - name);
+    if ((options->out ? asprintf(out, "%s", options->out) : asprintf(out, "%.*s.out", (int)length, name)) <
+        0) {
+        *out = NULL;
+        return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate the folder's name", input);
+    }
+    return WEFT_OK;
+}
