@@ -125,9 +125,9 @@ void weft_slice_start(weft_figure *figure, weft_panel *panel, int64_t columns, i
         slice->block_count[axis] = slice->edges[axis] ? samples : (int)WEFT_MIN(slice->cells[axis], samples);
     }
     const int count = slice->block_count[0] * slice->block_count[1];
-    slice->blocks = WEFT_NEW(figure->arena, weft_block, count);
+    slice->blocks = WEFT_NEW(figure->arena, weft_slice_block, count);
     for (int i = 0; i < count; i++)
-        slice->blocks[i] = (weft_block){INFINITY, -INFINITY};
+        slice->blocks[i] = (weft_slice_block){INFINITY, -INFINITY};
 }
 
 /* The block at which a cell starts. */
@@ -152,7 +152,7 @@ void weft_slice_add(weft_panel *panel, int64_t column, int64_t row, double value
     count_value(panel, value);
     for (int64_t y = bottom; y == bottom || y < top; y++) {
         for (int64_t x = left; x == left || x < right; x++) {
-            weft_block *block = &slice->blocks[y * slice->block_count[0] + x];
+            weft_slice_block *block = &slice->blocks[y * slice->block_count[0] + x];
             /* A NaN stays, since nothing compares beyond it. */
             if (value < block->least || isnan(value))
                 block->least = value;

@@ -24,7 +24,7 @@ typedef struct {
 
 typedef struct {
     double x, y;
-} weft_point;
+} weft_plot_point;
 
 typedef enum { WEFT_CURVE_SOLID, WEFT_CURVE_DASHED, WEFT_CURVE_DOTS } weft_curve_style;
 
@@ -32,13 +32,13 @@ typedef enum { WEFT_CURVE_SOLID, WEFT_CURVE_DASHED, WEFT_CURVE_DOTS } weft_curve
 typedef struct {
     const char *name;
     weft_curve_style style;
-    WEFT_LIST(weft_point) points;
+    WEFT_LIST(weft_plot_point) points;
     WEFT_LIST(double) errors; /* how far each point reaches up and down; 0 for no bar */
 } weft_curve;
 
 typedef struct {
     double least, greatest;
-} weft_block;
+} weft_slice_block;
 
 /* A plane of cells, gathered into blocks where it has more cells than the picture has samples. Index 0 is
  * the horizontal axis. */
@@ -47,7 +47,7 @@ typedef struct {
     const double *edges[2]; /* cells + 1 rising coordinates, or NULL for indices that count from `first` */
     int size[2];            /* of the picture */
     int block_count[2];
-    weft_block *blocks; /* in rows, from the bottom */
+    weft_slice_block *blocks; /* in rows, from the bottom */
 } weft_slice;
 
 /* Values are positions in this list, and a legend takes the colour bar's place. */
@@ -90,7 +90,7 @@ typedef struct {
     int64_t count, added, run_end;
     struct weft_kept_point {
         int64_t position;
-        weft_point point;
+        weft_plot_point point;
         double error;
     } least, greatest;
     bool run_has_values;

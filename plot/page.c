@@ -27,7 +27,7 @@ static void write_head(const weft_results *results, FILE *to)
         fprintf(to, "<p>Run on %s</p>\n", weft_legible_markup(results->arena, device));
 }
 
-static weft_status write_scalars(weft_arena *arena, weft_result_list scalars, FILE *to, weft_error *err)
+static weft_status write_scalars(weft_arena *arena, weft_plot_result_list scalars, FILE *to, weft_error *err)
 {
     fputs("<h2>Scalars</h2>\n<table>\n", to);
     WEFT_EACH (i, scalars) {
@@ -40,7 +40,7 @@ static weft_status write_scalars(weft_arena *arena, weft_result_list scalars, FI
     return WEFT_OK;
 }
 
-static weft_status write_pictures(weft_arena *arena, weft_result_list pictures,
+static weft_status write_pictures(weft_arena *arena, weft_plot_result_list pictures,
                                   const weft_plot_options *options, FILE *to, weft_error *err)
 {
     fputs("<h2>Plots</h2>\n<nav>\n", to);
@@ -56,12 +56,12 @@ static weft_status write_pictures(weft_arena *arena, weft_result_list pictures,
     return WEFT_OK;
 }
 
-weft_status weft_plot_page(const weft_results *results, weft_result_list chosen,
+weft_status weft_plot_page(const weft_results *results, weft_plot_result_list chosen,
                            const weft_plot_options *options, FILE *to, weft_error *err)
 {
-    weft_result_list scalars = {0}, pictures = {0};
+    weft_plot_result_list scalars = {0}, pictures = {0};
     WEFT_EACH (i, chosen) {
-        weft_result_list *list = chosen.items[i].is_scalar ? &scalars : &pictures;
+        weft_plot_result_list *list = chosen.items[i].is_scalar ? &scalars : &pictures;
         WEFT_PUSH(results->arena, *list, chosen.items[i]);
     }
     write_head(results, to);

@@ -19,12 +19,12 @@ static weft_status adjust_values(weft_quantity *value, const weft_plot_options *
     return WEFT_OK;
 }
 
-static weft_status read_and_draw(weft_arena *arena, const weft_result *result,
+static weft_status read_and_draw(weft_arena *arena, const weft_plot_result *result,
                                  const weft_plot_options *options, weft_picture_format format, FILE *to,
                                  weft_error *err)
 {
     weft_figure figure = {.arena = arena};
-    WEFT_TRY(weft_result_read(result, &options->view, &figure, err));
+    WEFT_TRY(weft_plot_result_read(result, &options->view, &figure, err));
     if (adjust_values(&figure.panels.items[0]->value, options, err) != WEFT_OK) {
         weft_error_prefix(err, "%s: ", result->path);
         return WEFT_BAD_INPUT;
@@ -33,7 +33,7 @@ static weft_status read_and_draw(weft_arena *arena, const weft_result *result,
 }
 
 /* Each picture has an arena of its own, so a page of many needs no more memory than its largest. */
-weft_status weft_plot_picture(const weft_result *result, const weft_plot_options *options,
+weft_status weft_plot_picture(const weft_plot_result *result, const weft_plot_options *options,
                               weft_picture_format format, FILE *to, weft_error *err)
 {
     weft_arena *arena = calloc(1, sizeof *arena);

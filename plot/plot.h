@@ -16,11 +16,11 @@ typedef struct {
 } weft_plot_options;
 
 /* The caller of each checks the stream for failed writes. */
-weft_status weft_plot_picture(const weft_result *result, const weft_plot_options *options,
+weft_status weft_plot_picture(const weft_plot_result *result, const weft_plot_options *options,
                               weft_picture_format format, FILE *to, weft_error *err);
 /* One HTML page that needs no other file: a table of the chosen scalars, and a picture of each other result.
  */
-weft_status weft_plot_page(const weft_results *results, weft_result_list chosen,
+weft_status weft_plot_page(const weft_results *results, weft_plot_result_list chosen,
                            const weft_plot_options *options, FILE *to, weft_error *err);
 
 #endif

@@ -14,17 +14,18 @@ static const double SMALLEST_EXECUTE_SHARE = 0.01; /* of the wall time, that the
 
 typedef struct {
     weft_store *store;
-    const weft_comparison *comparison;
+    const weft_revision_comparison *comparison;
     weft_policy policy;
     weft_lineage lineage;
 } comparer;
 
 /* The ancestors that have a time, newest first, back to the last accepted one. */
-static size_t list_ancestors(const comparer *c, const weft_points *points, const weft_point **ancestors)
+static size_t list_ancestors(const comparer *c, const weft_series_points *points,
+                             const weft_series_point **ancestors)
 {
     size_t count = 0;
     for (size_t i = points->count; i-- > 0 && count < WEFT_RECENT_POINTS;) {
-        const weft_point *point = &points->items[i];
+        const weft_series_point *point = &points->items[i];
         if (point->revision == c->comparison->candidate || point->samples == 0 ||
             (point->dirty && !point->accepted) || !weft_lineage_holds(&c->lineage, point))
             continue;
@@ -36,7 +37,7 @@ static size_t list_ancestors(const comparer *c, const weft_points *points, const
 }
 
 /* A gain raises the bar at once. A loss does not lower it until it fills half the window, or is accepted. */
-static weft_status stop_at_last_gain(const weft_point **ancestors, size_t *count, bool is_rate,
+static weft_status stop_at_last_gain(const weft_series_point **ancestors, size_t *count, bool is_rate,
                                      weft_error *err)
 {
     bool in_yardsticks = true;
@@ -63,10 +64,10 @@ static weft_status label_baseline(json_t *row, const char *oldest, const char *n
     return json_object_set_new(row, "baseline", label) == 0 ? WEFT_OK : weft_fail_memory(err);
 }
 
-static weft_status use_ancestors(const comparer *c, const weft_points *points, weft_contest *contest,
+static weft_status use_ancestors(const comparer *c, const weft_series_points *points, weft_contest *contest,
                                  json_t *row, weft_error *err)
 {
-    const weft_point *ancestors[WEFT_RECENT_POINTS];
+    const weft_series_point *ancestors[WEFT_RECENT_POINTS];
     size_t count = list_ancestors(c, points, ancestors);
     WEFT_TRY(stop_at_last_gain(ancestors, &count, contest->is_rate, err));
     contest->baseline_count = count < WEFT_WINDOW ? count : WEFT_WINDOW;
@@ -77,16 +78,16 @@ static weft_status use_ancestors(const comparer *c, const weft_points *points, w
 }
 
 /* A shift that was accepted since the named baseline takes its place. */
-static weft_status use_named_baseline(const comparer *c, const weft_points *points, weft_contest *contest,
-                                      json_t *row, weft_error *err)
+static weft_status use_named_baseline(const comparer *c, const weft_series_points *points,
+                                      weft_contest *contest, json_t *row, weft_error *err)
 {
-    weft_points named = {0};
+    weft_series_points named = {0};
     WEFT_TRY(weft_store_points(c->store, contest->series, WEFT_METRIC_VALUE, c->comparison->baseline, 1,
                                &named, err));
-    const weft_point *chosen =
+    const weft_series_point *chosen =
         named.count && named.items[0].revision == c->comparison->baseline ? named.items : NULL;
     for (size_t i = 0; chosen && c->comparison->is_gate && i < points->count; i++) {
-        const weft_point *point = &points->items[i];
+        const weft_series_point *point = &points->items[i];
         const bool is_later = point->ordered_at > chosen->ordered_at ||
                               (point->ordered_at == chosen->ordered_at && point->revision > chosen->revision);
         if (point->accepted && is_later && point->revision != contest->candidate &&
@@ -98,7 +99,7 @@ static weft_status use_named_baseline(const comparer *c, const weft_points *poin
         contest->baseline[contest->baseline_count++] = chosen->revision;
         status = label_baseline(row, chosen->name, chosen->name, err);
     }
-    weft_points_release(&named);
+    weft_series_points_release(&named);
     return status;
 }
 
@@ -132,7 +133,7 @@ static weft_status judge_kernel(const comparer *c, const weft_contest *contest, 
         verdict = isnan(judged.before) ? "added" : "removed";
     else if ((judged.verdict == WEFT_SLOWER || judged.verdict == WEFT_FASTER) &&
              judged.before * fabs(judged.ratio - 1) >= SMALLEST_KERNEL_SHARE * execute)
-        verdict = weft_verdict_name(judged.verdict);
+        verdict = weft_timing_verdict_name(judged.verdict);
     if (verdict &&
         json_array_append_new(
             kernels, json_pack("{ss,so,so,so,ss}", "name", metric + strlen(WEFT_METRIC_KERNEL), "before",
@@ -183,7 +184,7 @@ static weft_status judge_execution(const comparer *c, const weft_contest *contes
     return status;
 }
 
-static weft_status write_verdict(comparer c, const weft_contest *contest, const weft_point *candidate,
+static weft_status write_verdict(comparer c, const weft_contest *contest, const weft_series_point *candidate,
                                  json_t *row, weft_error *err)
 {
     const bool has_execute_time = *weft_text_at(row, "input");
@@ -200,15 +201,15 @@ static weft_status write_verdict(comparer c, const weft_contest *contest, const 
                                 "metric", metric, "before", weft_number_or_null(judged.before), "after",
                                 weft_number_or_null(judged.after), "ratio", weft_number_or_null(judged.ratio),
                                 "p", weft_number_or_null(judged.p), "method", judged.method, "verdict",
-                                weft_verdict_name(judged.verdict));
+                                weft_timing_verdict_name(judged.verdict));
     return json_object_update_new(row, figures) == 0 ? WEFT_OK : weft_fail_memory(err);
 }
 
-static weft_status compare_points(const comparer *c, const json_t *series, const weft_points *points,
+static weft_status compare_points(const comparer *c, const json_t *series, const weft_series_points *points,
                                   json_t *rows, weft_error *err)
 {
-    const weft_point *last = points->count ? &points->items[points->count - 1] : NULL;
-    const weft_point *candidate = last && last->revision == c->comparison->candidate ? last : NULL;
+    const weft_series_point *last = points->count ? &points->items[points->count - 1] : NULL;
+    const weft_series_point *candidate = last && last->revision == c->comparison->candidate ? last : NULL;
     if (!candidate && c->comparison->is_gate)
         return WEFT_OK;
     json_t *row = json_copy((json_t *)series);
@@ -239,21 +240,21 @@ static weft_status compare_series(const comparer *c, const json_t *series, json_
 {
     const int64_t id = weft_series_id(series);
     const size_t usual = c->comparison->is_gate ? WEFT_RECENT_POINTS + 1 : 1;
-    weft_points points = {0};
+    weft_series_points points = {0};
     WEFT_TRY(
         weft_store_points(c->store, id, WEFT_METRIC_VALUE, c->comparison->candidate, usual, &points, err));
-    const weft_point *ancestors[WEFT_RECENT_POINTS];
+    const weft_series_point *ancestors[WEFT_RECENT_POINTS];
     if (points.count > WEFT_RECENT_POINTS && list_ancestors(c, &points, ancestors) < WEFT_WINDOW) {
-        weft_points_release(&points);
+        weft_series_points_release(&points);
         WEFT_TRY(weft_store_points(c->store, id, WEFT_METRIC_VALUE, c->comparison->candidate,
                                    MOST_POINTS_SEARCHED, &points, err));
     }
     const weft_status status = compare_points(c, series, &points, rows, err);
-    weft_points_release(&points);
+    weft_series_points_release(&points);
     return status;
 }
 
-weft_status weft_compare(weft_store *store, const json_t *series, const weft_comparison *comparison,
+weft_status weft_compare(weft_store *store, const json_t *series, const weft_revision_comparison *comparison,
                          json_t **rows, weft_error *err)
 {
     comparer c = {

@@ -14,7 +14,7 @@ enum {
     FEWEST_FOR_SCATTER = 3,
 };
 
-const char *weft_verdict_name(weft_verdict verdict)
+const char *weft_timing_verdict_name(weft_timing_verdict verdict)
 {
     static const char *const names[] = {"no baseline", "unchanged", "inconclusive", "faster",
                                         "slower",      "accepted",  "missing",      "failed"};
@@ -31,7 +31,7 @@ static double allow_for_series(double p, const weft_policy *policy)
     return isnan(p) ? p : fmin(1, p * (double)policy->series);
 }
 
-static weft_verdict decide(const weft_judgement *judged, bool is_rate, const weft_policy *policy)
+static weft_timing_verdict decide(const weft_judgement *judged, bool is_rate, const weft_policy *policy)
 {
     if (!is_large(judged->ratio, policy))
         return WEFT_UNCHANGED;
@@ -62,7 +62,7 @@ static weft_status judge_pairs(const json_t *metrics, const char *metric, const 
     return WEFT_OK;
 }
 
-static bool is_in_baseline(const weft_contest *contest, const weft_point *point)
+static bool is_in_baseline(const weft_contest *contest, const weft_series_point *point)
 {
     for (size_t i = 0; i < contest->baseline_count; i++)
         if (contest->baseline[i] == point->revision)
@@ -77,7 +77,7 @@ typedef struct {
     size_t baseline_count, recent_count;
 } levels;
 
-static levels gather_levels(const weft_contest *contest, const weft_points *past,
+static levels gather_levels(const weft_contest *contest, const weft_series_points *past,
                             bool candidate_has_yardstick)
 {
     levels found = {.in_yardsticks = candidate_has_yardstick};
@@ -85,7 +85,7 @@ static levels gather_levels(const weft_contest *contest, const weft_points *past
         if (is_in_baseline(contest, &past->items[i]) && isnan(past->items[i].relative))
             found.in_yardsticks = false;
     for (size_t i = 0; i < past->count; i++) {
-        const weft_point *point = &past->items[i];
+        const weft_series_point *point = &past->items[i];
         const double level = found.in_yardsticks ? point->relative : point->value.median;
         if (is_in_baseline(contest, point)) {
             found.as_measured[found.baseline_count] = point->value.median;
@@ -130,7 +130,7 @@ static weft_status test_samples(weft_store *store, const weft_contest *contest, 
 }
 
 static weft_status judge_points(weft_store *store, const weft_contest *contest, const char *metric,
-                                const weft_points *past, const weft_point *candidate,
+                                const weft_series_points *past, const weft_series_point *candidate,
                                 const weft_policy *policy, weft_judgement *out, weft_error *err)
 {
     levels found = gather_levels(contest, past, candidate && !isnan(candidate->relative));
@@ -162,16 +162,16 @@ weft_status weft_judge(weft_store *store, const weft_contest *contest, const cha
     if (contest->interleaved)
         return judge_pairs(contest->interleaved, metric, policy, out, err);
 
-    weft_points past = {0}, last = {0};
+    weft_series_points past = {0}, last = {0};
     weft_status status = weft_store_points(store, contest->series, metric, contest->candidate, 1, &last, err);
     if (status == WEFT_OK && contest->baseline_count > 0)
         status = weft_store_points(store, contest->series, metric, contest->baseline[0], WEFT_RECENT_POINTS,
                                    &past, err);
-    const weft_point *candidate =
+    const weft_series_point *candidate =
         last.count && last.items[0].revision == contest->candidate ? &last.items[0] : NULL;
     if (status == WEFT_OK)
         status = judge_points(store, contest, metric, &past, candidate, policy, out, err);
-    weft_points_release(&past);
-    weft_points_release(&last);
+    weft_series_points_release(&past);
+    weft_series_points_release(&last);
     return status;
 }

@@ -28,13 +28,13 @@ typedef enum {
     WEFT_ACCEPTED,
     WEFT_MISSING,
     WEFT_BROKEN, /* the benchmark failed */
-} weft_verdict;
+} weft_timing_verdict;
 
-const char *weft_verdict_name(weft_verdict verdict);
+const char *weft_timing_verdict_name(weft_timing_verdict verdict);
 
 /* What cannot be known is NaN. */
 typedef struct {
-    weft_verdict verdict;
+    weft_timing_verdict verdict;
     double before, after; /* medians, as measured */
     double ratio;         /* after over before, less the machine's drift where that is known */
     double p;

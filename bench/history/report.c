@@ -106,7 +106,7 @@ static void draw_axes(const chart *c)
     fprintf(c->to, "<text x=%d y=11 text-anchor=end>", LEFT - 8);
     write_text(c->timeline->unit, c->to);
     fputs("</text>\n", c->to);
-    const weft_points *points = &c->timeline->points;
+    const weft_series_points *points = &c->timeline->points;
     const size_t labels = points->count < 6 ? points->count : 6;
     for (size_t k = 0; k < labels; k++) {
         const size_t i = labels > 1 ? k * (points->count - 1) / (labels - 1) : 0;
@@ -120,7 +120,7 @@ static void draw_axes(const chart *c)
 /* The points first..end all have samples. */
 static void draw_stretch(const chart *c, size_t first, size_t end)
 {
-    const weft_point *points = c->timeline->points.items;
+    const weft_series_point *points = c->timeline->points.items;
     fputs("<polygon class=spread points=\"", c->to);
     const double overhang = end - first == 1 ? 4 : 0; /* so that a lone point shows its spread */
     for (size_t i = first; i < end; i++)
@@ -139,7 +139,7 @@ static void draw_stretch(const chart *c, size_t first, size_t end)
 
 static void draw_point(const chart *c, size_t i)
 {
-    const weft_point *point = &c->timeline->points.items[i];
+    const weft_series_point *point = &c->timeline->points.items[i];
     const double x = x_of(c, (double)i), value = point->value.median;
     const bool is_off_scale = value < c->low || value > c->high;
     if (point->samples == 0 && point->failures)
@@ -224,7 +224,7 @@ static void list_changes(const weft_timeline *timeline, FILE *to)
     fputs("<table><tr><th>Since<th>Measured<th>Before<th>After<th>Change\n", to);
     for (size_t k = 0; k < timeline->change_count; k++) {
         const weft_change *change = &timeline->changes[k];
-        const weft_point *point = &timeline->points.items[change->index];
+        const weft_series_point *point = &timeline->points.items[change->index];
         fputs("<tr><td>", to);
         write_text(weft_revision_label(point->name).text, to);
         fprintf(to, "<td>%.10s<td>", weft_date_label(point->measured_at).text);
@@ -254,7 +254,7 @@ static void write_overview_row(const json_t *series, const weft_timeline *timeli
     fputs("</a><td>", to);
     write_text(weft_text_at(series, "settings"), to);
     fprintf(to, "<td>%zu<td>", timeline->points.count);
-    const weft_point *last =
+    const weft_series_point *last =
         timeline->points.count ? &timeline->points.items[timeline->points.count - 1] : NULL;
     if (last && last->samples)
         write_amount(last->value.median, timeline->unit, to);

@@ -7,7 +7,7 @@
 #include "bench/store/units.h"
 
 /* Where every time has a yardstick, the levels are those of the machine at its usual speed. */
-static void fill_levels(const weft_points *points, double *levels)
+static void fill_levels(const weft_series_points *points, double *levels)
 {
     size_t count = 0;
     for (size_t i = 0; i < points->count; i++)
@@ -41,7 +41,7 @@ weft_status weft_timeline_read(weft_store *store, const json_t *series, const ch
 
 void weft_timeline_release(weft_timeline *timeline)
 {
-    weft_points_release(&timeline->points);
+    weft_series_points_release(&timeline->points);
     free(timeline->changes);
     *timeline = (weft_timeline){0};
 }

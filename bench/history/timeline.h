@@ -6,7 +6,7 @@
 #include "bench/store/read.h"
 
 typedef struct {
-    weft_points points;
+    weft_series_points points;
     weft_change *changes; /* their indices are of points */
     size_t change_count;
     const char *unit;

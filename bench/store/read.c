@@ -65,9 +65,9 @@ int64_t weft_series_id(const json_t *series)
     return json_integer_value(json_object_get(series, "id"));
 }
 
-static weft_point read_point(sqlite3_stmt *row)
+static weft_series_point read_point(sqlite3_stmt *row)
 {
-    return (weft_point){
+    return (weft_series_point){
         .revision = sqlite3_column_int64(row, 0),
         .name = strdup(weft_sql_text(row, 1)),
         .commit = strdup(weft_sql_text(row, 2)),
@@ -83,7 +83,7 @@ static weft_point read_point(sqlite3_stmt *row)
 }
 
 weft_status weft_store_points(weft_store *store, int64_t series, const char *metric, int64_t last,
-                              size_t limit, weft_points *out, weft_error *err)
+                              size_t limit, weft_series_points *out, weft_error *err)
 {
     sqlite3_stmt *rows = weft_sql(store,
                                   "SELECT v.id, name, commit_hash, dirty, a.series IS NOT NULL, "
@@ -95,39 +95,39 @@ weft_status weft_store_points(weft_store *store, int64_t series, const char *met
                                   "  (coalesce((SELECT ordered_at FROM revisions WHERE id = ?3), 1e300), ?3)"
                                   " ORDER BY p.ordered_at DESC, p.revision DESC LIMIT ?4",
                                   "itii", series, metric, last, sql_limit(limit));
-    *out = (weft_points){0};
+    *out = (weft_series_points){0};
     for (size_t capacity = 0; weft_sql_row(store, rows);) {
         if (out->count == capacity) {
             capacity = 2 * capacity + 8;
-            weft_point *grown = realloc(out->items, capacity * sizeof *grown);
+            weft_series_point *grown = realloc(out->items, capacity * sizeof *grown);
             if (!grown) {
                 weft_sql_note(store, SQLITE_NOMEM);
                 break;
             }
             out->items = grown;
         }
-        const weft_point point = out->items[out->count++] = read_point(rows);
+        const weft_series_point point = out->items[out->count++] = read_point(rows);
         if (!point.name || !point.commit)
             weft_sql_note(store, SQLITE_NOMEM);
     }
     for (size_t i = 0; i < out->count / 2; i++) {
-        const weft_point newer = out->items[i];
+        const weft_series_point newer = out->items[i];
         out->items[i] = out->items[out->count - 1 - i];
         out->items[out->count - 1 - i] = newer;
     }
     if (store->status != WEFT_OK)
-        weft_points_release(out);
+        weft_series_points_release(out);
     return weft_sql_status(store, err);
 }
 
-void weft_points_release(weft_points *points)
+void weft_series_points_release(weft_series_points *points)
 {
     for (size_t i = 0; i < points->count; i++) {
         free(points->items[i].name);
         free(points->items[i].commit);
     }
     free(points->items);
-    *points = (weft_points){0};
+    *points = (weft_series_points){0};
 }
 
 static bool follows_the_machine(const char *metric)

@@ -28,17 +28,17 @@ typedef struct {
     size_t samples, failures;
     weft_quartiles value;
     double relative; /* the median in yardsticks, or NaN */
-} weft_point;
+} weft_series_point;
 
 typedef struct {
-    weft_point *items;
+    weft_series_point *items;
     size_t count;
-} weft_points;
+} weft_series_points;
 
 /* The last `limit` points up to the revision `last` (0 for the newest), oldest first. */
 weft_status weft_store_points(weft_store *store, int64_t series, const char *metric, int64_t last,
-                              size_t limit, weft_points *out, weft_error *err);
-void weft_points_release(weft_points *points);
+                              size_t limit, weft_series_points *out, weft_error *err);
+void weft_series_points_release(weft_series_points *points);
 
 typedef struct {
     weft_numbers values;   /* in the series' unit */

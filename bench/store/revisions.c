@@ -123,7 +123,7 @@ void weft_lineage_release(weft_lineage *lineage)
     lineage->commits = NULL;
 }
 
-bool weft_lineage_holds(const weft_lineage *lineage, const weft_point *point)
+bool weft_lineage_holds(const weft_lineage *lineage, const weft_series_point *point)
 {
     return !*point->commit || point->ordered_at <= lineage->horizon ||
            json_object_get(lineage->commits, point->commit);

@@ -22,6 +22,6 @@ typedef struct {
 weft_status weft_store_lineage(weft_store *store, int64_t revision, weft_lineage *out, weft_error *err);
 void weft_lineage_release(weft_lineage *lineage);
 /* False only for a point that is known to lie on another branch. */
-bool weft_lineage_holds(const weft_lineage *lineage, const weft_point *point);
+bool weft_lineage_holds(const weft_lineage *lineage, const weft_series_point *point);
 
 #endif

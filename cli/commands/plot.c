@@ -136,7 +136,7 @@ static const char *name_file(plot_job *job, const char *result_name)
     return name;
 }
 
-static weft_status write_file(plot_job *job, const char *stem, weft_result_list shown, weft_error *err)
+static weft_status write_file(plot_job *job, const char *stem, weft_plot_result_list shown, weft_error *err)
 {
     const char *name = job->file_name ? job->file_name : name_file(job, stem), *waiting_path;
     const char *path = weft_arena_adopt(&job->arena, weft_path_join(job->folder, name));
@@ -165,7 +165,7 @@ static weft_status plot(plot_job *job, const plot_flags *flags, const char *fold
         weft_error_prefix(err, "weft plot: ");
         return WEFT_BAD_INPUT;
     }
-    weft_result_list chosen;
+    weft_plot_result_list chosen;
     WEFT_TRY(weft_results_find(&job->arena, folder, &job->results, err));
     WEFT_TRY(weft_results_select(&job->results, name, &chosen, err));
     if (job->file_name && job->format != PAGE && chosen.count > 1)
@@ -179,7 +179,7 @@ static weft_status plot(plot_job *job, const plot_flags *flags, const char *fold
     if (job->format == PAGE)
         WEFT_TRY(write_file(job, name ? name : "index", chosen, err));
     for (int i = 0; job->format != PAGE && i < chosen.count; i++)
-        WEFT_TRY(write_file(job, chosen.items[i].name, (weft_result_list){&chosen.items[i], 1, 1}, err));
+        WEFT_TRY(write_file(job, chosen.items[i].name, (weft_plot_result_list){&chosen.items[i], 1, 1}, err));
     WEFT_TRY(weft_cli_output_commit(job->output, err));
     fputs(weft_text_string(&job->paths), stdout);
     return WEFT_OK;

@@ -13,7 +13,7 @@ static const char *chosen_metric(const weft_cli_history_call *call)
     return call->metric ? call->metric : WEFT_METRIC_VALUE;
 }
 
-static const char *point_status(const weft_point *point)
+static const char *point_status(const weft_series_point *point)
 {
     if (point->samples == 0)
         return point->failures ? "failed" : "missing";
@@ -41,13 +41,13 @@ weft_status weft_cli_history_list(weft_cli_history_call *call, weft_error *err)
     WEFT_TRY(weft_cli_history_select(call, 0, err));
     for (size_t i = 0; i < json_array_size(call->series); i++) {
         json_t *series = json_array_get(call->series, i);
-        weft_points last;
+        weft_series_points last;
         WEFT_TRY(weft_store_points(call->store, weft_series_id(series), WEFT_METRIC_VALUE, 0, 1, &last, err));
         json_t *figures = last.count ? json_pack("{ss,so,ss?}", "revision", last.items->name, "median",
                                                  weft_number_or_null(last.items->value.median), "status",
                                                  point_status(last.items))
                                      : json_object();
-        weft_points_release(&last);
+        weft_series_points_release(&last);
         WEFT_TRY(weft_cli_history_add_row(call, series, figures, err));
     }
     if (json_array_size(call->rows) == 0)
@@ -58,7 +58,7 @@ weft_status weft_cli_history_list(weft_cli_history_call *call, weft_error *err)
     return weft_cli_rows_print(call->rows, columns, call->format, stdout, err);
 }
 
-static void print_heading(const json_t *series, const weft_points *points)
+static void print_heading(const json_t *series, const weft_series_points *points)
 {
     weft_cli_text_print(weft_text_at(series, "benchmark"), stdout);
     static const char *const keys[] = {"settings", "input", "device", "machine"};
@@ -76,7 +76,7 @@ static void print_heading(const json_t *series, const weft_points *points)
                                        "\u2585", "\u2586", "\u2587", "\u2588"};
     fputs("\n  ", stdout);
     for (size_t i = 0; i < points->count; i++) {
-        const weft_point *point = &points->items[i];
+        const weft_series_point *point = &points->items[i];
         const double height = (point->value.median - low) / (high - low);
         fputs(point->samples    ? bars[isfinite(height) ? lround(7 * height) : 3]
               : point->failures ? "x"
@@ -88,11 +88,11 @@ static void print_heading(const json_t *series, const weft_points *points)
     printf(" %zu of %.0f revisions\n\n", points->count, weft_number_at(series, "revisions"));
 }
 
-static weft_status show_points(weft_cli_history_call *call, json_t *series, const weft_points *points,
+static weft_status show_points(weft_cli_history_call *call, json_t *series, const weft_series_points *points,
                                weft_error *err)
 {
     for (size_t i = 0; i < points->count; i++) {
-        const weft_point *point = &points->items[i];
+        const weft_series_point *point = &points->items[i];
         json_t *figures = json_pack(
             "{ss,sb,ss,sI,sI,so,so,so,ss,ss?}", "revision", point->name, "dirty", point->dirty, "measured_at",
             weft_date_label(point->measured_at).text, "samples", (json_int_t)point->samples, "failures",
@@ -117,7 +117,7 @@ weft_status weft_cli_history_show(weft_cli_history_call *call, weft_error *err)
     size_t shown = 0;
     for (size_t i = 0; i < json_array_size(call->series); i++) {
         json_t *series = json_array_get(call->series, i);
-        weft_points points;
+        weft_series_points points;
         WEFT_TRY(weft_store_points(call->store, weft_series_id(series), chosen_metric(call), 0, (size_t)last,
                                    &points, err));
         weft_status status = show_points(call, series, &points, err);
@@ -131,7 +131,7 @@ weft_status weft_cli_history_show(weft_cli_history_call *call, weft_error *err)
             fprintf(stderr, "These are a series' last %d revisions; --last N gives more.\n",
                     REVISIONS_IN_A_FILE);
         shown += points.count;
-        weft_points_release(&points);
+        weft_series_points_release(&points);
         WEFT_TRY(status);
     }
     if (shown == 0)
@@ -144,7 +144,7 @@ static weft_status add_changes(weft_cli_history_call *call, json_t *series, cons
 {
     for (size_t k = 0; k < timeline->change_count; k++) {
         const weft_change *change = &timeline->changes[k];
-        const weft_point *point = &timeline->points.items[change->index];
+        const weft_series_point *point = &timeline->points.items[change->index];
         json_t *figures = json_pack(
             "{ss,sI,ss,so,so,ss,so,ss,sb}", "revision", point->name, "index", (json_int_t)change->index,
             "measured_at", weft_date_label(point->measured_at).text, "before",

@@ -20,7 +20,7 @@ static weft_status find_candidate(weft_cli_history_call *call, int64_t *id, weft
                           : weft_store_current_revision(call->store, call->series, id, err);
 }
 
-static weft_status read_policy(const weft_cli_history_call *call, weft_comparison *comparison,
+static weft_status read_policy(const weft_cli_history_call *call, weft_revision_comparison *comparison,
                                weft_error *err)
 {
     comparison->threshold = WEFT_DEFAULT_THRESHOLD;
@@ -29,7 +29,7 @@ static weft_status read_policy(const weft_cli_history_call *call, weft_compariso
     return weft_cli_number_parse("--alpha", call->alpha, 0, 1, &comparison->alpha, err);
 }
 
-static weft_status print_comparison(weft_cli_history_call *call, const weft_comparison *comparison,
+static weft_status print_comparison(weft_cli_history_call *call, const weft_revision_comparison *comparison,
                                     weft_error *err)
 {
     static const char *const columns[] = {WEFT_CLI_SERIES_COLUMNS,
@@ -54,7 +54,7 @@ static weft_status print_comparison(weft_cli_history_call *call, const weft_comp
 
 weft_status weft_cli_history_compare(weft_cli_history_call *call, weft_error *err)
 {
-    weft_comparison comparison = {0};
+    weft_revision_comparison comparison = {0};
     WEFT_TRY(read_policy(call, &comparison, err));
     WEFT_TRY(weft_cli_history_select(call, 2, err));
     WEFT_TRY(find_measured(call, call->words.items[0], &comparison.baseline, err));
@@ -63,12 +63,12 @@ weft_status weft_cli_history_compare(weft_cli_history_call *call, weft_error *er
 }
 
 /* With `key`, only rows in which that is a number. */
-static size_t count_verdicts(const json_t *rows, weft_verdict verdict, const char *key)
+static size_t count_verdicts(const json_t *rows, weft_timing_verdict verdict, const char *key)
 {
     size_t count = 0;
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
-        count += strcmp(weft_text_at(row, "verdict"), weft_verdict_name(verdict)) == 0 &&
+        count += strcmp(weft_text_at(row, "verdict"), weft_timing_verdict_name(verdict)) == 0 &&
                  (!key || json_is_number(json_object_get(row, key)));
     }
     return count;
@@ -114,7 +114,7 @@ static void conclude(weft_cli_history_call *call)
 
 weft_status weft_cli_history_check(weft_cli_history_call *call, weft_error *err)
 {
-    weft_comparison comparison = {.is_gate = true};
+    weft_revision_comparison comparison = {.is_gate = true};
     WEFT_TRY(read_policy(call, &comparison, err));
     WEFT_TRY(weft_cli_history_select(call, 0, err));
     WEFT_TRY(find_candidate(call, &comparison.candidate, err));
@@ -134,7 +134,7 @@ static weft_status list_acceptable(weft_cli_history_call *call, int64_t revision
 {
     for (size_t i = 0; i < json_array_size(call->series); i++) {
         json_t *series = json_array_get(call->series, i);
-        weft_points last;
+        weft_series_points last;
         WEFT_TRY(weft_store_points(call->store, weft_series_id(series), WEFT_METRIC_VALUE, revision, 1, &last,
                                    err));
         weft_status status = WEFT_OK;
@@ -145,7 +145,7 @@ static weft_status list_acceptable(weft_cli_history_call *call, int64_t revision
                                                         weft_number_or_null(last.items->value.median)),
                                               err);
         }
-        weft_points_release(&last);
+        weft_series_points_release(&last);
         WEFT_TRY(status);
     }
     if (json_array_size(call->rows) == 0)

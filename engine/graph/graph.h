@@ -77,7 +77,7 @@ typedef struct {
 typedef struct {
     int access;
     const weft_expr *value; /* NULL for an output of the node's body */
-} weft_store;
+} weft_assignment;
 
 typedef enum { WEFT_CELL_BODY, WEFT_LINE_BODY, WEFT_ITEM_BODY, WEFT_LIST_BODY } weft_body_kind;
 
@@ -167,7 +167,7 @@ struct weft_node {
     double cells; /* in a typical pass */
     weft_type real;
     bool uses_f64; /* in any step; a node whose `real` is f64 may still work on integers alone */
-    WEFT_LIST(weft_store) stores;
+    WEFT_LIST(weft_assignment) stores;
     weft_reduction reduction; /* of the one store, over the box */
     const weft_body *body;
     const weft_expr *required; /* the run fails unless this holds */

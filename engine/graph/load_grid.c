@@ -70,7 +70,7 @@ void weft_add_store(weft_loader *loader, weft_node *node, const weft_target *tar
 {
     const weft_array *form = &loader->graph->buffers.items[target->buffer].form;
     loader->is_written.items[target->buffer] = true;
-    WEFT_PUSH(loader->arena, node->stores, (weft_store){node->accesses.count, value});
+    WEFT_PUSH(loader->arena, node->stores, (weft_assignment){node->accesses.count, value});
     WEFT_PUSH(loader->arena, node->accesses,
               weft_access_at(node, target->buffer, form, WEFT_WRITE, target->indices));
 }

@@ -48,7 +48,7 @@ static weft_node *fold_of(weft_plan *plan, const weft_node *tail, int partials)
 
 static void split(weft_plan *plan, weft_node *node, bool is_fold, weft_nodes *into)
 {
-    const weft_store store = node->stores.items[0];
+    const weft_assignment store = node->stores.items[0];
     const weft_access *target = &node->accesses.items[store.access];
     WEFT_PUSH(&plan->arena, *into, node);
     node->items = target->is_partial ? 0 : partial_count(plan, node, is_fold);

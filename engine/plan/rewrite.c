@@ -72,7 +72,7 @@ const weft_expr *weft_node_read(weft_plan *plan, weft_node *node, int buffer, co
 void weft_node_store(weft_plan *plan, weft_node *node, int buffer, const weft_expr *const *indices,
                      const weft_expr *value)
 {
-    WEFT_PUSH(&plan->arena, node->stores, (weft_store){node->accesses.count, value});
+    WEFT_PUSH(&plan->arena, node->stores, (weft_assignment){node->accesses.count, value});
     WEFT_PUSH(&plan->arena, node->accesses,
               weft_access_at(node, buffer, &plan->buffers.items[buffer].buffer.form, WEFT_WRITE, indices));
 }
@@ -84,7 +84,7 @@ void weft_node_store_partials(weft_plan *plan, weft_node *node, int buffer, cons
     WEFT_EACH (n, node->stores)
         node->accesses.items[node->stores.items[n].access].mode = 0;
     node->stores.count = 0;
-    WEFT_PUSH(&plan->arena, node->stores, (weft_store){node->accesses.count, value});
+    WEFT_PUSH(&plan->arena, node->stores, (weft_assignment){node->accesses.count, value});
     WEFT_PUSH(&plan->arena, node->accesses, access);
 }
 

@@ -68,7 +68,7 @@ static void guard_later_passes(const cutter *cut, weft_node *later, weft_nodes *
     read.read = weft_expr_read(&setter->pool, WEFT_OP_READ, later->stop_flag, WEFT_I64, 0, NULL);
     const weft_expr *zero = weft_expr_constant(&setter->pool, weft_integer(0), 0);
     WEFT_PUSH(arena, setter->stores,
-              (weft_store){0, weft_expr_binary(&setter->pool, WEFT_OP_EQUAL, read.read, zero)});
+              (weft_assignment){0, weft_expr_binary(&setter->pool, WEFT_OP_EQUAL, read.read, zero)});
     WEFT_PUSH(arena, setter->accesses, weft_access_at(setter, flag, &scalar, WEFT_WRITE, NULL));
     WEFT_PUSH(arena, setter->accesses, read);
     WEFT_PUSH(arena, *into, setter);

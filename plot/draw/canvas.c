@@ -105,14 +105,15 @@ void weft_canvas_stroke(weft_canvas *canvas, weft_colour colour, double width)
     cairo_stroke(canvas->cairo);
 }
 
-void weft_canvas_line(weft_canvas *canvas, weft_point from, weft_point to, weft_colour colour, double width)
+void weft_canvas_line(weft_canvas *canvas, weft_plot_point from, weft_plot_point to, weft_colour colour,
+                      double width)
 {
     cairo_move_to(canvas->cairo, from.x, from.y);
     cairo_line_to(canvas->cairo, to.x, to.y);
     weft_canvas_stroke(canvas, colour, width);
 }
 
-void weft_canvas_raster(weft_canvas *canvas, weft_box box, weft_colour *pixels)
+void weft_canvas_raster(weft_canvas *canvas, weft_rectangle box, weft_colour *pixels)
 {
     const int width = (int)box.width * WEFT_PLOT_DENSITY, height = (int)box.height * WEFT_PLOT_DENSITY;
     cairo_surface_t *image = cairo_image_surface_create_for_data((unsigned char *)pixels, CAIRO_FORMAT_RGB24,
@@ -161,7 +162,7 @@ static const char *shorten(weft_canvas *canvas, const char *text, double size, d
     return shortened;
 }
 
-void weft_canvas_text(weft_canvas *canvas, weft_point at, const char *text, weft_lettering lettering)
+void weft_canvas_text(weft_canvas *canvas, weft_plot_point at, const char *text, weft_lettering lettering)
 {
     const double size = lettering.size > 0 ? lettering.size : USUAL_TEXT_SIZE, baseline = 0.36 * size;
     const weft_colour colour = lettering.colour ? lettering.colour : WEFT_COLOUR_INK;

@@ -11,7 +11,7 @@
 
 typedef struct {
     double left, top, width, height;
-} weft_box;
+} weft_rectangle;
 
 /* It must stay where it was opened. */
 typedef struct {
@@ -41,12 +41,13 @@ cairo_status_t weft_canvas_close(weft_canvas *canvas, FILE *to);
 void weft_canvas_stroke(weft_canvas *canvas, weft_colour colour, double width);
 /* Fills and ends cairo's path, and lets what is beneath show through. */
 void weft_canvas_tint(weft_canvas *canvas, weft_colour colour);
-void weft_canvas_line(weft_canvas *canvas, weft_point from, weft_point to, weft_colour colour, double width);
+void weft_canvas_line(weft_canvas *canvas, weft_plot_point from, weft_plot_point to, weft_colour colour,
+                      double width);
 /* `pixels` has WEFT_PLOT_DENSITY samples a unit, in rows from the top, and outlives the canvas. */
-void weft_canvas_raster(weft_canvas *canvas, weft_box box, weft_colour *pixels);
+void weft_canvas_raster(weft_canvas *canvas, weft_rectangle box, weft_colour *pixels);
 
 /* `at` is level with the middle of the digits. */
-void weft_canvas_text(weft_canvas *canvas, weft_point at, const char *text, weft_lettering lettering);
+void weft_canvas_text(weft_canvas *canvas, weft_plot_point at, const char *text, weft_lettering lettering);
 /* In the size that a zeroed lettering has. */
 double weft_canvas_text_width(weft_canvas *canvas, const char *text);
 

@@ -6,12 +6,12 @@
 /* The usual place of the plot, which lines up the panels of a figure. */
 enum { LEFT_EDGE = 88, RIGHT_EDGE = WEFT_FIGURE_WIDTH - 36 };
 
-static weft_point place_in(weft_box box, double across, double up)
+static weft_plot_point place_in(weft_rectangle box, double across, double up)
 {
-    return (weft_point){box.left + box.width * across, box.top + box.height * (1 - up)};
+    return (weft_plot_point){box.left + box.width * across, box.top + box.height * (1 - up)};
 }
 
-static void draw_grid(weft_canvas *canvas, weft_box box, const weft_scale *x, const weft_scale *y)
+static void draw_grid(weft_canvas *canvas, weft_rectangle box, const weft_scale *x, const weft_scale *y)
 {
     WEFT_EACH (i, x->ticks)
         weft_canvas_line(canvas, place_in(box, x->ticks.items[i].share, 0),
@@ -22,11 +22,11 @@ static void draw_grid(weft_canvas *canvas, weft_box box, const weft_scale *x, co
 }
 
 typedef struct {
-    weft_box box;
+    weft_rectangle box;
     const weft_scale *x, *y;
 } plot_area;
 
-static weft_point place_of(const plot_area *area, double x, double y)
+static weft_plot_point place_of(const plot_area *area, double x, double y)
 {
     const double farthest = 1000; /* boxes away; cairo's coordinates are fixed-point */
     const double across = weft_scale_share(area->x, x), up = weft_scale_share(area->y, y);
@@ -38,10 +38,10 @@ static void draw_curve(weft_canvas *canvas, const plot_area *area, const weft_cu
                        weft_colour colour)
 {
     const int count = curve->points.count;
-    weft_point *places = WEFT_NEW(canvas->arena, weft_point, 3 * count), *lower = places + count,
-               *upper = lower + count;
+    weft_plot_point *places = WEFT_NEW(canvas->arena, weft_plot_point, 3 * count), *lower = places + count,
+                    *upper = lower + count;
     WEFT_EACH (i, curve->points) {
-        const weft_point point = curve->points.items[i];
+        const weft_plot_point point = curve->points.items[i];
         const double error = i < curve->errors.count ? curve->errors.items[i] : 0;
         places[i] = place_of(area, point.x, point.y);
         upper[i] = place_of(area, point.x, error > 0 && isfinite(places[i].y) ? point.y + error : NAN);
@@ -56,7 +56,7 @@ static void draw_curve(weft_canvas *canvas, const plot_area *area, const weft_cu
 static void include_curve(const weft_panel *panel, const weft_curve *curve, weft_span *across, weft_span *up)
 {
     WEFT_EACH (i, curve->points) {
-        const weft_point point = curve->points.items[i];
+        const weft_plot_point point = curve->points.items[i];
         const double error = i < curve->errors.count ? curve->errors.items[i] : 0;
         weft_span_include(across, &panel->x, point.x);
         if (panel->x.is_log && point.x <= 0)
@@ -70,13 +70,13 @@ static void include_curve(const weft_panel *panel, const weft_curve *curve, weft
     }
 }
 
-void weft_draw_curves(weft_canvas *canvas, const weft_panel *panel, weft_box room)
+void weft_draw_curves(weft_canvas *canvas, const weft_panel *panel, weft_rectangle room)
 {
     weft_span across = {0}, up = {0};
     WEFT_EACH (c, panel->curves)
         include_curve(panel, panel->curves.items[c], &across, &up);
-    weft_box box = {.top = room.top + WEFT_ROOM_ABOVE_PLOT,
-                    .height = room.height - WEFT_ROOM_ABOVE_PLOT - WEFT_ROOM_BELOW_PLOT};
+    weft_rectangle box = {.top = room.top + WEFT_ROOM_ABOVE_PLOT,
+                          .height = room.height - WEFT_ROOM_ABOVE_PLOT - WEFT_ROOM_BELOW_PLOT};
     const weft_scale x = weft_scale_fit(canvas->arena, &panel->x, across, 0.01, 10);
     const weft_scale y = weft_scale_fit(canvas->arena, &panel->value, up, 0.05, box.height > 250 ? 9 : 7);
     box.left = fmax(LEFT_EDGE, weft_axis_width(canvas, &y) + 8);
@@ -98,7 +98,7 @@ void weft_draw_curves(weft_canvas *canvas, const weft_panel *panel, weft_box roo
     if (!up.has_values)
         weft_canvas_text(canvas, place_in(box, 0.5, 0.5), "No values to draw",
                          (weft_lettering){WEFT_ALIGN_MIDDLE, .size = 15, .colour = WEFT_COLOUR_FAINT_INK});
-    weft_point key = {box.left, box.top - 12};
+    weft_plot_point key = {box.left, box.top - 12};
     for (int c = 0; panel->curves.count > 1 && c < panel->curves.count; c++)
         key.x += weft_draw_key(canvas, panel, c, key, (RIGHT_EDGE - key.x) / (panel->curves.count - c));
 }

@@ -40,7 +40,7 @@ static const char *describe_omissions(const weft_figure *figure)
 
 static void draw_heading(weft_canvas *canvas, const char *text, double y, double size, weft_colour colour)
 {
-    weft_canvas_text(canvas, (weft_point){WEFT_FIGURE_MARGIN, y}, text,
+    weft_canvas_text(canvas, (weft_plot_point){WEFT_FIGURE_MARGIN, y}, text,
                      (weft_lettering){.size = size,
                                       .colour = colour,
                                       .widest = WEFT_FIGURE_WIDTH - 2 * WEFT_FIGURE_MARGIN});
@@ -49,9 +49,9 @@ static void draw_heading(weft_canvas *canvas, const char *text, double y, double
 weft_status weft_figure_draw(const weft_figure *figure, weft_picture_format format, FILE *to, weft_error *err)
 {
     static void (*const draw_panel[])(weft_canvas *, const weft_panel *,
-                                      weft_box) = {[WEFT_PANEL_CURVES] = weft_draw_curves,
-                                                   [WEFT_PANEL_SLICE] = weft_draw_slice,
-                                                   [WEFT_PANEL_POLAR] = weft_draw_polar};
+                                      weft_rectangle) = {[WEFT_PANEL_CURVES] = weft_draw_curves,
+                                                         [WEFT_PANEL_SLICE] = weft_draw_slice,
+                                                         [WEFT_PANEL_POLAR] = weft_draw_polar};
     const char *omissions = describe_omissions(figure);
     int top = TITLE_HEIGHT + LINE_HEIGHT * ((figure->subtitle != NULL) + (omissions[0] != '\0'));
     int height = top + WEFT_FIGURE_MARGIN / 2;
@@ -68,7 +68,7 @@ weft_status weft_figure_draw(const weft_figure *figure, weft_picture_format form
     WEFT_EACH (i, figure->panels) {
         const weft_panel *panel = figure->panels.items[i];
         draw_panel[panel->kind](&canvas, panel,
-                                (weft_box){0, top, WEFT_FIGURE_WIDTH, height_of(figure, panel)});
+                                (weft_rectangle){0, top, WEFT_FIGURE_WIDTH, height_of(figure, panel)});
         top += height_of(figure, panel);
     }
     const cairo_status_t status = weft_canvas_close(&canvas, to);

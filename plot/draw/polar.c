@@ -6,14 +6,14 @@
 enum { CENTRE_X = 290, RIM_ROOM = 36, LEGEND_LEFT = 560, SPOKE_DEGREES = 30 };
 
 typedef struct {
-    weft_point centre;
+    weft_plot_point centre;
     double radius;
 } dial;
 
-static weft_point place_on(const dial *face, double angle, double share)
+static weft_plot_point place_on(const dial *face, double angle, double share)
 {
-    return (weft_point){face->centre.x + face->radius * share * sin(angle),
-                        face->centre.y - face->radius * share * cos(angle)};
+    return (weft_plot_point){face->centre.x + face->radius * share * sin(angle),
+                             face->centre.y - face->radius * share * cos(angle)};
 }
 
 static void draw_ring(weft_canvas *canvas, const dial *face, double share, weft_colour colour)
@@ -49,16 +49,16 @@ static void label_rings(weft_canvas *canvas, const dial *face, const weft_scale 
 static void draw_legend(weft_canvas *canvas, const weft_panel *panel, const weft_scale *scale, double top)
 {
     const double width = WEFT_FIGURE_WIDTH - WEFT_FIGURE_MARGIN - LEGEND_LEFT;
-    weft_canvas_text(canvas, (weft_point){LEGEND_LEFT, top}, scale->title,
+    weft_canvas_text(canvas, (weft_plot_point){LEGEND_LEFT, top}, scale->title,
                      (weft_lettering){.size = 13, .widest = width});
-    weft_canvas_text(canvas, (weft_point){LEGEND_LEFT, top + 19},
+    weft_canvas_text(canvas, (weft_plot_point){LEGEND_LEFT, top + 19},
                      weft_arena_format(canvas->arena, "against %s", panel->x.name),
                      (weft_lettering){.widest = width, .colour = WEFT_COLOUR_FAINT_INK});
     WEFT_EACH (c, panel->curves)
-        weft_draw_key(canvas, panel, c, (weft_point){LEGEND_LEFT, top + 48 + 20 * c}, width);
+        weft_draw_key(canvas, panel, c, (weft_plot_point){LEGEND_LEFT, top + 48 + 20 * c}, width);
 }
 
-void weft_draw_polar(weft_canvas *canvas, const weft_panel *panel, weft_box room)
+void weft_draw_polar(weft_canvas *canvas, const weft_panel *panel, weft_rectangle room)
 {
     weft_span span = {0};
     WEFT_EACH (c, panel->curves)
@@ -70,7 +70,7 @@ void weft_draw_polar(weft_canvas *canvas, const weft_panel *panel, weft_box room
     draw_dial(canvas, &face, &scale);
     WEFT_EACH (c, panel->curves) {
         const weft_curve *curve = panel->curves.items[c];
-        weft_point *places = WEFT_NEW(canvas->arena, weft_point, curve->points.count);
+        weft_plot_point *places = WEFT_NEW(canvas->arena, weft_plot_point, curve->points.count);
         WEFT_EACH (i, curve->points) {
             const double share = weft_scale_share(&scale, curve->points.items[i].y);
             places[i] = place_on(&face, curve->points.items[i].x, share < 0 ? 0 : share > 1 ? 1 : share);

@@ -26,7 +26,7 @@ static colouring choose_colouring(weft_arena *arena, const weft_panel *panel)
     long double sum = 0;
     int summed = 0;
     for (int i = 0; i < slice->block_count[0] * slice->block_count[1]; i++) {
-        const weft_block block = slice->blocks[i];
+        const weft_slice_block block = slice->blocks[i];
         weft_span_include(&span, &panel->value, block.least);
         weft_span_include(&span, &panel->value, block.greatest);
         if (isfinite(block.least) && isfinite(block.greatest)) {
@@ -50,12 +50,12 @@ static colouring choose_colouring(weft_arena *arena, const weft_panel *panel)
 }
 
 /* -1 for none. */
-static int category_of(weft_block block, int count)
+static int category_of(weft_slice_block block, int count)
 {
     return block.least >= 0 && block.least < count ? (int)block.least : -1;
 }
 
-static weft_colour colour_of_block(const colouring *colours, weft_block block)
+static weft_colour colour_of_block(const colouring *colours, weft_slice_block block)
 {
     if (colours->category_count) {
         const int category = category_of(block, colours->category_count);
@@ -66,7 +66,8 @@ static weft_colour colour_of_block(const colouring *colours, weft_block block)
     return weft_colour_of_share(weft_scale_share(&colours->scale, value), colours->is_diverging);
 }
 
-static void draw_cells(weft_canvas *canvas, weft_box box, const weft_slice *slice, const colouring *colours)
+static void draw_cells(weft_canvas *canvas, weft_rectangle box, const weft_slice *slice,
+                       const colouring *colours)
 {
     const int columns = slice->block_count[0], rows = slice->block_count[1];
     weft_colour *of_block = WEFT_NEW(canvas->arena, weft_colour, columns * rows);
@@ -84,7 +85,7 @@ static void draw_cells(weft_canvas *canvas, weft_box box, const weft_slice *slic
     weft_draw_outline(canvas, box);
 }
 
-static void draw_bar(weft_canvas *canvas, weft_box box, const colouring *colours)
+static void draw_bar(weft_canvas *canvas, weft_rectangle box, const colouring *colours)
 {
     const int width = BAR_WIDTH * WEFT_PLOT_DENSITY, height = (int)box.height * WEFT_PLOT_DENSITY;
     weft_colour *pixels = WEFT_NEW(canvas->arena, weft_colour, width * height);
@@ -99,7 +100,7 @@ static void draw_bar(weft_canvas *canvas, weft_box box, const colouring *colours
 }
 
 /* The categories that the slice has, as many as fit beside it. */
-static void draw_legend(weft_canvas *canvas, weft_box box, const weft_panel *panel)
+static void draw_legend(weft_canvas *canvas, weft_rectangle box, const weft_panel *panel)
 {
     const weft_slice *slice = &panel->slice;
     bool *is_present = WEFT_NEW(canvas->arena, bool, panel->categories.count);
@@ -111,7 +112,7 @@ static void draw_legend(weft_canvas *canvas, weft_box box, const weft_panel *pan
             left++;
         }
     }
-    weft_point at = {box.left, box.top + SWATCH / 2.0};
+    weft_plot_point at = {box.left, box.top + SWATCH / 2.0};
     weft_canvas_text(canvas, at, panel->value.name, (weft_lettering){.size = 13, .widest = box.width});
     for (int category = 0, rows = (int)box.height / LEGEND_ROW; left > 0; category++) {
         if (!is_present[category])
@@ -123,9 +124,10 @@ static void draw_legend(weft_canvas *canvas, weft_box box, const weft_panel *pan
             return;
         }
         left--;
-        weft_canvas_line(canvas, at, (weft_point){at.x + SWATCH, at.y}, weft_colour_of_category(category),
-                         SWATCH);
-        weft_canvas_text(canvas, (weft_point){at.x + LEGEND_ROW, at.y}, panel->categories.names[category],
+        weft_canvas_line(canvas, at, (weft_plot_point){at.x + SWATCH, at.y},
+                         weft_colour_of_category(category), SWATCH);
+        weft_canvas_text(canvas, (weft_plot_point){at.x + LEGEND_ROW, at.y},
+                         panel->categories.names[category],
                          (weft_lettering){.widest = box.width - LEGEND_ROW});
     }
 }
@@ -141,7 +143,7 @@ static weft_scale fit_cells(weft_arena *arena, const weft_panel *panel, int axis
     return weft_scale_fit(arena, axis == 0 ? &panel->x : &panel->y, span, 0, slice->size[axis] / 70 + 3);
 }
 
-void weft_draw_slice(weft_canvas *canvas, const weft_panel *panel, weft_box room)
+void weft_draw_slice(weft_canvas *canvas, const weft_panel *panel, weft_rectangle room)
 {
     const weft_slice *slice = &panel->slice;
     const colouring colours = choose_colouring(canvas->arena, panel);
@@ -152,14 +154,14 @@ void weft_draw_slice(weft_canvas *canvas, const weft_panel *panel, weft_box room
         BAR_GAP + (colours.category_count
                        ? LEGEND_WIDTH
                        : BAR_WIDTH + fmax(USUAL_AXIS_WIDTH, weft_axis_width(canvas, &colours.scale)));
-    const weft_box box = {before + floor(fmax(0, room.width - before - slice->size[0] - after) / 2),
-                          room.top + WEFT_ROOM_ABOVE_PLOT, slice->size[0], slice->size[1]};
+    const weft_rectangle box = {before + floor(fmax(0, room.width - before - slice->size[0] - after) / 2),
+                                room.top + WEFT_ROOM_ABOVE_PLOT, slice->size[0], slice->size[1]};
     draw_cells(canvas, box, slice, &colours);
     weft_draw_axis(canvas, box, &x, WEFT_SIDE_BOTTOM);
     weft_draw_axis(canvas, box, &y, WEFT_SIDE_LEFT);
     const double beside = box.left + box.width + BAR_GAP;
     if (colours.category_count)
-        draw_legend(canvas, (weft_box){beside, box.top, LEGEND_WIDTH, box.height}, panel);
+        draw_legend(canvas, (weft_rectangle){beside, box.top, LEGEND_WIDTH, box.height}, panel);
     else
-        draw_bar(canvas, (weft_box){beside, box.top, BAR_WIDTH, box.height}, &colours);
+        draw_bar(canvas, (weft_rectangle){beside, box.top, BAR_WIDTH, box.height}, &colours);
 }

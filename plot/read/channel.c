@@ -16,9 +16,9 @@ typedef struct {
 
 static weft_status read_channel(weft_arena *arena, const char *path, channel *out, weft_error *err)
 {
-    weft_numbers y, viscosity;
-    WEFT_TRY(weft_numbers_read(arena, path, "y", &y, err));
-    WEFT_TRY(weft_numbers_read(arena, path, "viscosity", &viscosity, err));
+    weft_plot_numbers y, viscosity;
+    WEFT_TRY(weft_plot_numbers_read(arena, path, "y", &y, err));
+    WEFT_TRY(weft_plot_numbers_read(arena, path, "viscosity", &viscosity, err));
     if (y.count < FEWEST_POINTS || viscosity.count != 1)
         return weft_fail(err, WEFT_BAD_INPUT, "/y and /viscosity are not those of a channel");
     *out =
@@ -27,9 +27,9 @@ static weft_status read_channel(weft_arena *arena, const char *path, channel *ou
 }
 
 static weft_status read_rows(weft_arena *arena, const char *path, const char *dataset, int64_t fewest_rows,
-                             int64_t columns, weft_numbers *out, weft_error *err)
+                             int64_t columns, weft_plot_numbers *out, weft_error *err)
 {
-    WEFT_TRY(weft_numbers_read(arena, path, dataset, out, err));
+    WEFT_TRY(weft_plot_numbers_read(arena, path, dataset, out, err));
     if (out->shape[out->rank - 1] != columns || out->count < fewest_rows * columns)
         return weft_fail(err, WEFT_BAD_INPUT, "/%s does not have the shape that a channel's has", dataset);
     return WEFT_OK;
@@ -41,8 +41,8 @@ static weft_panel *add_panel(weft_figure *figure, weft_quantity x, const char *n
 }
 
 /* With a `scale`, the root of the column's size times that. */
-static void add_column(weft_figure *figure, weft_panel *panel, const char *name, const weft_numbers *rows,
-                       int64_t column, double scale)
+static void add_column(weft_figure *figure, weft_panel *panel, const char *name,
+                       const weft_plot_numbers *rows, int64_t column, double scale)
 {
     const int64_t columns = rows->shape[rows->rank - 1];
     weft_pen pen = weft_pen_start(figure, panel, name, rows->count / columns);
@@ -50,12 +50,12 @@ static void add_column(weft_figure *figure, weft_panel *panel, const char *name,
         weft_pen_add(&pen, row[TIME], scale ? scale * sqrt(fabs(row[column])) : row[column]);
 }
 
-static weft_status read_history(const weft_result *result, const weft_view *view, weft_figure *figure,
+static weft_status read_history(const weft_plot_result *result, const weft_view *view, weft_figure *figure,
                                 weft_error *err)
 {
     (void)view;
     channel flow;
-    weft_numbers rows;
+    weft_plot_numbers rows;
     WEFT_TRY(read_channel(figure->arena, result->path, &flow, err));
     WEFT_TRY(read_rows(figure->arena, result->path, "runtime", 1, COLUMNS, &rows, err));
     weft_panel *friction = add_panel(figure, time_axis, "friction Reynolds number");
@@ -68,13 +68,13 @@ static weft_status read_history(const weft_result *result, const weft_view *view
     return WEFT_OK;
 }
 
-static weft_status read_scalar_history(const weft_result *result, const weft_view *view, weft_figure *figure,
-                                       weft_error *err)
+static weft_status read_scalar_history(const weft_plot_result *result, const weft_view *view,
+                                       weft_figure *figure, weft_error *err)
 {
     (void)view;
     static const char *const figures[] = {"slope at the lower wall", "slope at the upper wall", "integral"};
-    weft_numbers rows;
-    WEFT_TRY(weft_numbers_read(figure->arena, result->path, "runtime_phi", &rows, err));
+    weft_plot_numbers rows;
+    WEFT_TRY(weft_plot_numbers_read(figure->arena, result->path, "runtime_phi", &rows, err));
     const int64_t scalars = (rows.shape[rows.rank - 1] - 1) / 4;
     for (int64_t which = 0; which < (int64_t)WEFT_COUNT(figures); which++) {
         weft_panel *panel = add_panel(figure, time_axis, figures[which]);
@@ -139,7 +139,7 @@ static void add_log_law(weft_figure *figure, weft_panel *panel, double centre)
     weft_pen_add(&pen, centre, log(centre) / karman + intercept);
 }
 
-static void add_scalars(weft_figure *figure, const channel *flow, const weft_numbers *profiles,
+static void add_scalars(weft_figure *figure, const channel *flow, const weft_plot_numbers *profiles,
                         const char *name)
 {
     const int64_t fields = profiles->count / flow->points;
@@ -152,12 +152,12 @@ static void add_scalars(weft_figure *figure, const channel *flow, const weft_num
     }
 }
 
-static weft_status read_profiles(const weft_result *result, const weft_view *view, weft_figure *figure,
+static weft_status read_profiles(const weft_plot_result *result, const weft_view *view, weft_figure *figure,
                                  weft_error *err)
 {
     (void)view;
     channel flow;
-    weft_numbers mean, rms, uv;
+    weft_plot_numbers mean, rms, uv;
     WEFT_TRY(read_channel(figure->arena, result->path, &flow, err));
     WEFT_TRY(read_rows(figure->arena, result->path, "profiles/mean", VELOCITIES, flow.points, &mean, err));
     WEFT_TRY(read_rows(figure->arena, result->path, "profiles/rms", VELOCITIES, flow.points, &rms, err));
@@ -188,7 +188,7 @@ static weft_status read_profiles(const weft_result *result, const weft_view *vie
 weft_status weft_find_channel_results(weft_results *results, weft_error *err)
 {
     (void)err;
-    static const weft_result drawn[] = {
+    static const weft_plot_result drawn[] = {
         {.name = "history", .dataset = "runtime", .read = read_history},
         {.name = "scalars", .dataset = "runtime_phi", .read = read_scalar_history},
         {.name = "profiles", .dataset = "profiles/mean", .read = read_profiles},
@@ -201,7 +201,7 @@ weft_status weft_find_channel_results(weft_results *results, weft_error *err)
         weft_results_dataset(results, needed[i])->is_repeat = true;
     weft_results_mark_repeats(results, "profiles/");
     for (size_t i = 0; i < WEFT_COUNT(drawn); i++) {
-        weft_result *source = weft_results_dataset(results, drawn[i].dataset), result = drawn[i];
+        weft_plot_result *source = weft_results_dataset(results, drawn[i].dataset), result = drawn[i];
         if (!source)
             continue;
         source->is_repeat = true;

@@ -12,7 +12,7 @@ enum { REDSHIFTS, LINEAR_K, LINEAR_MASS };
 
 typedef struct {
     double box_length;
-    weft_numbers lists[WEFT_COUNT(parameter_lists)];
+    weft_plot_numbers lists[WEFT_COUNT(parameter_lists)];
 } parameters;
 
 static const weft_quantity redshift = {.name = "Redshift"}, wavenumber = {"k", "1/Mpc", .is_log = true};
@@ -45,7 +45,8 @@ static weft_quantity quantity_of(const char *dataset)
                                        : (weft_quantity){"Displacement", "Mpc", .is_signed = true};
 }
 
-static weft_status place_axes(const weft_result *result, weft_grid *grid, weft_arena *arena, weft_error *err)
+static weft_status place_axes(const weft_plot_result *result, weft_grid *grid, weft_arena *arena,
+                              weft_error *err)
 {
     static const char *const names[] = {"x", "y", "z"};
     if (grid->rank != 3 && grid->rank != 4)
@@ -55,9 +56,9 @@ static weft_status place_axes(const weft_result *result, weft_grid *grid, weft_a
     grid->value = quantity_of(result->dataset);
     const double cell =
         ((const parameters *)result->details)->box_length / (double)grid->shape[grid->has_frames];
-    weft_numbers distances = {0};
+    weft_plot_numbers distances = {0};
     if (strchr(result->dataset, '/'))
-        WEFT_TRY(weft_numbers_read(arena, result->path, "lightcone_distances", &distances, err));
+        WEFT_TRY(weft_plot_numbers_read(arena, result->path, "lightcone_distances", &distances, err));
     for (int n = 0; n < 3; n++) {
         const int axis = n + grid->has_frames;
         const bool is_distance = n == 2 && distances.count;
@@ -70,10 +71,10 @@ static weft_status place_axes(const weft_result *result, weft_grid *grid, weft_a
     return WEFT_OK;
 }
 
-static weft_status read_box(const weft_result *result, const weft_view *view, weft_figure *figure,
+static weft_status read_box(const weft_plot_result *result, const weft_view *view, weft_figure *figure,
                             weft_error *err)
 {
-    const weft_numbers *redshifts = &((const parameters *)result->details)->lists[REDSHIFTS];
+    const weft_plot_numbers *redshifts = &((const parameters *)result->details)->lists[REDSHIFTS];
     weft_grid grid;
     int64_t frame = -1;
     weft_status status = weft_grid_open(result->path, result->dataset, &grid, err);
@@ -95,16 +96,16 @@ static weft_status refuse_cuts(const weft_view *view, weft_error *err)
 }
 
 /* k^3 P / (2 pi^2), the variance in each e-fold of k, without the empty bins. */
-static weft_status read_spectra(const weft_result *result, const weft_view *view, weft_figure *figure,
+static weft_status read_spectra(const weft_plot_result *result, const weft_view *view, weft_figure *figure,
                                 weft_error *err)
 {
-    const weft_numbers *redshifts = &((const parameters *)result->details)->lists[REDSHIFTS];
-    weft_numbers k, power;
+    const weft_plot_numbers *redshifts = &((const parameters *)result->details)->lists[REDSHIFTS];
+    weft_plot_numbers k, power;
     int64_t frame;
     WEFT_TRY(refuse_cuts(view, err));
     WEFT_TRY(weft_view_frame(view, redshifts->count, &frame, err));
-    WEFT_TRY(weft_numbers_read(figure->arena, result->path, "power/k", &k, err));
-    WEFT_TRY(weft_numbers_read(figure->arena, result->path, result->dataset, &power, err));
+    WEFT_TRY(weft_plot_numbers_read(figure->arena, result->path, "power/k", &k, err));
+    WEFT_TRY(weft_plot_numbers_read(figure->arena, result->path, result->dataset, &power, err));
     if (power.count != redshifts->count * k.count)
         return weft_fail(err, WEFT_BAD_INPUT, "expected a value for each redshift and each of power/k");
     weft_panel *panel = weft_figure_add_panel(
@@ -124,14 +125,15 @@ static weft_status read_spectra(const weft_result *result, const weft_view *view
     return WEFT_OK;
 }
 
-static weft_status add_curve(const weft_result *result, const weft_view *view, const weft_numbers *x,
-                             const weft_quantity axes[2], weft_figure *figure, weft_error *err)
+static weft_status add_curve(const weft_plot_result *result, const weft_view *view,
+                             const weft_plot_numbers *x, const weft_quantity axes[2], weft_figure *figure,
+                             weft_error *err)
 {
-    weft_numbers y;
+    weft_plot_numbers y;
     WEFT_TRY(refuse_cuts(view, err));
     if (view->has_frame)
         return weft_fail(err, WEFT_BAD_INPUT, "--frame: has no frames");
-    WEFT_TRY(weft_numbers_read(figure->arena, result->path, result->dataset, &y, err));
+    WEFT_TRY(weft_plot_numbers_read(figure->arena, result->path, result->dataset, &y, err));
     if (y.count != x->count)
         return weft_fail(err, WEFT_BAD_INPUT, "expected a value for each %s", axes[0].name);
     weft_pen pen = weft_pen_start(figure, weft_figure_add_panel(figure, WEFT_PANEL_CURVES, axes[0], axes[1]),
@@ -146,17 +148,17 @@ static weft_status add_curve(const weft_result *result, const weft_view *view, c
     return WEFT_OK;
 }
 
-static weft_status read_history(const weft_result *result, const weft_view *view, weft_figure *figure,
+static weft_status read_history(const weft_plot_result *result, const weft_view *view, weft_figure *figure,
                                 weft_error *err)
 {
-    weft_numbers nodes;
-    WEFT_TRY(weft_numbers_read(figure->arena, result->path, "node_redshifts", &nodes, err));
+    weft_plot_numbers nodes;
+    WEFT_TRY(weft_plot_numbers_read(figure->arena, result->path, "node_redshifts", &nodes, err));
     weft_figure_add_remark(figure, "mean over the box");
     return add_curve(result, view, &nodes, (weft_quantity[]){redshift, quantity_of(result->dataset)}, figure,
                      err);
 }
 
-static weft_status read_linear(const weft_result *result, const weft_view *view, weft_figure *figure,
+static weft_status read_linear(const weft_plot_result *result, const weft_view *view, weft_figure *figure,
                                weft_error *err)
 {
     const weft_quantity axes[][2] = {
@@ -172,13 +174,13 @@ static weft_status read_linear(const weft_result *result, const weft_view *view,
 }
 
 /* The number of halos above each mass. */
-static weft_status read_halos(const weft_result *result, const weft_view *view, weft_figure *figure,
+static weft_status read_halos(const weft_plot_result *result, const weft_view *view, weft_figure *figure,
                               weft_error *err)
 {
     enum { POINTS = 100 };
-    weft_numbers masses;
+    weft_plot_numbers masses;
     WEFT_TRY(refuse_cuts(view, err));
-    WEFT_TRY(weft_numbers_read(figure->arena, result->path, result->dataset, &masses, err));
+    WEFT_TRY(weft_plot_numbers_read(figure->arena, result->path, result->dataset, &masses, err));
     double lightest = INFINITY, heaviest = 0, counts[POINTS + 1] = {0};
     for (int64_t n = 0; n < masses.count; n++) {
         if (!(masses.values[n] > 0) || isinf(masses.values[n]))
@@ -205,7 +207,7 @@ static bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-static void claim(weft_result *result, const parameters *given)
+static void claim(weft_plot_result *result, const parameters *given)
 {
     static const char *const coordinates[] = {"power/k",        "power/n_modes",
                                               "node_redshifts", "lightcone_distances",
@@ -234,8 +236,8 @@ static const parameters *parameters_from(weft_arena *arena, json_t *root)
     given->box_length = json_number_value(json_object_get(root, "BOX_LEN"));
     for (size_t n = 0; n < WEFT_COUNT(parameter_lists); n++) {
         const json_t *list = json_object_get(root, parameter_lists[n]);
-        given->lists[n] = (weft_numbers){.count = (int64_t)json_array_size(list),
-                                         .values = WEFT_NEW(arena, double, json_array_size(list))};
+        given->lists[n] = (weft_plot_numbers){.count = (int64_t)json_array_size(list),
+                                              .values = WEFT_NEW(arena, double, json_array_size(list))};
         for (size_t item = 0; item < json_array_size(list); item++)
             given->lists[n].values[item] = json_number_value(json_array_get(list, item));
     }

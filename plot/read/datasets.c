@@ -39,7 +39,7 @@ static bool has_frames(const char *dataset)
     return strncmp(dataset, "frames/", strlen("frames/")) == 0;
 }
 
-static weft_status read_dataset(const weft_result *result, const weft_view *view, weft_figure *figure,
+static weft_status read_dataset(const weft_plot_result *result, const weft_view *view, weft_figure *figure,
                                 weft_error *err)
 {
     static const char *const axis_names[] = {"frame", "i", "j", "k", "l", "m", "n", "o", "p"};
@@ -80,11 +80,11 @@ static herr_t add_if_drawable(hid_t file, const char *name, const H5L_info_t *li
         const char *kept = weft_arena_format(results->arena, "%s", name);
         if (kind != H5T_STRING)
             WEFT_PUSH(results->arena, results->list,
-                      (weft_result){.name = kept,
-                                    .dataset = kept,
-                                    .read = read_dataset,
-                                    .is_scalar = is_one_real && is_drawable,
-                                    .is_repeat = !is_drawable});
+                      (weft_plot_result){.name = kept,
+                                         .dataset = kept,
+                                         .read = read_dataset,
+                                         .is_scalar = is_one_real && is_drawable,
+                                         .is_repeat = !is_drawable});
     }
     weft_hdf5_release(object);
     return 0;
@@ -111,7 +111,7 @@ weft_status weft_find_datasets(weft_results *results, weft_error *err)
     return status;
 }
 
-weft_status weft_scalar_format(const weft_result *result, weft_arena *arena, const char **out,
+weft_status weft_scalar_format(const weft_plot_result *result, weft_arena *arena, const char **out,
                                weft_error *err)
 {
     weft_grid grid;

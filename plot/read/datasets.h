@@ -5,7 +5,7 @@
 #include "plot/read/results.h"
 
 /* The value of a result that is_scalar, with every digit that its type holds. */
-weft_status weft_scalar_format(const weft_result *result, weft_arena *arena, const char **out,
+weft_status weft_scalar_format(const weft_plot_result *result, weft_arena *arena, const char **out,
                                weft_error *err);
 
 #endif

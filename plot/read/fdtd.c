@@ -58,7 +58,7 @@ static bool spans_decades(const weft_panel *panel)
     return least > 0 && greatest > 100 * least;
 }
 
-static weft_status read_traces(const weft_result *result, const weft_view *view, weft_figure *figure,
+static weft_status read_traces(const weft_plot_result *result, const weft_view *view, weft_figure *figure,
                                weft_error *err)
 {
     const probe_file *file = result->details;
@@ -109,7 +109,7 @@ static weft_status remark_on_time(const char *path, int64_t frame, weft_figure *
     return status;
 }
 
-static weft_status read_movie(const weft_result *result, const weft_view *view, weft_figure *figure,
+static weft_status read_movie(const weft_plot_result *result, const weft_view *view, weft_figure *figure,
                               weft_error *err)
 {
     const probe_file *file = result->details;
@@ -204,7 +204,7 @@ static bool read_name(weft_arena *arena, char *name, probe_file *file)
 static void mark_repeats(weft_results *results)
 {
     WEFT_EACH (i, results->list) {
-        weft_result *result = &results->list.items[i];
+        weft_plot_result *result = &results->list.items[i];
         const char *name = result->dataset ? basename(result->dataset) : "";
         result->is_repeat = strcmp(name, "time") == 0 || strncmp(name, "probe", strlen("probe")) == 0;
     }
@@ -232,13 +232,14 @@ weft_status weft_find_fdtd_files(weft_results *results, weft_error *err)
         if (weft_names_find(&taken, name) >= 0)
             name = weft_arena_format(arena, "%.*s", (int)(end - file_name), file_name);
         weft_names_add(arena, &taken, name, i);
-        WEFT_PUSH(arena, results->list,
-                  (weft_result){.name = name,
-                                .path = weft_arena_adopt(arena, weft_path_join(results->folder, file_name)),
-                                .details = file,
-                                .read = file->kind == MOVIE       ? read_movie
-                                        : file->kind == FAR_FIELD ? weft_read_far_field
-                                                                  : read_traces});
+        WEFT_PUSH(
+            arena, results->list,
+            (weft_plot_result){.name = name,
+                               .path = weft_arena_adopt(arena, weft_path_join(results->folder, file_name)),
+                               .details = file,
+                               .read = file->kind == MOVIE       ? read_movie
+                                       : file->kind == FAR_FIELD ? weft_read_far_field
+                                                                 : read_traces});
     }
     if (taken.count)
         mark_repeats(results);

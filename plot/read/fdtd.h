@@ -25,7 +25,7 @@ static inline weft_quantity frequency_axis(const probe_file *file)
 }
 
 /* For a result whose details are a probe_file. */
-weft_status weft_read_far_field(const weft_result *result, const weft_view *view, weft_figure *figure,
+weft_status weft_read_far_field(const weft_plot_result *result, const weft_view *view, weft_figure *figure,
                                 weft_error *err);
 
 #endif

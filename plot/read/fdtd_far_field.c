@@ -164,7 +164,7 @@ static void describe_plane(weft_figure *figure, const far_field *field)
         weft_figure_add_remark(figure, "angles pass a full turn: the run took them as radians");
 }
 
-weft_status weft_read_far_field(const weft_result *result, const weft_view *view, weft_figure *figure,
+weft_status weft_read_far_field(const weft_plot_result *result, const weft_view *view, weft_figure *figure,
                                 weft_error *err)
 {
     const probe_file *file = result->details;

@@ -113,7 +113,8 @@ weft_status weft_grid_read(const weft_grid *grid, const int64_t *start, const in
     return status;
 }
 
-static weft_status read_whole(const weft_grid *grid, weft_arena *arena, weft_numbers *out, weft_error *err)
+static weft_status read_whole(const weft_grid *grid, weft_arena *arena, weft_plot_numbers *out,
+                              weft_error *err)
 {
     enum { MOST_CELLS = 1 << 26 };
     double cells = 1;
@@ -121,14 +122,15 @@ static weft_status read_whole(const weft_grid *grid, weft_arena *arena, weft_num
         cells *= (double)grid->shape[axis];
     if (cells > MOST_CELLS)
         return weft_fail(err, WEFT_BAD_INPUT, "expected at most %d cells, got %.0f", MOST_CELLS, cells);
-    *out = (weft_numbers){grid->rank, .count = (int64_t)cells, .values = WEFT_NEW(arena, double, cells + 1)};
+    *out = (weft_plot_numbers){grid->rank, .count = (int64_t)cells,
+                               .values = WEFT_NEW(arena, double, cells + 1)};
     memcpy(out->shape, grid->shape, sizeof out->shape);
     const int64_t corner[WEFT_GRID_MOST_AXES] = {0};
     return out->count ? weft_grid_read(grid, corner, grid->shape, out->values, err) : WEFT_OK;
 }
 
-weft_status weft_numbers_read(weft_arena *arena, const char *path, const char *dataset, weft_numbers *out,
-                              weft_error *err)
+weft_status weft_plot_numbers_read(weft_arena *arena, const char *path, const char *dataset,
+                                   weft_plot_numbers *out, weft_error *err)
 {
     weft_grid grid;
     weft_status status = weft_grid_open(path, dataset, &grid, err);

@@ -33,11 +33,11 @@ typedef struct {
     int rank; /* at least 1 */
     int64_t shape[WEFT_GRID_MOST_AXES], count;
     double *values;
-} weft_numbers;
+} weft_plot_numbers;
 
 /* A whole dataset, of at most 2^26 cells. Messages name the dataset and not the file. */
-weft_status weft_numbers_read(weft_arena *arena, const char *path, const char *dataset, weft_numbers *out,
-                              weft_error *err);
+weft_status weft_plot_numbers_read(weft_arena *arena, const char *path, const char *dataset,
+                                   weft_plot_numbers *out, weft_error *err);
 
 /* h5py's compound of "r" and "i". */
 bool weft_is_complex_type(hid_t type);

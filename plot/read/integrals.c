@@ -65,7 +65,7 @@ static weft_status add_curves(const weft_grid *grid, const series *shown, weft_f
 }
 
 typedef struct {
-    weft_numbers orbitals, keys;
+    weft_plot_numbers orbitals, keys;
     int *firsts; /* orbital of each atom, and their end */
     double *sum; /* [row][column][re, im] */
 } gamma_matrix;
@@ -99,8 +99,8 @@ static weft_status add_gamma_point(const char *path, const weft_grid *grid, cons
     int64_t step;
     int size = 0;
     WEFT_TRY(weft_view_frame(view, grid->shape[0], &step, err));
-    WEFT_TRY(weft_numbers_read(figure->arena, path, "atoms/norb", &matrix.orbitals, err));
-    WEFT_TRY(weft_numbers_read(figure->arena, path, "blocks/key", &matrix.keys, err));
+    WEFT_TRY(weft_plot_numbers_read(figure->arena, path, "atoms/norb", &matrix.orbitals, err));
+    WEFT_TRY(weft_plot_numbers_read(figure->arena, path, "blocks/key", &matrix.keys, err));
     matrix.firsts = WEFT_NEW(figure->arena, int, matrix.orbitals.count + 1);
     for (int64_t atom = 0; atom < matrix.orbitals.count; atom++) {
         if (!(matrix.orbitals.values[atom] >= 1 && size + matrix.orbitals.values[atom] <= MOST_ORBITALS))
@@ -123,7 +123,7 @@ static weft_status add_gamma_point(const char *path, const weft_grid *grid, cons
     return WEFT_OK;
 }
 
-static weft_status read_series(const weft_result *result, const weft_view *view, weft_figure *figure,
+static weft_status read_series(const weft_plot_result *result, const weft_view *view, weft_figure *figure,
                                weft_error *err)
 {
     weft_grid grid;
@@ -142,7 +142,7 @@ weft_status weft_find_integrals_results(weft_results *results, weft_error *err)
     if (!weft_results_dataset(results, "atoms/nproj"))
         return WEFT_OK;
     for (size_t i = 0; i < WEFT_COUNT(all_series); i++) {
-        weft_result *result = weft_results_dataset(results, all_series[i].dataset);
+        weft_plot_result *result = weft_results_dataset(results, all_series[i].dataset);
         if (result) {
             result->read = read_series;
             result->details = &all_series[i];

@@ -60,7 +60,7 @@ static weft_status refuse_name(const weft_results *results, const char *name, we
     weft_text known = {.arena = results->arena};
     int count = 0;
     WEFT_EACH (i, results->list) {
-        const weft_result *result = &results->list.items[i];
+        const weft_plot_result *result = &results->list.items[i];
         weft_suggestion_offer(&suggestion, result->name);
         if (result->is_repeat)
             continue;
@@ -76,7 +76,7 @@ static weft_status refuse_name(const weft_results *results, const char *name, we
                      suggestion.hint[0] ? suggestion.hint : weft_text_string(&known));
 }
 
-static bool is_named(const weft_result *result, const char *name)
+static bool is_named(const weft_plot_result *result, const char *name)
 {
     return strcmp(result->name, name) == 0 || (!result->dataset && strcmp(basename(result->path), name) == 0);
 }
@@ -87,12 +87,12 @@ static bool continues(const char *name, const char *start)
     return strncmp(name, start, length) == 0 && (name[length] == '_' || name[length] == '/');
 }
 
-weft_status weft_results_select(const weft_results *results, const char *name, weft_result_list *out,
+weft_status weft_results_select(const weft_results *results, const char *name, weft_plot_result_list *out,
                                 weft_error *err)
 {
-    weft_result_list exact = {0}, family = {0};
+    weft_plot_result_list exact = {0}, family = {0};
     WEFT_EACH (i, results->list) {
-        const weft_result *result = &results->list.items[i];
+        const weft_plot_result *result = &results->list.items[i];
         if (name && is_named(result, name))
             WEFT_PUSH(results->arena, exact, *result);
         else if (!result->is_repeat && (!name || continues(result->name, name)))
@@ -103,8 +103,8 @@ weft_status weft_results_select(const weft_results *results, const char *name, w
     return out->count || !name ? WEFT_OK : refuse_name(results, name, err);
 }
 
-weft_status weft_result_read(const weft_result *result, const weft_view *view, weft_figure *figure,
-                             weft_error *err)
+weft_status weft_plot_result_read(const weft_plot_result *result, const weft_view *view, weft_figure *figure,
+                                  weft_error *err)
 {
     figure->title = result->name;
     const weft_status status = result->read(result, view, figure, err);
@@ -125,7 +125,7 @@ weft_status weft_view_frame(const weft_view *view, int64_t count, int64_t *out, 
     return WEFT_OK;
 }
 
-weft_result *weft_results_dataset(const weft_results *results, const char *dataset)
+weft_plot_result *weft_results_dataset(const weft_results *results, const char *dataset)
 {
     WEFT_EACH (i, results->list)
         if (results->list.items[i].dataset && strcmp(results->list.items[i].dataset, dataset) == 0)
@@ -136,7 +136,7 @@ weft_result *weft_results_dataset(const weft_results *results, const char *datas
 void weft_results_mark_repeats(weft_results *results, const char *start)
 {
     WEFT_EACH (i, results->list) {
-        weft_result *result = &results->list.items[i];
+        weft_plot_result *result = &results->list.items[i];
         if (result->dataset && strncmp(result->dataset, start, strlen(start)) == 0)
             result->is_repeat = true;
     }

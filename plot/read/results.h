@@ -17,27 +17,27 @@ typedef struct {
     int64_t frame; /* from the end if negative */
 } weft_view;
 
-typedef struct weft_result weft_result;
-struct weft_result {
+typedef struct weft_plot_result weft_plot_result;
+struct weft_plot_result {
     const char *name;
     const char *path;
     const char *dataset; /* NULL unless the result is one of many in its file */
     const void *details; /* for `read` */
     /* Adds panels. The caller puts the file's name in front of a message. */
-    weft_status (*read)(const weft_result *result, const weft_view *view, weft_figure *figure,
+    weft_status (*read)(const weft_plot_result *result, const weft_view *view, weft_figure *figure,
                         weft_error *err);
     bool is_scalar;
     bool is_repeat; /* another result shows it better, or none can, so it is drawn only when named */
 };
 
-typedef WEFT_LIST(weft_result) weft_result_list;
+typedef WEFT_LIST(weft_plot_result) weft_plot_result_list;
 
 typedef struct {
     weft_arena *arena;
     const char *folder;
     WEFT_LIST(const char *) files; /* their names, in order */
     json_t *record;                /* run.json, or NULL */
-    weft_result_list list;
+    weft_plot_result_list list;
 } weft_results;
 
 /* The caller releases *out also on failure. */
@@ -45,16 +45,16 @@ weft_status weft_results_find(weft_arena *arena, const char *folder, weft_result
 void weft_results_release(weft_results *results);
 /* The result of this name or file name, or else all whose names continue it after a '_' or a '/'. NULL
  * selects all but the repeats. */
-weft_status weft_results_select(const weft_results *results, const char *name, weft_result_list *out,
+weft_status weft_results_select(const weft_results *results, const char *name, weft_plot_result_list *out,
                                 weft_error *err);
-weft_status weft_result_read(const weft_result *result, const weft_view *view, weft_figure *figure,
-                             weft_error *err);
+weft_status weft_plot_result_read(const weft_plot_result *result, const weft_view *view, weft_figure *figure,
+                                  weft_error *err);
 
 /* For readers: checks the frame asked for, and gives the last if there is none. */
 weft_status weft_view_frame(const weft_view *view, int64_t count, int64_t *out, weft_error *err);
 
 /* For finders: the result that is this dataset of result.h5, or NULL. The next push may move it. */
-weft_result *weft_results_dataset(const weft_results *results, const char *dataset);
+weft_plot_result *weft_results_dataset(const weft_results *results, const char *dataset);
 /* Marks every dataset whose name has this start. */
 void weft_results_mark_repeats(weft_results *results, const char *start);
 

@@ -27,7 +27,7 @@ typedef struct {
 } geometry_details;
 
 /* A filter with one bin has no axis. */
-static weft_status describe_axes(const weft_result *result, weft_arena *arena, weft_grid *grid,
+static weft_status describe_axes(const weft_plot_result *result, weft_arena *arena, weft_grid *grid,
                                  weft_error *err)
 {
     const score_details *details = result->details;
@@ -37,8 +37,8 @@ static weft_status describe_axes(const weft_result *result, weft_arena *arena, w
         weft_quantity quantity =
             n < WEFT_COUNT(filters) ? filters[n].quantity : lengths[n - WEFT_COUNT(filters)];
         const char *name = n < WEFT_COUNT(filters) ? filters[n].grid : quantity.name;
-        weft_numbers edges;
-        WEFT_TRY(weft_numbers_read(
+        weft_plot_numbers edges;
+        WEFT_TRY(weft_plot_numbers_read(
             arena, result->path, weft_arena_format(arena, "%s/grid/%s", details->tally, name), &edges, err));
         if (edges.count <= 2)
             continue;
@@ -55,7 +55,7 @@ static weft_status describe_axes(const weft_result *result, weft_arena *arena, w
     return WEFT_OK;
 }
 
-static weft_status read_score(const weft_result *result, const weft_view *view, weft_figure *figure,
+static weft_status read_score(const weft_plot_result *result, const weft_view *view, weft_figure *figure,
                               weft_error *err)
 {
     static const char *const by_position[WEFT_GRID_MOST_AXES] = {"i", "j", "k", "l", "m", "n", "o", "p"};
@@ -74,11 +74,11 @@ static weft_status read_score(const weft_result *result, const weft_view *view, 
     return status;
 }
 
-static weft_status read_scalar(const weft_result *result, weft_arena *arena, const char *dataset, double *out,
-                               weft_error *err)
+static weft_status read_scalar(const weft_plot_result *result, weft_arena *arena, const char *dataset,
+                               double *out, weft_error *err)
 {
-    weft_numbers numbers;
-    WEFT_TRY(weft_numbers_read(arena, result->path, dataset, &numbers, err));
+    weft_plot_numbers numbers;
+    WEFT_TRY(weft_plot_numbers_read(arena, result->path, dataset, &numbers, err));
     if (numbers.count != 1)
         return weft_fail(err, WEFT_BAD_INPUT, "%s is not one number", dataset);
     *out = numbers.values[0];
@@ -86,13 +86,13 @@ static weft_status read_scalar(const weft_result *result, weft_arena *arena, con
 }
 
 /* Each cycle's k, and from the second active one the mean so far with its standard error. */
-static weft_status read_cycles(const weft_result *result, const weft_view *view, weft_figure *figure,
+static weft_status read_cycles(const weft_plot_result *result, const weft_view *view, weft_figure *figure,
                                weft_error *err)
 {
     (void)view;
-    weft_numbers k;
+    weft_plot_numbers k;
     double inactive = 0;
-    WEFT_TRY(weft_numbers_read(figure->arena, result->path, result->dataset, &k, err));
+    WEFT_TRY(weft_plot_numbers_read(figure->arena, result->path, result->dataset, &k, err));
     WEFT_TRY(read_scalar(result, figure->arena, "settings/N_inactive", &inactive, err));
     if (!(inactive >= 0 && inactive <= (double)k.count - 2))
         return weft_fail(err, WEFT_BAD_INPUT, "k_cycle has fewer than 2 active cycles");
@@ -120,7 +120,7 @@ static weft_status read_cycles(const weft_result *result, const weft_view *view,
     return WEFT_OK;
 }
 
-static weft_status describe_slice(const weft_result *result, weft_figure *figure, weft_grid *grid,
+static weft_status describe_slice(const weft_plot_result *result, weft_figure *figure, weft_grid *grid,
                                   weft_error *err)
 {
     const geometry_details *details = result->details;
@@ -137,9 +137,9 @@ static weft_status describe_slice(const weft_result *result, weft_figure *figure
     grid->value.name = "material";
     int axis = 0;
     for (size_t n = WEFT_COUNT(lengths); n-- > 0;) {
-        weft_numbers ends;
-        WEFT_TRY(weft_numbers_read(arena, result->path,
-                                   weft_arena_format(arena, "geometry/%s", lengths[n].name), &ends, err));
+        weft_plot_numbers ends;
+        WEFT_TRY(weft_plot_numbers_read(
+            arena, result->path, weft_arena_format(arena, "geometry/%s", lengths[n].name), &ends, err));
         if (ends.count == 1)
             weft_figure_add_remark(figure, "%s = %g cm", lengths[n].name, ends.values[0]);
         if (ends.count != 2 || axis == grid->rank)
@@ -153,7 +153,7 @@ static weft_status describe_slice(const weft_result *result, weft_figure *figure
                               : weft_fail(err, WEFT_BAD_INPUT, "geometry/x, y and z do not fit the slice");
 }
 
-static weft_status read_geometry(const weft_result *result, const weft_view *view, weft_figure *figure,
+static weft_status read_geometry(const weft_plot_result *result, const weft_view *view, weft_figure *figure,
                                  weft_error *err)
 {
     weft_grid grid;
@@ -179,7 +179,7 @@ static void show_geometry(weft_results *results)
         }
     }
     const geometry_details details = {{names.items, names.count}, datasets.items};
-    weft_result *slice = weft_results_dataset(results, "geometry/slice");
+    weft_plot_result *slice = weft_results_dataset(results, "geometry/slice");
     slice->name = "geometry";
     slice->read = read_geometry;
     slice->details = weft_arena_copy(results->arena, &details, 1, sizeof details);
@@ -187,7 +187,7 @@ static void show_geometry(weft_results *results)
 }
 
 /* For a dataset tallies/NAME/SCORE/mean. A single value stays a number, beside its error. */
-static void show_score(weft_results *results, weft_result *result)
+static void show_score(weft_results *results, weft_plot_result *result)
 {
     weft_arena *arena = results->arena;
     const char *name = result->name + strlen("tallies/"), *score = strchr(name, '/'),
@@ -220,7 +220,7 @@ weft_status weft_find_transport_results(weft_results *results, weft_error *err)
     WEFT_EACH (n, results->list)
         if (strncmp(results->list.items[n].name, "tallies/", strlen("tallies/")) == 0)
             show_score(results, &results->list.items[n]);
-    weft_result *cycles = weft_results_dataset(results, "k_cycle");
+    weft_plot_result *cycles = weft_results_dataset(results, "k_cycle");
     if (cycles)
         cycles->read = read_cycles;
     show_geometry(results);

@@ -13,8 +13,8 @@
 
 enum { LOWEST = 0x440154, HIGHEST = 0xfde725 };
 
-static weft_status read_as_described(const weft_result *result, const weft_view *view, weft_figure *figure,
-                                     weft_error *err)
+static weft_status read_as_described(const weft_plot_result *result, const weft_view *view,
+                                     weft_figure *figure, weft_error *err)
 {
     weft_grid grid, described = *(const weft_grid *)result->details;
     WEFT_TRY(weft_grid_open(result->path, result->dataset, &grid, err));
@@ -33,7 +33,7 @@ static weft_status read_as_described(const weft_result *result, const weft_view 
 
 static weft_status draw(const weft_grid *described, weft_picture_format format, weft_error *err)
 {
-    const weft_result result = {"u", RESULT, "u", described, .read = read_as_described};
+    const weft_plot_result result = {"u", RESULT, "u", described, .read = read_as_described};
     FILE *to = fopen(format == WEFT_PICTURE_PNG ? "a.png" : "a.svg", "w");
     const weft_status status =
         weft_plot_picture(&result, &(weft_plot_options){.scale = WEFT_SCALE_USUAL}, format, to, err);

@@ -22,7 +22,7 @@ static weft_status read_h(double second_atom, weft_figure *figure, weft_error *e
     assert_true(weft_results_dataset(&results, "blocks/key")->is_repeat);
     *figure = (weft_figure){.arena = &arena};
     const weft_status status =
-        weft_result_read(weft_results_dataset(&results, "blocks/H"), &(weft_view){0}, figure, err);
+        weft_plot_result_read(weft_results_dataset(&results, "blocks/H"), &(weft_view){0}, figure, err);
     weft_results_release(&results);
     return status;
 }
@@ -34,10 +34,10 @@ static void h_is_summed_over_cells_and_followed_in_time(void **state)
     weft_error err;
     assert_ok(read_h(1, &figure, &err), &err);
     assert_int_equal(figure.panels.count, 2);
-    const weft_block *first_row = figure.panels.items[0]->slice.blocks;
+    const weft_slice_block *first_row = figure.panels.items[0]->slice.blocks;
     assert_true(fabs(first_row[1].greatest - 0) < 1e-14);
     assert_true(fabs(first_row[2].greatest - 5) < 1e-14);
-    const weft_point *norms = figure.panels.items[1]->curves.items[0]->points.items;
+    const weft_plot_point *norms = figure.panels.items[1]->curves.items[0]->points.items;
     assert_true(fabs(norms[0].y - 2) < 1e-14);
     assert_true(fabs(norms[1].y - sqrt(27)) < 1e-14);
 }
