@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
+#include "base/choices.h"
 #include "base/suggest.h"
 
 weft_status weft_cli_words_add(weft_cli_words *words, const char *word, weft_error *err)
@@ -35,11 +35,6 @@ static const weft_cli_flag *flag_at(const weft_cli_syntax *syntax, size_t index)
     return NULL;
 }
 
-static bool is_supported(const weft_cli_flag *flag)
-{
-    return flag->value || flag->values || flag->is_set;
-}
-
 static void print_help(const char *command, const weft_cli_syntax *syntax)
 {
     printf("Usage: weft %s%s%s\n\n%s\n\nOptions:\n", command, syntax->usage[0] ? " " : "", syntax->usage,
@@ -48,8 +43,7 @@ static void print_help(const char *command, const weft_cli_syntax *syntax)
     for (size_t i = 0; (flag = flag_at(syntax, i)); i++) {
         char form[64];
         snprintf(form, sizeof form, "%s %s", flag->name, flag->argument ? flag->argument : "");
-        if (is_supported(flag))
-            printf("  %-24s %s\n", form, flag->summary);
+        printf("  %-24s %s\n", form, flag->summary);
     }
     printf("  %-24s %s\n", "--help", "Show this help");
 }
@@ -62,8 +56,7 @@ static weft_status find_flag(const weft_cli_syntax *syntax, const char *word, co
     weft_suggestion suggestion = {.misspelt = name};
     for (size_t i = 0; (*out = flag_at(syntax, i)); i++) {
         if (strcmp((*out)->name, name) == 0)
-            return is_supported(*out) ? WEFT_OK
-                                      : weft_fail(err, WEFT_BAD_INPUT, "%s is not supported yet", name);
+            return WEFT_OK;
         weft_suggestion_offer(&suggestion, (*out)->name);
     }
     return weft_fail(err, WEFT_BAD_INPUT, "unknown option \"%s\"%s", name, suggestion.hint);
@@ -132,20 +125,12 @@ weft_status weft_cli_choice(const char *flag, const char *value, const char *con
 {
     if (!value)
         return WEFT_OK;
-    char expected[256] = "";
-    for (int i = 0; choices[i]; i++) {
-        if (strcasecmp(value, choices[i]) == 0) {
-            *out = i;
-            return WEFT_OK;
-        }
-        const size_t used = strlen(expected);
-        snprintf(expected + used, sizeof expected - used, "%s%s",
-                 i == 0           ? ""
-                 : choices[i + 1] ? ", "
-                                  : " or ",
-                 choices[i]);
-    }
-    return weft_fail(err, WEFT_BAD_INPUT, "%s: expected %s, got \"%s\"", flag, expected, value);
+    const int found = weft_choices_find(choices, value);
+    if (found < 0)
+        return weft_fail(err, WEFT_BAD_INPUT, "%s: expected %s, got \"%s\"", flag,
+                         weft_choices_spell(choices, "").text, value);
+    *out = found;
+    return WEFT_OK;
 }
 
 weft_status weft_cli_number_parse(const char *flag, const char *value, double least, double most, double *out,

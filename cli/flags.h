@@ -16,8 +16,7 @@ typedef struct {
 weft_status weft_cli_words_add(weft_cli_words *words, const char *word, weft_error *err);
 void weft_cli_words_release(weft_cli_words *words);
 
-/* One of `value`, `values` and `is_set` says where the flag goes. With none, it is refused as not supported.
- */
+/* One of `value`, `values` and `is_set` says where the flag goes. */
 typedef struct {
     const char *name;     /* "--out" */
     const char *argument; /* "DIR", for the help */

@@ -1,9 +1,8 @@
 #include "stages/builder.h"
 
-#include <float.h>
 #include <stdarg.h>
-#include <stdlib.h>
 
+#include "base/number.h"
 #include "io/array_source.h"
 
 weft_builder weft_builder_on(json_t *root, weft_error *err)
@@ -67,11 +66,9 @@ const char *weft_builder_text(weft_builder *builder, const char *format, ...)
 
 const char *weft_builder_number(weft_builder *builder, double value)
 {
-    for (int digits = DBL_DIG;; digits++) {
-        const char *number = weft_builder_text(builder, "%.*g", digits, value);
-        if (digits == DBL_DECIMAL_DIG || strtod(number, NULL) == value)
-            return number;
-    }
+    char digits[WEFT_NUMBER_SIZE];
+    weft_write_number(value, digits);
+    return weft_builder_text(builder, "%s", digits);
 }
 
 void weft_builder_param(weft_builder *builder, const char *name, json_t *value)

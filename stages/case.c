@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/c_locale.h"
+#include "base/file.h"
 #include "stages/channel/channel.h"
 #include "stages/cosmo/cosmo.h"
 #include "stages/fdtd/fdtd.h"
@@ -28,16 +28,10 @@ static const weft_front_end *const front_ends[] = {
     &weft_front_end_openmc, &weft_front_end_integrals, &weft_front_end_channel,
 };
 
-static bool has_suffix(const char *path, const char *suffix)
-{
-    const size_t length = strlen(path), suffix_length = strlen(suffix);
-    return length >= suffix_length && strcasecmp(path + length - suffix_length, suffix) == 0;
-}
-
 static const weft_front_end *find_front_end(const char *path)
 {
     for (size_t i = 0; i < WEFT_COUNT(front_ends); i++)
-        if (has_suffix(path, front_ends[i]->suffix))
+        if (weft_has_suffix_in_any_case(path, front_ends[i]->suffix))
             return front_ends[i];
     return NULL;
 }

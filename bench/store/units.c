@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/file.h"
 #include "weft/status.h"
 
 double weft_unit_seconds(const char *unit)
@@ -38,11 +39,6 @@ double weft_unit_seconds(const char *unit)
     return 0;
 }
 
-static bool ends_with(const char *text, const char *end)
-{
-    return strlen(text) >= strlen(end) && strcasecmp(text + strlen(text) - strlen(end), end) == 0;
-}
-
 bool weft_unit_is_rate(const char *unit)
 {
     const char *slash = strrchr(unit, '/');
@@ -51,7 +47,7 @@ bool weft_unit_is_rate(const char *unit)
     static const char *const ends[] = {"per second", "per_second", "hz",  "ops", "bps",
                                        "fps",        "qps",        "rps", "tps", "lups"};
     for (size_t i = 0; i < WEFT_COUNT(ends); i++)
-        if (ends_with(unit, ends[i]))
+        if (weft_has_suffix_in_any_case(unit, ends[i]))
             return true;
     return false;
 }

@@ -110,10 +110,9 @@ static weft_status write_file(weft_cli_history_call *call, const char *path, wri
 {
     if (strcmp(path, "-") == 0)
         return write(call, stdout, err);
-    struct stat target, history;
-    if (stat(path, &target) == 0 && stat(weft_store_path(call->store), &history) == 0 &&
-        target.st_ino == history.st_ino && target.st_dev == history.st_dev)
+    if (weft_paths_are_same(path, weft_store_path(call->store)))
         return weft_fail(err, WEFT_BAD_INPUT, "%s: this is the history itself; name another file", path);
+    struct stat target;
     if (lstat(path, &target) == 0 && !S_ISREG(target.st_mode))
         return S_ISDIR(target.st_mode)
                    ? weft_fail(err, WEFT_BAD_INPUT, "%s: expected a file, got a folder", path)

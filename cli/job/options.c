@@ -144,8 +144,6 @@ weft_status weft_cli_options_parse(int argc, char **argv, weft_cli_syntax syntax
          .value = &typed.checkpoint_every},
         {"--resume", NULL, "Go on from the checkpoint in the folder of the results", .is_set = &out->resume},
         {"--quiet", NULL, "No progress bar, notices or closing line", .is_set = &out->quiet},
-
-        {.name = "--ranks"},
         {0},
     };
     syntax.more_flags = flags;

@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -15,9 +14,7 @@
 
 static weft_status spare_input_from_trace(const weft_cli_job *job, weft_error *err)
 {
-    struct stat input, trace;
-    if (job->options->trace && stat(job->options->trace, &trace) == 0 && stat(job->input, &input) == 0 &&
-        trace.st_dev == input.st_dev && trace.st_ino == input.st_ino)
+    if (job->options->trace && weft_paths_are_same(job->options->trace, job->input))
         return weft_fail(err, WEFT_BAD_INPUT, "%s: is the input, and --trace would replace it", job->input);
     return WEFT_OK;
 }

@@ -4,6 +4,7 @@
 #include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 weft_status weft_file_open(const char *path, FILE **out, size_t *size, weft_error *err)
@@ -160,4 +161,16 @@ bool weft_path_has_suffix(const char *path, const char *suffix)
 {
     const size_t length = strlen(path), suffix_length = strlen(suffix);
     return length >= suffix_length && strcmp(path + length - suffix_length, suffix) == 0;
+}
+
+bool weft_has_suffix_in_any_case(const char *text, const char *suffix)
+{
+    const size_t length = strlen(text), suffix_length = strlen(suffix);
+    return length >= suffix_length && strcasecmp(text + length - suffix_length, suffix) == 0;
+}
+
+bool weft_paths_are_same(const char *one, const char *other)
+{
+    struct stat a, b;
+    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }

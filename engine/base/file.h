@@ -29,5 +29,8 @@ void weft_folder_remove(const char *path);
 /* "folder/name", which the caller frees. NULL when out of memory. */
 char *weft_path_join(const char *folder, const char *name);
 bool weft_path_has_suffix(const char *path, const char *suffix);
+bool weft_has_suffix_in_any_case(const char *text, const char *suffix);
+/* Whether both exist and lead to one file or folder. */
+bool weft_paths_are_same(const char *one, const char *other);
 
 #endif

@@ -5,8 +5,8 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
+#include "base/choices.h"
 #include "base/file.h"
 #include "base/suggest.h"
 
@@ -206,27 +206,20 @@ weft_status weft_json_object(const weft_json *at, weft_error *err)
     return json_is_object(at->value) ? WEFT_OK : refuse_kind(at, "an object", err);
 }
 
-static void list_names(const char *const *names, char *out, size_t size)
+weft_status weft_json_flag(const weft_json *at, bool *out, weft_error *err)
 {
-    out[0] = '\0';
-    for (size_t i = 0; names[i]; i++) {
-        const size_t used = strlen(out);
-        snprintf(out + used, size - used, "%s\"%s\"", i == 0 ? "" : names[i + 1] ? ", " : " or ", names[i]);
-    }
+    *out = json_is_true(at->value);
+    return !at->value || json_is_boolean(at->value) ? WEFT_OK : refuse_kind(at, "true or false", err);
 }
 
 weft_status weft_json_choice(const weft_json *at, const char *const *choices, int *out, weft_error *err)
 {
     const char *given = json_string_value(at->value);
-    for (int i = 0; given && choices[i]; i++) {
-        if (strcasecmp(given, choices[i]) == 0) {
-            *out = i;
-            return WEFT_OK;
-        }
-    }
-    char expected[1024];
-    list_names(choices, expected, sizeof expected);
-    return refuse_kind(at, expected, err);
+    const int found = given ? weft_choices_find(choices, given) : -1;
+    if (found < 0)
+        return refuse_kind(at, weft_choices_spell(choices, "\"").text, err);
+    *out = found;
+    return WEFT_OK;
 }
 
 static weft_status refuse_key(const weft_json *object, const char *key, const char *const *keys,
@@ -237,9 +230,8 @@ static weft_status refuse_key(const weft_json *object, const char *key, const ch
         weft_suggestion_offer(&suggestion, keys[i]);
     if (suggestion.hint[0] || !keys[0])
         return weft_fail_at(err, object, "unknown key \"%s\"%s", key, suggestion.hint);
-    char expected[1024];
-    list_names(keys, expected, sizeof expected);
-    return weft_fail_at(err, object, "unknown key \"%s\"; expected %s", key, expected);
+    return weft_fail_at(err, object, "unknown key \"%s\"; expected %s", key,
+                        weft_choices_spell(keys, "\"").text);
 }
 
 weft_status weft_json_known_keys(const weft_json *object, const char *const *keys, weft_error *err)

@@ -244,19 +244,13 @@ static const parameters *parameters_from(weft_arena *arena, json_t *root)
     return given;
 }
 
-static bool is_cosmo_input(const char *path)
-{
-    const size_t length = strlen(path), ending = strlen(".cosmo.json");
-    return length >= ending && strcasecmp(path + length - ending, ".cosmo.json") == 0;
-}
-
 weft_status weft_find_cosmo_results(weft_results *results, weft_error *err)
 {
     /* A later run of another kind leaves the file behind. */
     const char *input = json_string_value(json_object_get(results->record, "input"));
     const char *path =
         weft_arena_adopt(results->arena, weft_path_join(results->folder, COSMO_PARAMETERS_FILE));
-    if (!input || !is_cosmo_input(input) || access(path, F_OK) != 0)
+    if (!input || !weft_has_suffix_in_any_case(input, ".cosmo.json") || access(path, F_OK) != 0)
         return WEFT_OK;
     json_t *root;
     WEFT_TRY(weft_json_load(path, 0, &root, err));

@@ -1,9 +1,9 @@
 /* From a dns.in to a graph: the order of a run and of one step. */
 #include <math.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "base/c_locale.h"
+#include "base/file.h"
 #include "stages/channel/channel.h"
 #include "stages/channel/lower/lower.h"
 #include "stages/channel/write/files.h"
@@ -47,9 +47,7 @@ static weft_status refuse_input_folder(const weft_case *lowered, const char *fol
     char *own = weft_document_locate(lowered->document, ".");
     if (!own)
         return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate a folder's name", folder);
-    struct stat input, output;
-    const bool is_same = stat(own, &input) == 0 && stat(folder, &output) == 0 &&
-                         input.st_dev == output.st_dev && input.st_ino == output.st_ino;
+    const bool is_same = weft_paths_are_same(own, folder);
     free(own);
     if (is_same)
         return weft_fail(

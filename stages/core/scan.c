@@ -110,11 +110,11 @@ static weft_status expand(const weft_expansion *expansion)
     weft_named_buffer terms, sums, total = {NULL};
     WEFT_TRY(read_buffers(expansion, &terms, &sums, &total));
     const weft_json inclusive = weft_json_key(expansion->node, "inclusive");
-    if (inclusive.value && !json_is_boolean(inclusive.value))
-        return weft_fail_at(expansion->err, &inclusive, "expected true or false");
+    bool is_inclusive;
+    WEFT_TRY(weft_json_flag(&inclusive, &is_inclusive, expansion->err));
     weft_builder builder = weft_builder_on(expansion->added, expansion->err);
-    add_level(&(scan_parts){expansion, &builder, total.name}, terms.name, sums.name, sums.form,
-              json_is_true(inclusive.value), 0);
+    add_level(&(scan_parts){expansion, &builder, total.name}, terms.name, sums.name, sums.form, is_inclusive,
+              0);
     return weft_builder_finish(&builder);
 }
 

@@ -148,8 +148,8 @@ static weft_status check_shapes(const weft_expansion *expansion, const weft_fft_
     const weft_json pad = weft_json_key(expansion->node, "pad");
     const weft_named_buffer *spectral = whole->is_forward ? &whole->out : &whole->in;
     const weft_named_buffer *physical = whole->is_forward ? &whole->in : &whole->out;
-    if (pad.value && !json_is_boolean(pad.value))
-        return weft_fail_at(expansion->err, &pad, "expected true or false");
+    bool pads;
+    WEFT_TRY(weft_json_flag(&pad, &pads, expansion->err));
     for (int axis = 0; axis < physical->form.rank; axis++) {
         const int64_t length = physical->form.shape[axis], modes = spectral->form.shape[axis];
         const bool is_halved = !physical->is_complex && axis == whole->axes[whole->count - 1];
@@ -159,7 +159,7 @@ static weft_status check_shapes(const weft_expansion *expansion, const weft_fft_
             is_transformed |= whole->axes[n] == axis;
         if (is_transformed && (!length || !modes))
             return weft_fail_at(expansion->err, expansion->node, "axis %d has no cells to transform", axis);
-        if (modes != wanted && !(is_transformed && json_is_true(pad.value) && modes < wanted))
+        if (modes != wanted && !(is_transformed && pads && modes < wanted))
             return weft_fail_at(expansion->err, expansion->node,
                                 "\"%s\" has %" PRId64 " cells on axis %d, so \"%s\" needs %" PRId64
                                 "%s, not %" PRId64,

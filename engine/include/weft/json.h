@@ -42,6 +42,8 @@ weft_status weft_json_integer(const weft_json *at, int64_t *out, weft_error *err
 weft_status weft_json_string(const weft_json *at, const char **out, weft_error *err);
 weft_status weft_json_list(const weft_json *at, size_t *count, weft_error *err);
 weft_status weft_json_object(const weft_json *at, weft_error *err);
+/* True or false. One that is absent is false. */
+weft_status weft_json_flag(const weft_json *at, bool *out, weft_error *err);
 
 /* Finds a string, in any letter case, in a NULL-terminated list. */
 weft_status weft_json_choice(const weft_json *at, const char *const *choices, int *out, weft_error *err);

@@ -121,17 +121,6 @@ static weft_status read_numbers(const weft_json *at, const value_range *range, c
     return WEFT_OK;
 }
 
-static weft_status read_flag(const weft_json *at, bool *out, weft_error *err)
-{
-    *out = json_is_true(at->value);
-    if (json_is_boolean(at->value))
-        return WEFT_OK;
-    char *given = json_dumps(at->value, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
-    weft_error_set_at(err, at, "expected true or false, got %.80s", given ? given : "something else");
-    free(given);
-    return WEFT_BAD_INPUT;
-}
-
 static weft_status read_value(const weft_json *at, const model_key *key, void *member, weft_error *err)
 {
     switch (key->kind) {
@@ -143,7 +132,7 @@ static weft_status read_value(const weft_json *at, const model_key *key, void *m
         WEFT_TRY(weft_json_integer(at, member, err));
         return check_range(at, &key->range, (double)*(int64_t *)member, err);
     case FLAG:
-        return read_flag(at, member, err);
+        return weft_json_flag(at, member, err);
     case CHOICE:
         return weft_json_choice(at, key->choices, member, err);
     default:

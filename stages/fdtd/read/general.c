@@ -23,9 +23,9 @@ static void name_map(const fdtd_reader *reader)
 static weft_status read_switches(fdtd_reader *reader, const weft_json *general)
 {
     const weft_json mtln = weft_json_key(general, "mtlnProblem");
-    if (mtln.value && !json_is_boolean(mtln.value))
-        return weft_fail_at(reader->err, &mtln, "expected true or false");
-    if (json_is_true(mtln.value))
+    bool is_mtln;
+    WEFT_TRY(weft_json_flag(&mtln, &is_mtln, reader->err));
+    if (is_mtln)
         return weft_fail_at(reader->err, &mtln, "multiconductor transmission lines are not supported");
 
     const weft_json arguments = weft_json_key(general, "additionalArguments");

@@ -34,9 +34,9 @@ const char *weft_transport_string(transport_model *model, const weft_json *at)
 bool weft_transport_flag(transport_model *model, const weft_json *object, const char *key)
 {
     const weft_json at = weft_json_key(object, key);
-    if (at.value && !json_is_boolean(at.value))
-        TRANSPORT_REFUSE(&at, "expected true or false");
-    return json_is_true(at.value);
+    bool flag = false;
+    weft_transport_require(model, weft_json_flag(&at, &flag, model->err));
+    return flag;
 }
 
 static double read_number(transport_model *model, const weft_json *at, transport_sign sign)

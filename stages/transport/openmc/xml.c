@@ -5,6 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/choices.h"
 #include "base/number.h"
 #include "base/suggest.h"
 
@@ -149,14 +150,11 @@ double weft_openmc_number(transport_model *model, const xmlNode *element, const 
 int weft_openmc_match(transport_model *model, const xmlNode *element, const char *name, const char *word,
                       const char *const *choices)
 {
-    weft_text known = {.arena = &model->arena};
-    for (int n = 0; choices[n]; n++) {
-        if (strcasecmp(word, choices[n]) == 0)
-            return n;
-        weft_text_add(&known, "%s\"%s\"", n == 0 ? "" : choices[n + 1] ? ", " : " or ", choices[n]);
-    }
-    OPENMC_REFUSE(element, "%s \"%.80s\" is not supported; expected %s", name, word,
-                  weft_text_string(&known));
+    const int found = weft_choices_find(choices, word);
+    if (found < 0)
+        OPENMC_REFUSE(element, "%s \"%.80s\" is not supported; expected %s", name, word,
+                      weft_choices_spell(choices, "\"").text);
+    return found;
 }
 
 int weft_openmc_choice(transport_model *model, const xmlNode *element, const char *name,
