@@ -31,7 +31,7 @@ static weft_status open_root(weft_arena *arena, const char *source, hid_t *out, 
     size_t size;
     WEFT_TRY(weft_file_open(path, &regular, &size, err));
     fclose(regular);
-    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    const hid_t access = weft_hdf5_access();
     H5Pset_cache(access, 0, CHUNK_CACHE_SLOTS, CHUNK_CACHE_BYTES, 1);
     const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, access);
     *out = file < 0 ? file : H5Oopen(file, inside ? inside + 1 : "/", H5P_DEFAULT);

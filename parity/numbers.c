@@ -23,9 +23,7 @@ typedef struct {
 bool weft_holds_numbers(hid_t type)
 {
     const H5T_class_t kind = H5Tget_class(type);
-    return kind == H5T_INTEGER || kind == H5T_FLOAT || kind == H5T_ENUM ||
-           (kind == H5T_COMPOUND && H5Tget_nmembers(type) == 2 && H5Tget_member_index(type, "r") >= 0 &&
-            H5Tget_member_index(type, "i") >= 0);
+    return kind == H5T_INTEGER || kind == H5T_FLOAT || kind == H5T_ENUM || weft_hdf5_is_complex(type);
 }
 
 static number value_at(const measures *found, int side, int64_t cell)
@@ -160,12 +158,7 @@ static weft_status describe_excess(const measures *found, long double allowed, w
 
 static hid_t create_memory_type(bool is_complex)
 {
-    if (!is_complex)
-        return H5Tcopy(H5T_NATIVE_LDOUBLE);
-    const hid_t pair = H5Tcreate(H5T_COMPOUND, sizeof(number));
-    H5Tinsert(pair, "r", 0, H5T_NATIVE_LDOUBLE);
-    H5Tinsert(pair, "i", sizeof(long double), H5T_NATIVE_LDOUBLE);
-    return pair;
+    return is_complex ? weft_hdf5_complex_type(H5T_NATIVE_LDOUBLE) : H5Tcopy(H5T_NATIVE_LDOUBLE);
 }
 
 weft_status weft_compare_numbers(weft_arena *arena, weft_slabs *slabs, const weft_comparison_rules *rules,

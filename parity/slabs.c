@@ -34,15 +34,7 @@ static weft_status read_side(weft_slabs *slabs, const weft_slab_side *side, weft
         cells *= count[axis];
     }
     slabs->count = (int64_t)cells;
-    const hid_t in_file = H5Dget_space(side->dataset),
-                in_memory = H5Screate_simple(WEFT_MAX(side->rank, 1), count, NULL);
-    weft_status status = WEFT_OK;
-    if ((side->rank && H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, NULL, count, NULL) < 0) ||
-        H5Dread(side->dataset, side->memory_type, in_memory, in_file, H5P_DEFAULT, side->slab) < 0)
-        status = weft_hdf5_fail(err, WEFT_BAD_INPUT, side->source);
-    weft_hdf5_release(in_memory);
-    weft_hdf5_release(in_file);
-    return status;
+    return weft_hdf5_read_box(side->dataset, side->memory_type, start, count, side->slab, side->source, err);
 }
 
 weft_status weft_slabs_next(weft_slabs *slabs, weft_error *err)

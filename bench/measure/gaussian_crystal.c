@@ -97,8 +97,7 @@ weft_status weft_gaussians_check_crystal(const char *input, const char *results,
     char *path = weft_path_join(results, "result.h5");
     if (!path)
         return weft_fail_memory(err);
-    weft_hdf5_enter();
-    const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    const hid_t file = weft_hdf5_open(path, err);
     free(path);
     bool agrees = true;
     for (int i = 0; i < DATASETS; i++)

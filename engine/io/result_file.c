@@ -61,9 +61,7 @@ static weft_status open_file(const char *path, bool is_new, weft_result_file **o
         return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate the file", path);
     }
     weft_hdf5_enter();
-    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-    H5Pset_file_locking(access, false,
-                        true); /* the file is ours alone, and cluster file systems refuse locks */
+    const hid_t access = weft_hdf5_access();
     *file = (weft_result_file){is_new ? H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access)
                                       : H5Fopen(path, H5F_ACC_RDWR, access),
                                .path = own_path};
@@ -92,12 +90,7 @@ weft_status weft_result_file_open(const char *path, weft_result_file **out, weft
 static hid_t type_of(const weft_dataset *dataset)
 {
     const hid_t part = weft_hdf5_type(dataset->type);
-    if (!dataset->is_complex)
-        return H5Tcopy(part);
-    const hid_t pair = H5Tcreate(H5T_COMPOUND, weft_dataset_cell_bytes(dataset));
-    H5Tinsert(pair, "r", 0, part);
-    H5Tinsert(pair, "i", weft_type_size(dataset->type), part);
-    return pair;
+    return dataset->is_complex ? weft_hdf5_complex_type(part) : H5Tcopy(part);
 }
 
 /* Along the first axis: whole rows while they are small, else a stretch of one, so that a slab goes to the
@@ -301,8 +294,8 @@ static herr_t is_chunked(hid_t group, const char *name, const H5L_info_t *link, 
 
 bool weft_result_file_has_frames(const char *path)
 {
-    weft_hdf5_enter();
-    const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    weft_error ignored;
+    const hid_t file = weft_hdf5_open(path, &ignored);
     const bool has_frames = file >= 0 && H5Lvisit(file, H5_INDEX_NAME, H5_ITER_NATIVE, is_chunked, NULL) > 0;
     weft_hdf5_release(file);
     return has_frames;

@@ -73,7 +73,7 @@ static herr_t add_if_drawable(hid_t file, const char *name, const H5L_info_t *li
         const bool is_one_real =
             H5Sget_simple_extent_npoints(space) == 1 && (kind == H5T_INTEGER || kind == H5T_FLOAT);
         const bool is_drawable =
-            (kind == H5T_INTEGER || kind == H5T_FLOAT || kind == H5T_ENUM || weft_is_complex_type(type)) &&
+            (kind == H5T_INTEGER || kind == H5T_FLOAT || kind == H5T_ENUM || weft_hdf5_is_complex(type)) &&
             H5Sget_simple_extent_ndims(space) <= WEFT_GRID_MOST_AXES;
         weft_hdf5_release(type);
         weft_hdf5_release(space);
@@ -96,11 +96,10 @@ weft_status weft_find_datasets(weft_results *results, weft_error *err)
     if (access(path, F_OK) != 0)
         return WEFT_OK;
     const int first = results->list.count;
-    weft_hdf5_enter();
-    const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    const hid_t file = weft_hdf5_open(path, err);
     weft_status status = WEFT_OK;
     if (file < 0)
-        status = weft_hdf5_fail(err, WEFT_BAD_INPUT, "cannot open the file as HDF5");
+        status = WEFT_BAD_INPUT;
     else if (H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, add_if_drawable, results) < 0)
         status = weft_hdf5_fail(err, WEFT_BAD_INPUT, "cannot list the datasets");
     weft_hdf5_release(file);

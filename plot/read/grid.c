@@ -7,19 +7,13 @@
 /* Beyond any grid, and small enough that an index times a count of blocks fits 64 bits. */
 static const hsize_t longest_axis = (hsize_t)1 << 40;
 
-bool weft_is_complex_type(hid_t type)
-{
-    return H5Tget_class(type) == H5T_COMPOUND && H5Tget_member_index(type, "r") >= 0 &&
-           H5Tget_member_index(type, "i") >= 0;
-}
-
 static weft_status read_form(weft_grid *grid, weft_error *err)
 {
     const hid_t space = H5Dget_space(grid->dataset), type = H5Dget_type(grid->dataset);
     hsize_t extents[H5S_MAX_RANK] = {H5Sget_simple_extent_type(space) == H5S_SCALAR};
     const int rank = H5Sget_simple_extent_dims(space, extents, NULL);
     const H5T_class_t kind = H5Tget_class(type);
-    grid->is_complex = weft_is_complex_type(type);
+    grid->is_complex = weft_hdf5_is_complex(type);
     weft_hdf5_release(type);
     weft_hdf5_release(space);
 
@@ -47,10 +41,9 @@ static weft_status open_dataset(hid_t file, const char *dataset, weft_grid *out,
 
 weft_status weft_grid_open(const char *path, const char *dataset, weft_grid *out, weft_error *err)
 {
-    weft_hdf5_enter();
-    *out = (weft_grid){.file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT)};
+    *out = (weft_grid){.file = weft_hdf5_open(path, err)};
     if (out->file < 0)
-        return weft_hdf5_fail(err, WEFT_BAD_INPUT, "cannot open the file as HDF5");
+        return WEFT_BAD_INPUT;
     return open_dataset(out->file, dataset, out, err);
 }
 
@@ -72,20 +65,6 @@ void weft_grid_close(weft_grid *grid)
     grid->file = grid->dataset = 0;
 }
 
-static weft_status read_as(const weft_grid *grid, hid_t type, const hsize_t *start, const hsize_t *count,
-                           void *out, weft_error *err)
-{
-    const hid_t in_file = H5Dget_space(grid->dataset), in_memory = H5Screate_simple(grid->rank, count, NULL);
-    weft_status status = WEFT_OK;
-    if ((H5Sget_simple_extent_ndims(in_file) > 0 &&
-         H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, NULL, count, NULL) < 0) ||
-        H5Dread(grid->dataset, type, in_memory, in_file, H5P_DEFAULT, out) < 0)
-        status = weft_hdf5_fail(err, WEFT_BAD_INPUT, "cannot read");
-    weft_hdf5_release(in_memory);
-    weft_hdf5_release(in_file);
-    return status;
-}
-
 weft_status weft_grid_read(const weft_grid *grid, const int64_t *start, const int64_t *count, double *out,
                            weft_error *err)
 {
@@ -97,15 +76,14 @@ weft_status weft_grid_read(const weft_grid *grid, const int64_t *start, const in
         total *= extents[axis];
     }
     if (!grid->is_complex)
-        return read_as(grid, H5T_NATIVE_DOUBLE, from, extents, out, err);
+        return weft_hdf5_read_box(grid->dataset, H5T_NATIVE_DOUBLE, from, extents, out, "cannot read", err);
 
     double(*pairs)[2] = calloc(total, sizeof *pairs);
     if (!pairs)
         return weft_fail(err, WEFT_NO_MEMORY, "cannot allocate %zu complex numbers", total);
-    const hid_t pair = H5Tcreate(H5T_COMPOUND, sizeof *pairs);
-    H5Tinsert(pair, "r", 0, H5T_NATIVE_DOUBLE);
-    H5Tinsert(pair, "i", sizeof(double), H5T_NATIVE_DOUBLE);
-    const weft_status status = read_as(grid, pair, from, extents, pairs, err);
+    const hid_t pair = weft_hdf5_complex_type(H5T_NATIVE_DOUBLE);
+    const weft_status status =
+        weft_hdf5_read_box(grid->dataset, pair, from, extents, pairs, "cannot read", err);
     for (size_t i = 0; i < total; i++)
         out[i] = hypot(pairs[i][0], pairs[i][1]);
     weft_hdf5_release(pair);

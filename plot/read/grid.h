@@ -39,9 +39,6 @@ typedef struct {
 weft_status weft_plot_numbers_read(weft_arena *arena, const char *path, const char *dataset,
                                    weft_plot_numbers *out, weft_error *err);
 
-/* h5py's compound of "r" and "i". */
-bool weft_is_complex_type(hid_t type);
-
 /* The caller closes *out also on failure. Messages do not name the file. */
 weft_status weft_grid_open(const char *path, const char *dataset, weft_grid *out, weft_error *err);
 /* Opens the dataset that grid->errors names, in the same way. */

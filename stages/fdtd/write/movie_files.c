@@ -52,8 +52,7 @@ static weft_status write_times(const movie_writer *writer, handles *open)
 static weft_status fill_file(const movie_writer *writer, const char *result_path, const char *path,
                              handles *open)
 {
-    open->access = H5Pcreate(H5P_FILE_ACCESS);
-    H5Pset_file_locking(open->access, false, true); /* cluster file systems refuse locks */
+    open->access = weft_hdf5_access();
     open->result = H5Fopen(result_path, H5F_ACC_RDONLY, open->access);
     WEFT_TRY(check(writer, open->result));
     open->file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, open->access);

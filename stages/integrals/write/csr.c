@@ -25,7 +25,7 @@ typedef struct {
     size_t block_count;
     double *values; /* of one step */
     entry *entries; /* of one cell */
-    hid_t access, file, dataset, in_file, in_memory;
+    hid_t file, dataset;
 } matrix;
 
 static const weft_array *table_of(const matrix *self, const char *name)
@@ -140,19 +140,13 @@ static weft_status print_steps(matrix *self, const char *result_path, FILE *to, 
     if (!index_blocks(self))
         return weft_fail(err, WEFT_NO_MEMORY, "out of memory for the CSR file");
     const hsize_t one_step[] = {1, (hsize_t)self->elements, 2};
-    weft_hdf5_enter();
-    self->access = H5Pcreate(H5P_FILE_ACCESS);
-    H5Pset_file_locking(self->access, false, true); /* cluster file systems refuse locks */
-    self->file = H5Fopen(result_path, H5F_ACC_RDONLY, self->access);
+    self->file = weft_hdf5_open(result_path, err);
     self->dataset = H5Dopen2(self->file, "blocks/H", H5P_DEFAULT);
-    self->in_file = H5Dget_space(self->dataset);
-    self->in_memory = H5Screate_simple(3, one_step, NULL);
     for (int64_t step = 0; step < self->steps; step++) {
-        H5Sselect_hyperslab(self->in_file, H5S_SELECT_SET, (hsize_t[]){(hsize_t)step, 0, 0}, NULL, one_step,
-                            NULL);
-        if (self->elements && H5Dread(self->dataset, H5T_NATIVE_DOUBLE, self->in_memory, self->in_file,
-                                      H5P_DEFAULT, self->values) < 0)
-            return weft_hdf5_fail(err, WEFT_FAILED, "cannot read blocks/H for the CSR file");
+        if (self->elements &&
+            weft_hdf5_read_box(self->dataset, H5T_NATIVE_DOUBLE, (hsize_t[]){(hsize_t)step, 0, 0}, one_step,
+                               self->values, "cannot read blocks/H for the CSR file", err) != WEFT_OK)
+            return WEFT_FAILED;
         print_step(self, step, to);
     }
     return WEFT_OK;
@@ -162,16 +156,14 @@ weft_status weft_integrals_write_csr(const weft_case *lowered, const char *resul
                                      weft_error *err)
 {
     WEFT_IN_C_LOCALE;
-    matrix self = {
-        .lowered = lowered, .access = -1, .file = -1, .dataset = -1, .in_file = -1, .in_memory = -1};
+    matrix self = {.lowered = lowered};
     const char *path;
     FILE *to;
     WEFT_TRY(weft_output_stage(output, "data-HR-sparse_SPIN0.csr", &path, err));
     WEFT_TRY(weft_file_create(path, &to, err));
     const weft_status status = print_steps(&self, result_path, to, err);
-    const hid_t handles[] = {self.in_memory, self.in_file, self.dataset, self.file, self.access};
-    for (size_t i = 0; i < WEFT_COUNT(handles); i++)
-        weft_hdf5_release(handles[i]);
+    weft_hdf5_release(self.dataset);
+    weft_hdf5_release(self.file);
     free(self.first_orbitals);
     free(self.blocks);
     free(self.values);

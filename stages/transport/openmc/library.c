@@ -67,8 +67,7 @@ void weft_openmc_open_library(openmc_reader *reader, const xmlNode *materials)
     if (weft_file_open(reader->library_path, &file, &size, model->err) != WEFT_OK)
         OPENMC_REFUSE(materials, "cross_sections: %s", TRANSPORT_TEXT("%s", model->err->message));
     fclose(file);
-    weft_hdf5_enter();
-    reader->library = H5Fopen(reader->library_path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    reader->library = weft_hdf5_open(reader->library_path, model->err);
     if (reader->library < 0)
         OPENMC_REFUSE(materials, "cross_sections: %s is not an HDF5 file", reader->library_path);
     TRANSPORT_PUSH(model->other_files, reader->library_path);
