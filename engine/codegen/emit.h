@@ -8,8 +8,6 @@
 
 #include "plan/shares.h"
 
-enum { WEFT_MAX_LANES = 16 };
-
 typedef enum { WEFT_UNUSED, WEFT_IN_CONDITION, WEFT_PER_TASK, WEFT_PER_ROW, WEFT_PER_CELL } weft_level;
 
 typedef struct {

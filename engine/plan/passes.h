@@ -36,6 +36,7 @@ void weft_make_steps(weft_plan *plan, const weft_units *root);
 void weft_shrink_to_scratch(weft_plan *plan);
 void weft_assign_queues(weft_plan *plan);
 weft_status weft_place_in_memory(weft_plan *plan, weft_error *err);
+void weft_sum_up(weft_plan *plan);
 
 /* pauses.c */
 
