@@ -12,8 +12,7 @@ typedef struct {
 static weft_status choose_member(handles *source, weft_part part, weft_error *err)
 {
     const hid_t whole = source->type;
-    if (H5Tget_class(whole) != H5T_COMPOUND || H5Tget_nmembers(whole) != 2 ||
-        H5Tget_member_index(whole, "r") < 0 || H5Tget_member_index(whole, "i") < 0)
+    if (!weft_hdf5_is_complex(whole))
         return WEFT_OK;
     if (part == WEFT_NOT_COMPLEX)
         return weft_fail(err, WEFT_BAD_INPUT, "holds complex values, but the buffer is real");
@@ -72,9 +71,9 @@ static weft_status read_converted(const handles *source, weft_array *array, weft
 static weft_status read_dataset(handles *source, const char *path, const char *dataset, weft_part part,
                                 weft_array *array, weft_error *err)
 {
-    source->file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    source->file = weft_hdf5_open(path, err);
     if (source->file < 0)
-        return weft_hdf5_fail(err, WEFT_BAD_INPUT, "cannot open the file as HDF5");
+        return WEFT_BAD_INPUT;
     source->dataset = H5Dopen2(source->file, dataset, H5P_DEFAULT);
     if (source->dataset < 0)
         return weft_hdf5_fail(err, WEFT_BAD_INPUT, "cannot open the dataset");
@@ -98,7 +97,6 @@ weft_status weft_hdf5_read(const char *path, const char *dataset, weft_part part
     WEFT_TRY(weft_file_open(path, &file, &size, err));
     fclose(file);
 
-    weft_hdf5_enter();
     handles source = {0};
     const weft_status status = read_dataset(&source, path, dataset, part, array, err);
     weft_hdf5_release(source.type);

@@ -127,9 +127,13 @@ weft_status weft_xdmf_create(const char *result_path, weft_xdmf **out, weft_erro
     weft_xdmf *xdmf = calloc(1, sizeof *xdmf);
     if (!xdmf)
         return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate the list of frames", result_path);
-    const hid_t file = weft_hdf5_open(result_path, err);
-    const weft_status status = file < 0 ? WEFT_FAILED : read_file(file, xdmf, err);
+    weft_hdf5_enter();
+    const hid_t access = weft_hdf5_access(), file = H5Fopen(result_path, H5F_ACC_RDONLY, access);
+    weft_status status = check(file, err);
+    if (status == WEFT_OK)
+        status = read_file(file, xdmf, err);
     weft_hdf5_release(file);
+    weft_hdf5_release(access);
     if (status != WEFT_OK)
         weft_error_prefix(err, "%s: ", result_path);
     if (status != WEFT_OK || xdmf->count == 0) {

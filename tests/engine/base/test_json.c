@@ -78,6 +78,12 @@ static void messages_give_the_path_of_the_value(void **state)
     assert_int_equal(weft_json_number(&absent, &real, &err), WEFT_BAD_INPUT);
     assert_string_equal(err.message, "f.json: nodes[1].dx: missing; expected a number");
 
+    bool flag = true;
+    assert_ok(weft_json_flag(&absent, &flag, &err), &err);
+    assert_false(flag);
+    assert_int_equal(weft_json_flag(&dt, &flag, &err), WEFT_BAD_INPUT);
+    assert_string_equal(err.message, "f.json: nodes[1].dt: expected true or false, got 2.5");
+
     assert_ok(weft_json_choice(&op, (const char *[]){"min", "sum", NULL}, &choice, &err), &err);
     assert_int_equal(choice, 1);
     assert_int_equal(weft_json_choice(&op, (const char *[]){"min", "max", NULL}, &choice, &err),
