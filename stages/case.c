@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/c_locale.h"
+#include "base/choices.h"
 #include "base/file.h"
 #include "stages/channel/channel.h"
 #include "stages/cosmo/cosmo.h"
@@ -28,27 +29,21 @@ static const weft_front_end *const front_ends[] = {
     &weft_front_end_openmc, &weft_front_end_integrals, &weft_front_end_channel,
 };
 
-static const weft_front_end *find_front_end(const char *path)
+static weft_status find_front_end(const char *path, const weft_front_end **out, weft_error *err)
 {
-    for (size_t i = 0; i < WEFT_COUNT(front_ends); i++)
-        if (weft_has_suffix_in_any_case(path, front_ends[i]->suffix))
-            return front_ends[i];
-    return NULL;
-}
-
-static weft_status refuse_name(const char *path, weft_error *err)
-{
-    char known[256] = "";
+    char patterns[WEFT_COUNT(front_ends)][32];
+    const char *known[WEFT_COUNT(front_ends) + 1] = {NULL};
     for (size_t i = 0; i < WEFT_COUNT(front_ends); i++) {
-        const size_t used = strlen(known);
-        snprintf(known + used, sizeof known - used, "%s%s%s",
-                 !i                               ? ""
-                 : i + 1 < WEFT_COUNT(front_ends) ? ", "
-                                                  : " or ",
-                 front_ends[i]->suffix[0] == '.' ? "*" : "", front_ends[i]->suffix);
+        *out = front_ends[i];
+        const char *suffix = front_ends[i]->suffix;
+        if (weft_has_suffix_in_any_case(path, suffix))
+            return WEFT_OK;
+        snprintf(patterns[i], sizeof patterns[i], "%s%s", suffix[0] == '.' ? "*" : "", suffix);
+        known[i] = patterns[i];
     }
     return weft_fail(err, WEFT_BAD_INPUT,
-                     "%s: the name does not tell what kind of input this is; expected %s", path, known);
+                     "%s: the name does not tell what kind of input this is; expected %s", path,
+                     weft_choices_spell(known, "").text);
 }
 
 /* Adds a copy to a list that NULL ends, unless it is there. */
@@ -99,9 +94,8 @@ weft_status weft_case_create(const char *path, const weft_case_options *options,
                              weft_error *err)
 {
     WEFT_IN_C_LOCALE;
-    const weft_front_end *front_end = find_front_end(path);
-    if (!front_end)
-        return refuse_name(path, err);
+    const weft_front_end *front_end;
+    WEFT_TRY(find_front_end(path, &front_end, err));
     weft_case *lowered = calloc(1, sizeof *lowered);
     if (!lowered)
         return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate the case", path);

@@ -37,7 +37,8 @@ void weft_fdtd_sort_solids(fdtd_model *model)
         qsort(model->solids, model->solid_count, sizeof *model->solids, winners_last);
 }
 
-fdtd_box weft_fdtd_solid_samples(const fdtd_grid *grid, const fdtd_solid *solid, fdtd_component component)
+/* The samples that a solid covers. One that touches a wall runs on through the layers outside it. */
+static fdtd_box solid_samples(const fdtd_grid *grid, const fdtd_solid *solid, fdtd_component component)
 {
     const fdtd_box inside = weft_fdtd_samples_inside(grid, component);
     fdtd_box box = weft_fdtd_box_overlap(weft_fdtd_samples_in(&solid->interval, component), inside);
@@ -58,8 +59,7 @@ int *weft_fdtd_paint(const fdtd_model *model, fdtd_component component, fdtd_box
     int *media = calloc((size_t)weft_fdtd_box_count(box) + 1, sizeof *media);
     for (size_t s = 0; media && s < model->solid_count; s++) {
         const fdtd_solid *solid = &model->solids[s];
-        const fdtd_box part =
-            weft_fdtd_box_overlap(weft_fdtd_solid_samples(&model->grid, solid, component), box);
+        const fdtd_box part = weft_fdtd_box_overlap(solid_samples(&model->grid, solid, component), box);
         for (int i = part.lo[0]; i < part.hi[0]; i++)
             for (int j = part.lo[1]; j < part.hi[1]; j++) {
                 int *row = media + weft_fdtd_box_offset(&box, i, j, box.lo[2]);
@@ -76,7 +76,7 @@ bool weft_fdtd_is_all_background(const fdtd_model *model, fdtd_component compone
     for (const fdtd_solid *solid = model->solids; solid != model->solids + model->solid_count; solid++) {
         const fdtd_coefficients own = weft_fdtd_coefficients(model, solid->medium, component.field);
         if ((own.decay != background.decay || own.gain != background.gain) &&
-            weft_fdtd_box_count(weft_fdtd_solid_samples(&model->grid, solid, component)) > 0)
+            weft_fdtd_box_count(solid_samples(&model->grid, solid, component)) > 0)
             return false;
     }
     return true;

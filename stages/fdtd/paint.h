@@ -15,8 +15,6 @@ fdtd_coefficients weft_fdtd_coefficients(const fdtd_model *model, int medium, fd
 
 /* Puts the solids in the order in which they are painted. */
 void weft_fdtd_sort_solids(fdtd_model *model);
-/* The samples that a solid covers. One that touches a wall runs on through the layers outside it. */
-fdtd_box weft_fdtd_solid_samples(const fdtd_grid *grid, const fdtd_solid *solid, fdtd_component component);
 /* Then its grid, however large, is not painted. */
 bool weft_fdtd_is_all_background(const fdtd_model *model, fdtd_component component);
 /* The medium of each sample of a box, in C order. The caller frees them. NULL when out of memory. */

@@ -42,7 +42,7 @@ channel_field *channel_read_field(const char *path, int fields)
     return field;
 }
 
-void channel_write_field(const char *path, const channel_field *field)
+static void write_field(const char *path, const channel_field *field)
 {
     const int32_t sizes[] = {NX, NY, NZ};
     const double reals[] = {ALFA0, BETA0, field->viscosity, STRETCHING, 0, 2, field->time};
@@ -57,7 +57,7 @@ void channel_write_field(const char *path, const channel_field *field)
 void channel_write_case(const channel_field *start)
 {
     scratch_write("in/dns.in", channel_scalar_input);
-    channel_write_field("in/Dati.cart.out", start);
+    write_field("in/Dati.cart.out", start);
 }
 
 /* v = b^2 (c0 + c1 s), with b = 1 - s^2. The vorticity and the scalar are the like with b^3, so that their

@@ -31,7 +31,6 @@ double channel_y(int point);
 /* These last until the test program ends. */
 channel_field *channel_field_at_rest(double reynolds);
 channel_field *channel_read_field(const char *path, int fields);
-void channel_write_field(const char *path, const channel_field *field);
 /* Writes in/dns.in, with the scalar, and in/Dati.cart.out. */
 void channel_write_case(const channel_field *start);
 
