@@ -1,9 +1,10 @@
-/* A movie's files: its frames, copied from result.h5 a chunk at a time, and their description in XDMF. */
+/* A movie's files: its frames, copied from result.h5 a slab at a time, and their description in XDMF. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/file.h"
-#include "io/hdf5_library.h"
+#include "io/result_file.h"
 #include "stages/fdtd/movie.h"
 
 typedef struct {
@@ -14,71 +15,68 @@ typedef struct {
 } movie_writer;
 
 typedef struct {
-    hid_t access, result, file, space, creation, times;
-} handles;
+    weft_result_file *result, *file;
+    void *slab;
+} frame_copy;
 
 static double frame_time(const movie_writer *writer, int64_t frame)
 {
     return (double)(writer->movie->first_step + frame * writer->movie->stride) * writer->dt;
 }
 
-static weft_status check(const movie_writer *writer, int64_t result)
+static weft_status write_times(const movie_writer *writer, const frame_copy *copy)
 {
-    if (result >= 0)
-        return WEFT_OK;
-    weft_hdf5_explain(writer->err, "cannot write");
-    weft_error_prefix(writer->err, "%s.h5: ", writer->movie->file_stem);
-    return WEFT_FAILED;
+    const int64_t frames = writer->movie->frame_count;
+    const weft_dataset times = {"Time", WEFT_F32, .rank = 1, .shape = {frames}};
+    for (weft_slab slab = {&times, frames, .rows = frames, .data = copy->slab}; !slab.is_last;) {
+        weft_slab_next(&slab);
+        for (int64_t n = 0; n < slab.count; n++)
+            ((float *)copy->slab)[n] = (float)frame_time(writer, slab.first + n);
+        WEFT_TRY(weft_result_file_write(copy->file, &slab, writer->err));
+    }
+    return WEFT_OK;
 }
 
-static weft_status write_times(const movie_writer *writer, handles *open)
+/* Not by H5Ocopy, which crashes on a full disk. */
+static weft_status copy_frames(const movie_writer *writer, const weft_dataset *data, const frame_copy *copy)
 {
-    weft_array times = {.type = WEFT_F64, .rank = 1, .shape = {writer->movie->frame_count}};
-    open->space = H5Screate_simple(1, (hsize_t[]){(hsize_t)times.shape[0]}, NULL);
-    open->creation = H5Pcreate(H5P_DATASET_CREATE);
-    H5Pset_obj_track_times(open->creation, false); /* equal results give equal files */
-    open->times = H5Dcreate2(open->file, "Time", H5T_NATIVE_FLOAT, open->space, H5P_DEFAULT, open->creation,
-                             H5P_DEFAULT);
-    WEFT_TRY(check(writer, open->times));
-    WEFT_TRY(weft_array_allocate(&times, writer->err));
-    for (int64_t frame = 0; frame < times.shape[0]; frame++)
-        ((double *)times.data)[frame] = frame_time(writer, frame);
-    const weft_status status =
-        check(writer, H5Dwrite(open->times, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, times.data));
-    weft_array_release(&times);
-    return status;
-}
-
-static weft_status fill_file(const movie_writer *writer, const char *result_path, const char *path,
-                             handles *open)
-{
-    open->access = weft_hdf5_access();
-    open->result = H5Fopen(result_path, H5F_ACC_RDONLY, open->access);
-    WEFT_TRY(check(writer, open->result));
-    open->file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, open->access);
-    WEFT_TRY(check(writer, open->file));
-
-    char frames[sizeof "/frames/" + sizeof writer->movie->dataset];
-    snprintf(frames, sizeof frames, "/frames/%s", writer->movie->dataset);
-    WEFT_TRY(check(writer, H5Ocopy(open->result, frames, open->file, "data", H5P_DEFAULT, H5P_DEFAULT)));
-    WEFT_TRY(write_times(writer, open));
-    return check(writer, H5Fflush(open->file, H5F_SCOPE_LOCAL));
+    const fdtd_movie *movie = writer->movie;
+    char name[sizeof "frames/" + sizeof movie->dataset];
+    snprintf(name, sizeof name, "frames/%s", movie->dataset);
+    weft_dataset source = *data;
+    source.name = name;
+    WEFT_TRY(weft_result_file_add(copy->file, data, writer->err));
+    for (weft_slab slab = {data, movie->frame_count, .rows = movie->frame_count, .data = copy->slab};
+         !slab.is_last;) {
+        weft_slab_next(&slab);
+        weft_slab stored = slab;
+        stored.dataset = &source;
+        WEFT_TRY(weft_result_file_read(copy->result, &stored, copy->slab, writer->err));
+        WEFT_TRY(weft_result_file_write(copy->file, &slab, writer->err));
+    }
+    return write_times(writer, copy);
 }
 
 static weft_status write_frames(const movie_writer *writer, const char *result_path, const char *path)
 {
-    weft_hdf5_enter();
-    handles open = {0};
-    weft_status status = fill_file(writer, result_path, path, &open);
-    weft_hdf5_release(open.times);
-    weft_hdf5_release(open.creation);
-    weft_hdf5_release(open.space);
+    const int *lo = writer->movie->box.lo, *hi = writer->movie->box.hi;
+    const weft_dataset data = {"data", WEFT_F32, .grows = true, .rank = 4,
+                               .shape = {1, hi[2] - lo[2], hi[1] - lo[1], hi[0] - lo[0]}};
+    frame_copy copy = {.slab = malloc(WEFT_SLAB_BYTES)};
+    weft_status status = copy.slab ? weft_result_file_open(result_path, &copy.result, writer->err)
+                                   : weft_fail(writer->err, WEFT_NO_MEMORY, "%s: out of memory", path);
     if (status == WEFT_OK)
-        status = check(writer, H5Fclose(open.file));
-    else
-        weft_hdf5_release(open.file);
-    weft_hdf5_release(open.result);
-    weft_hdf5_release(open.access);
+        status = weft_result_file_create(path, &copy.file, writer->err);
+    if (status == WEFT_OK)
+        status = copy_frames(writer, &data, &copy);
+    free(copy.slab);
+    weft_result_file *const opened[] = {copy.file, copy.result};
+    for (size_t n = 0; n < WEFT_COUNT(opened); n++) {
+        weft_error later;
+        const weft_status closed =
+            weft_result_file_close(opened[n], status == WEFT_OK ? writer->err : &later);
+        status = status == WEFT_OK ? closed : status;
+    }
     return status;
 }
 
