@@ -15,12 +15,15 @@
 typedef struct staged_file {
     char *waiting_path;
     char *final_path;
+    char *earlier_path; /* a second name of the file that it replaces, during the commit */
+    bool is_new;
     struct staged_file *_Atomic next; /* a signal handler may walk the list while it grows */
 } staged_file;
 
 struct weft_output {
     char *folder;
     char *waiting_folder;
+    char *earlier_folder; /* inside that, with a name that no file may have */
     int folders_made;
     staged_file *_Atomic files;
 };
@@ -36,7 +39,9 @@ static weft_status make_folders(weft_output *output, const char *folder, weft_er
         return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate the output", folder);
     if (!mkdtemp(output->waiting_folder))
         return weft_fail(err, WEFT_FAILED, "%s: cannot write in the folder: %s", folder, strerror(errno));
-    return WEFT_OK;
+    output->earlier_folder = weft_path_join(output->waiting_folder, "...");
+    return output->earlier_folder ? WEFT_OK
+                                  : weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate the output", folder);
 }
 
 weft_status weft_output_create(const char *folder, weft_output **out, weft_error *err)
@@ -57,12 +62,13 @@ static void free_file(staged_file *file)
 {
     free(file->waiting_path);
     free(file->final_path);
+    free(file->earlier_path);
     free(file);
 }
 
 static weft_status append_file(weft_output *output, staged_file *file, weft_error *err)
 {
-    if (!file->waiting_path || !file->final_path)
+    if (!file->waiting_path || !file->final_path || !file->earlier_path)
         return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate a file's name", output->folder);
     struct stat facts;
     if (lstat(file->final_path, &facts) == 0 && S_ISDIR(facts.st_mode))
@@ -84,6 +90,7 @@ weft_status weft_output_stage(weft_output *output, const char *name, const char 
         return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate a file's name", output->folder);
     file->waiting_path = weft_path_join(output->waiting_folder, name);
     file->final_path = weft_path_join(output->folder, name);
+    file->earlier_path = weft_path_join(output->earlier_folder, name);
     const weft_status status = append_file(output, file, err);
     if (status != WEFT_OK) {
         free_file(file);
@@ -106,15 +113,40 @@ weft_status weft_output_spare(const weft_output *output, const char *input, weft
     return WEFT_OK;
 }
 
+/* On a file system without links, a file that was replaced stays so. */
+static void take_back(const weft_output *output, const staged_file *end)
+{
+    for (const staged_file *file = output->files; file != end; file = file->next)
+        if (file->is_new)
+            unlink(file->final_path);
+        else
+            rename(file->earlier_path, file->final_path);
+}
+
+static weft_status publish(const weft_output *output, weft_error *err)
+{
+    for (staged_file *file = output->files; file; file = file->next) {
+        file->is_new = link(file->final_path, file->earlier_path) != 0 && errno == ENOENT;
+        if (rename(file->waiting_path, file->final_path) != 0) {
+            weft_error_set(err, "%s: cannot write: %s", file->final_path, strerror(errno));
+            take_back(output, file);
+            return WEFT_FAILED;
+        }
+    }
+    return WEFT_OK;
+}
+
 weft_status weft_output_commit(weft_output *output, weft_error *err)
 {
     for (const staged_file *file = output->files; file; file = file->next)
         if (access(file->waiting_path, F_OK) != 0)
             return weft_fail(err, WEFT_FAILED, "%s: was never written", file->final_path);
-    for (const staged_file *file = output->files; file; file = file->next)
-        if (rename(file->waiting_path, file->final_path) != 0)
-            return weft_fail(err, WEFT_FAILED, "%s: cannot write: %s", file->final_path, strerror(errno));
-    return WEFT_OK;
+    if (mkdir(output->earlier_folder, 0700) != 0)
+        return weft_fail(err, WEFT_FAILED, "%s: cannot write in the folder: %s", output->folder,
+                         strerror(errno));
+    const weft_status status = publish(output, err);
+    weft_folder_remove(output->earlier_folder);
+    return status;
 }
 
 void weft_output_abandon(weft_output *output)
@@ -144,6 +176,7 @@ void weft_output_destroy(weft_output *output)
         next = file->next;
         free_file(file);
     }
+    free(output->earlier_folder);
     free(output->waiting_folder);
     free(output->folder);
     free(output);
