@@ -67,14 +67,13 @@ static weft_status move_shelf(weft_runner *run, int queue, weft_shelf *shelf,
                                                    (size_t)request->kept * item_bytes, 0, NULL, NULL),
                                list->place, "clEnqueueCopyBuffer", err);
     /* Whatever uses the old memory comes before this point of the queue. */
-    if (shelf->room)
-        clFinish(handle);
+    const cl_int finished = shelf->room ? clFinish(handle) : CL_SUCCESS;
     run->item_bytes += larger.bytes;
     const uint64_t added = run->item_bytes - WEFT_MIN(run->item_bytes, weft_lists_bytes(run->plan));
     run->report->grown_bytes = WEFT_MAX(run->report->grown_bytes, added);
     weft_shelf_release(run, shelf);
     *shelf = larger;
-    return status;
+    return status == WEFT_OK ? weft_cl_check(finished, list->place, "clFinish", err) : status;
 }
 
 bool weft_shelf_reserve(weft_runner *run, int queue, weft_shelf *shelf, weft_room_request request)

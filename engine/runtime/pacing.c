@@ -73,16 +73,23 @@ void weft_tickets_collect(weft_runner *run)
     }
 }
 
+static cl_ulong read_clock(weft_runner *run, cl_event event, cl_profiling_info moment)
+{
+    cl_ulong nanoseconds = 0;
+    weft_run_check(run, clGetEventProfilingInfo(event, moment, sizeof nanoseconds, &nanoseconds, NULL),
+                   run->plan->graph->path, "clGetEventProfilingInfo");
+    return nanoseconds;
+}
+
 static void record_times(weft_runner *run, const weft_batch *batch)
 {
     for (int n = 0; n < batch->launches; n++) {
         cl_event event = batch->timed[n].event;
         if (!event)
             continue;
-        cl_ulong queued = 0, start = 0, end = 0;
-        clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_QUEUED, sizeof queued, &queued, NULL);
-        clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
-        clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
+        const cl_ulong queued = read_clock(run, event, CL_PROFILING_COMMAND_QUEUED),
+                       start = read_clock(run, event, CL_PROFILING_COMMAND_START),
+                       end = read_clock(run, event, CL_PROFILING_COMMAND_END);
         clReleaseEvent(event);
         weft_kernel_time *total = &run->report->kernels[batch->timed[n].timer];
         const double seconds = 1e-9 * (double)(end - start);

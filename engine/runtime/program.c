@@ -7,18 +7,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-static weft_cache_key key_of(const weft_context *context, const char *source, const char *options)
+static weft_status make_key(const weft_context *context, const char *source, const char *options,
+                            weft_cache_key *out, weft_error *err)
 {
     /* The name and the driver's version leave out the compiler and the instruction set. */
     char device_version[1024] = "", platform_version[1024] = "";
     cl_platform_id platform = NULL;
-    clGetDeviceInfo(context->device_id, CL_DEVICE_VERSION, sizeof device_version, device_version, NULL);
-    clGetDeviceInfo(context->device_id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
-    clGetPlatformInfo(platform, CL_PLATFORM_VERSION, sizeof platform_version, platform_version, NULL);
+    cl_int code =
+        clGetDeviceInfo(context->device_id, CL_DEVICE_VERSION, sizeof device_version, device_version, NULL);
+    if (code == CL_SUCCESS)
+        code =
+            clGetDeviceInfo(context->device_id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
+    WEFT_TRY(weft_cl_check(code, context->device.name, "clGetDeviceInfo", err));
+    code = clGetPlatformInfo(platform, CL_PLATFORM_VERSION, sizeof platform_version, platform_version, NULL);
+    WEFT_TRY(weft_cl_check(code, context->device.name, "clGetPlatformInfo", err));
     const weft_device *device = &context->device;
     const char *const parts[] = {source,         options,        device->name,    device->platform,
                                  device->driver, device_version, platform_version};
-    return weft_cache_key_of(parts, WEFT_COUNT(parts));
+    *out = weft_cache_key_of(parts, WEFT_COUNT(parts));
+    return WEFT_OK;
 }
 
 static cl_program find_kept(const weft_context *context, const weft_cache_key *key)
@@ -68,16 +75,18 @@ static void store_binary(cl_program program, const weft_cache_key *key)
 static weft_status refuse_with_log(const weft_context *context, cl_program program, weft_error *err)
 {
     size_t size = 0;
-    clGetProgramBuildInfo(program, context->device_id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    cl_int code = clGetProgramBuildInfo(program, context->device_id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
     char *log = calloc(size + 1, 1);
     if (!log)
         return weft_fail(err, WEFT_NO_MEMORY, "cannot allocate the compiler's log");
-    clGetProgramBuildInfo(program, context->device_id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    if (code == CL_SUCCESS)
+        code = clGetProgramBuildInfo(program, context->device_id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
     size_t length = strlen(log);
     while (length > 0 && log[length - 1] == '\n')
         log[--length] = '\0';
     weft_error_set(err, "%s", length ? log : "the OpenCL compiler refused the source and gave no cause");
     free(log);
+    WEFT_TRY(weft_cl_check(code, "the OpenCL compiler refused the source", "clGetProgramBuildInfo", err));
     return WEFT_BAD_INPUT;
 }
 
@@ -111,7 +120,8 @@ static bool includes_a_file(const char *source)
 static weft_status find_or_build(weft_context *context, const char *source, const char *options,
                                  cl_program *out, weft_error *err)
 {
-    const weft_cache_key key = key_of(context, source, options);
+    weft_cache_key key;
+    WEFT_TRY(make_key(context, source, options, &key, err));
     *out = find_kept(context, &key);
     if (*out)
         return WEFT_OK;
