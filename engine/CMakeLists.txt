@@ -10,7 +10,7 @@ target_compile_options(weft_engine PRIVATE -fno-semantic-interposition)
 
 # Strings, arenas, files and HDF5 handles. They keep no state and are not exported, so the program has its own copy.
 add_library(weft_base STATIC base/arena.c base/choices.c base/file.c base/message.c base/number.c base/suggest.c
-                             base/text.c io/hdf5_library.c)
+                             base/text.c io/hdf5_arena.c io/hdf5_library.c)
 target_include_directories(weft_base PUBLIC . include ${HDF5_INCLUDE_DIRS})
 target_link_libraries(weft_base PUBLIC PkgConfig::jansson m ${HDF5_C_LIBRARIES})
 

@@ -6,7 +6,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/holder.h"
 #include "base/suggest.h"
+#include "io/hdf5_arena.h"
 #include "parity/pair.h"
 
 enum { CHUNK_CACHE_BYTES = 64 << 20, CHUNK_CACHE_SLOTS = 10007 };
@@ -20,8 +22,30 @@ typedef struct {
     const char *sources[2];
     hid_t roots[2]; /* each a group or a dataset */
     void *slabs[2];
-    WEFT_LIST(const char *) names;
+    weft_dataset_paths names;
+    weft_slabs pair; /* that is being compared */
 } pairing;
+
+static void release_pair(pairing *pairs)
+{
+    for (const weft_slab_side *side = pairs->pair.sides; side < pairs->pair.sides + 2; side++) {
+        weft_hdf5_release(side->type);
+        weft_hdf5_release(side->memory_type);
+        weft_hdf5_release(side->dataset);
+    }
+    pairs->pair = (weft_slabs){0};
+}
+
+static void release_pairing(void *holder)
+{
+    pairing *pairs = holder;
+    release_pair(pairs);
+    for (int side = 0; side < 2; side++) {
+        weft_hdf5_release(pairs->roots[side]);
+        free(pairs->slabs[side]);
+    }
+    *pairs = (pairing){0};
+}
 
 static weft_status open_root(weft_arena *arena, const char *source, hid_t *out, weft_error *err)
 {
@@ -36,25 +60,14 @@ static weft_status open_root(weft_arena *arena, const char *source, hid_t *out, 
     const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, access);
     *out = file < 0 ? file : H5Oopen(file, inside ? inside + 1 : "/", H5P_DEFAULT);
     weft_status status = WEFT_OK;
-    if (*out < 0)
-        status = weft_hdf5_fail(
-            err, WEFT_BAD_INPUT,
-            weft_arena_format(arena, "%s: cannot open%s", source, file < 0 ? " the file as HDF5" : ""));
+    if (*out < 0) {
+        status =
+            weft_hdf5_fail(err, WEFT_BAD_INPUT, file < 0 ? "cannot open the file as HDF5" : "cannot open");
+        weft_error_prefix(err, "%s: ", source);
+    }
     weft_hdf5_release(file);
     weft_hdf5_release(access);
     return status;
-}
-
-static herr_t add_if_dataset(hid_t group, const char *name, const H5L_info_t *link, void *context)
-{
-    pairing *pairs = context;
-    if (link->type == H5L_TYPE_EXTERNAL)
-        return 0;
-    const hid_t object = H5Oopen(group, name, H5P_DEFAULT);
-    if (object >= 0 && H5Iget_type(object) == H5I_DATASET)
-        WEFT_PUSH(pairs->arena, pairs->names, weft_arena_format(pairs->arena, "%s", name));
-    weft_hdf5_release(object);
-    return object < 0 && link->type == H5L_TYPE_HARD ? -1 : 0;
 }
 
 static int by_name(const void *one, const void *other)
@@ -65,11 +78,14 @@ static int by_name(const void *one, const void *other)
 /* Those of either side, in order; most are there twice. */
 static weft_status list_names(pairing *pairs, weft_error *err)
 {
-    for (int side = 0; side < 2; side++)
-        if (H5Lvisit(pairs->roots[side], H5_INDEX_NAME, H5_ITER_NATIVE, add_if_dataset, pairs) < 0)
-            return weft_hdf5_fail(
-                err, WEFT_BAD_INPUT,
-                weft_arena_format(pairs->arena, "%s: cannot list the datasets", pairs->sources[side]));
+    for (int side = 0; side < 2; side++) {
+        const weft_status status =
+            weft_hdf5_list_datasets(pairs->arena, pairs->roots[side], true, &pairs->names, err);
+        if (status != WEFT_OK) {
+            weft_error_prefix(err, "%s: ", pairs->sources[side]);
+            return status;
+        }
+    }
     if (pairs->names.count)
         qsort((void *)pairs->names.items, (size_t)pairs->names.count, sizeof(const char *), by_name);
     return WEFT_OK;
@@ -105,25 +121,23 @@ static weft_status check_pattern(const pairing *pairs, const char *pattern, weft
 }
 
 /* `name` is NULL if the roots are the datasets. */
-static weft_status compare_named(const pairing *pairs, const char *name, weft_difference *out,
-                                 weft_error *err)
+static weft_status compare_named(pairing *pairs, const char *name, weft_difference *out, weft_error *err)
 {
-    weft_slabs slabs = {0};
-    for (int side = 0; side < 2; side++)
-        slabs.sides[side] = (weft_slab_side){
-            .source = name ? weft_arena_format(pairs->arena, "%s: %s", pairs->sources[side], name)
-                           : pairs->sources[side],
-            .dataset = name ? H5Dopen2(pairs->roots[side], name, H5P_DEFAULT) : pairs->roots[side],
-            .slab = pairs->slabs[side]};
-    weft_status status = WEFT_OK;
-    if (slabs.sides[0].dataset < 0 || slabs.sides[1].dataset < 0) {
-        out->verdict = pairs->rules->is_common_enough ? WEFT_SKIPPED : WEFT_DIFFERENT;
-        out->remark = slabs.sides[0].dataset < 0 ? "only the second has it" : "only the first has it";
-    } else {
-        status = weft_compare_pair(pairs->arena, &slabs, pairs->rules, out, err);
+    weft_slab_side *sides = pairs->pair.sides;
+    for (int side = 0; side < 2; side++) {
+        sides[side].source = name ? weft_arena_format(pairs->arena, "%s: %s", pairs->sources[side], name)
+                                  : pairs->sources[side];
+        sides[side].dataset = H5Dopen2(pairs->roots[side], name ? name : ".", H5P_DEFAULT);
+        sides[side].slab = pairs->slabs[side];
     }
-    for (int side = 0; name && side < 2; side++)
-        weft_hdf5_release(slabs.sides[side].dataset);
+    weft_status status = WEFT_OK;
+    if (sides[0].dataset < 0 || sides[1].dataset < 0) {
+        out->verdict = pairs->rules->is_common_enough ? WEFT_SKIPPED : WEFT_DIFFERENT;
+        out->remark = sides[0].dataset < 0 ? "only the second has it" : "only the first has it";
+    } else {
+        status = weft_compare_pair(pairs->arena, &pairs->pair, pairs->rules, out, err);
+    }
+    release_pair(pairs);
     return status;
 }
 
@@ -178,17 +192,15 @@ weft_status weft_compare_results(weft_arena *arena, const char *const sources[2]
                                  const weft_comparison_rules *rules, weft_comparison *out, weft_error *err)
 {
     *out = (weft_comparison){0};
-    pairing pairs = {
+    pairing *pairs = WEFT_HOLDER(arena, pairing, release_pairing);
+    *pairs = (pairing){
         arena, rules, {sources[0], sources[1]}, .slabs = {malloc(WEFT_SLAB_BYTES), malloc(WEFT_SLAB_BYTES)}};
     weft_hdf5_enter();
     const weft_status status =
-        pairs.slabs[0] && pairs.slabs[1]
-            ? compare_roots(&pairs, out, err)
+        pairs->slabs[0] && pairs->slabs[1]
+            ? compare_roots(pairs, out, err)
             : weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate the slabs", sources[0]);
-    for (int side = 0; side < 2; side++) {
-        weft_hdf5_release(pairs.roots[side]);
-        free(pairs.slabs[side]);
-    }
+    release_pairing(pairs);
     WEFT_EACH (n, out->datasets)
         out->counts[out->datasets.items[n].verdict]++;
     return status;

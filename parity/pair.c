@@ -59,8 +59,8 @@ static weft_status compare_values(weft_arena *arena, weft_slabs *slabs, const we
     return weft_compare_others(arena, slabs, out, err);
 }
 
-static weft_status compare_forms(weft_arena *arena, weft_slabs *slabs, const weft_comparison_rules *rules,
-                                 weft_difference *out, weft_error *err)
+weft_status weft_compare_pair(weft_arena *arena, weft_slabs *slabs, const weft_comparison_rules *rules,
+                              weft_difference *out, weft_error *err)
 {
     weft_slab_side *sides = slabs->sides;
     WEFT_TRY(read_form(&sides[0], err));
@@ -83,15 +83,4 @@ static weft_status compare_forms(weft_arena *arena, weft_slabs *slabs, const wef
     if (!rules->is_common_enough)
         out->verdict = WEFT_DIFFERENT;
     return WEFT_OK;
-}
-
-weft_status weft_compare_pair(weft_arena *arena, weft_slabs *slabs, const weft_comparison_rules *rules,
-                              weft_difference *out, weft_error *err)
-{
-    const weft_status status = compare_forms(arena, slabs, rules, out, err);
-    for (int side = 0; side < 2; side++) {
-        weft_hdf5_release(slabs->sides[side].type);
-        weft_hdf5_release(slabs->sides[side].memory_type);
-    }
-    return status;
 }

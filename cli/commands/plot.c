@@ -30,6 +30,7 @@ typedef struct {
     const char *file_name; /* NULL unless --out names a file */
     weft_results results;
     weft_output *output;
+    FILE *unfinished; /* a file that a failure has left open */
     weft_names written;
     weft_text paths;
 } plot_job;
@@ -141,17 +142,13 @@ static weft_status write_file(plot_job *job, const char *stem, weft_plot_result_
     const char *name = job->file_name ? job->file_name : name_file(job, stem), *waiting_path;
     const char *path = weft_arena_adopt(&job->arena, weft_path_join(job->folder, name));
     weft_text_add(&job->paths, "%s\n", path);
-    FILE *file;
     WEFT_TRY(weft_output_stage(job->output, name, &waiting_path, err));
-    WEFT_TRY(weft_file_create(waiting_path, &file, err));
-    const weft_status status =
-        job->format == PAGE
-            ? weft_plot_page(&job->results, shown, &job->options, file, err)
-            : weft_plot_picture(shown.items, &job->options, (weft_picture_format)job->format, file, err);
-    if (status != WEFT_OK) {
-        fclose(file);
-        return status;
-    }
+    WEFT_TRY(weft_file_create(waiting_path, &job->unfinished, err));
+    FILE *file = job->unfinished;
+    WEFT_TRY(job->format == PAGE ? weft_plot_page(&job->results, shown, &job->options, file, err)
+                                 : weft_plot_picture(shown.items, &job->options,
+                                                     (weft_picture_format)job->format, file, err));
+    job->unfinished = NULL;
     return weft_file_finish(file, path, err);
 }
 
@@ -213,6 +210,8 @@ int weft_cli_plot(int argc, char **argv)
     if (status == WEFT_OK && !helped) {
         plot_job job = {0};
         status = plot(&job, &flags, words.items[0], words.items[1], &err);
+        if (job.unfinished)
+            fclose(job.unfinished);
         weft_cli_output_destroy(job.output);
         weft_results_release(&job.results);
         weft_arena_release(&job.arena);

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/holder.h"
+
 /* AddressSanitizer sees a chunk as one object, unless it is told of the gaps between allocations. */
 #ifdef WEFT_SANITIZE
 #include <sanitizer/asan_interface.h>
@@ -17,8 +19,15 @@ enum { GAP_BYTES = 0 };
 
 enum { CHUNK_BYTES = 1 << 18 };
 
+typedef struct holder {
+    struct holder *next;
+    void (*release)(void *data);
+    max_align_t data[];
+} holder;
+
 struct weft_chunk {
     struct weft_chunk *next;
+    holder *holders; /* that lie in it */
     size_t used, size;
     max_align_t data[];
 };
@@ -89,11 +98,21 @@ char *weft_arena_adopt(weft_arena *arena, char *text)
     return (char *)chunk->data;
 }
 
+void *weft_arena_holder(weft_arena *arena, size_t size, void (*release)(void *holder))
+{
+    holder *added = weft_arena_allocate(arena, 1, sizeof *added + size);
+    *added = (holder){arena->chunks->holders, release};
+    arena->chunks->holders = added;
+    return added->data;
+}
+
 void weft_arena_release(weft_arena *arena)
 {
     while (arena->chunks) {
         struct weft_chunk *chunk = arena->chunks;
         arena->chunks = chunk->next;
+        for (holder *held = chunk->holders; held; held = held->next)
+            held->release(held->data);
         free(chunk);
     }
 }

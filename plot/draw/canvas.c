@@ -2,19 +2,15 @@
 
 #include <cairo-svg.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/holder.h"
 #include "plot/draw/legible.h"
 
 #define FONT "DejaVu Sans"
 
 enum { USUAL_TEXT_SIZE = 12 };
-
-static cairo_status_t append_to_text(void *text, const unsigned char *bytes, unsigned length)
-{
-    weft_text_add(text, "%.*s", (int)length, (const char *)bytes);
-    return CAIRO_STATUS_SUCCESS;
-}
 
 /* A failed write stays on the stream, whose owner reports it with its cause. */
 static cairo_status_t append_to_file(void *file, const unsigned char *bytes, unsigned length)
@@ -29,13 +25,25 @@ static void set_source(weft_canvas *canvas, weft_colour colour, double opacity)
                           (colour & 0xff) / 255.0, opacity);
 }
 
-void weft_canvas_open(weft_canvas *canvas, weft_arena *arena, weft_picture_format format, int width,
-                      int height)
+static void release_canvas(void *holder)
 {
-    *canvas = (weft_canvas){.arena = arena, .format = format, .shapes.arena = arena, .labels.arena = arena};
+    weft_canvas *canvas = holder;
+    cairo_destroy(canvas->cairo);
+    if (canvas->shape_stream)
+        fclose(canvas->shape_stream);
+    free(canvas->shapes);
+}
+
+weft_canvas *weft_canvas_open(weft_arena *arena, weft_picture_format format, int width, int height)
+{
+    weft_canvas *canvas = WEFT_HOLDER(arena, weft_canvas, release_canvas);
+    *canvas = (weft_canvas){.arena = arena, .format = format, .labels.arena = arena};
     cairo_surface_t *surface;
     if (format == WEFT_PICTURE_SVG) {
-        surface = cairo_svg_surface_create_for_stream(append_to_text, &canvas->shapes, width, height);
+        canvas->shape_stream = open_memstream(&canvas->shapes, &canvas->shape_bytes);
+        if (!canvas->shape_stream)
+            longjmp(arena->out_of_memory, 1);
+        surface = cairo_svg_surface_create_for_stream(append_to_file, canvas->shape_stream, width, height);
         cairo_svg_surface_set_document_unit(surface, CAIRO_SVG_UNIT_PX);
     } else {
         surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, width * WEFT_PLOT_DENSITY,
@@ -54,13 +62,14 @@ void weft_canvas_open(weft_canvas *canvas, weft_arena *arena, weft_picture_forma
     cairo_set_line_join(cairo, CAIRO_LINE_JOIN_ROUND);
     set_source(canvas, WEFT_COLOUR_PAPER, 1);
     cairo_paint(cairo);
+    return canvas;
 }
 
 /* Within a page an XML declaration is wrong, so it is left out; and the ids that cairo counts afresh for each
  * picture would clash, so they start with the picture's place in the file. */
 static void write_svg(const weft_canvas *canvas, FILE *to)
 {
-    const char *start = strstr(weft_text_string(&canvas->shapes), "<svg");
+    const char *start = strstr(canvas->shapes, "<svg");
     const char *end = strstr(start, "</svg>");
     const long place = ftell(to);
     static const char *const before_ids[] = {" id=\"", "href=\"#", "url(#"};
@@ -76,7 +85,7 @@ static void write_svg(const weft_canvas *canvas, FILE *to)
             weft_text_string(&canvas->labels));
 }
 
-cairo_status_t weft_canvas_close(weft_canvas *canvas, FILE *to)
+cairo_status_t weft_canvas_write(weft_canvas *canvas, FILE *to)
 {
     cairo_surface_t *surface = cairo_get_target(canvas->cairo);
     cairo_status_t status = cairo_status(canvas->cairo);
@@ -84,11 +93,12 @@ cairo_status_t weft_canvas_close(weft_canvas *canvas, FILE *to)
         status = cairo_surface_write_to_png_stream(surface, append_to_file, to);
     } else if (status == CAIRO_STATUS_SUCCESS) {
         cairo_surface_finish(surface);
-        status = cairo_surface_status(surface);
+        status = fflush(canvas->shape_stream) != 0 || ferror(canvas->shape_stream)
+                     ? CAIRO_STATUS_NO_MEMORY
+                     : cairo_surface_status(surface);
         if (status == CAIRO_STATUS_SUCCESS)
             write_svg(canvas, to);
     }
-    cairo_destroy(canvas->cairo);
     return status;
 }
 

@@ -13,12 +13,15 @@ typedef struct {
     double left, top, width, height;
 } weft_rectangle;
 
-/* It must stay where it was opened. */
 typedef struct {
     weft_arena *arena;
     weft_picture_format format;
     cairo_t *cairo;
-    weft_text shapes, labels; /* of an SVG */
+    /* Of an SVG. Cairo writes the shapes, so they cannot be in the arena, which would jump out of it. */
+    FILE *shape_stream;
+    char *shapes;
+    size_t shape_bytes;
+    weft_text labels;
 } weft_canvas;
 
 typedef enum { WEFT_ALIGN_START, WEFT_ALIGN_MIDDLE, WEFT_ALIGN_END } weft_alignment;
@@ -32,10 +35,10 @@ typedef struct {
     bool is_upright; /* reads from the bottom up */
 } weft_lettering;
 
-void weft_canvas_open(weft_canvas *canvas, weft_arena *arena, weft_picture_format format, int width,
-                      int height);
-/* Writes the picture and releases the canvas. Gives the first error of any drawing. */
-cairo_status_t weft_canvas_close(weft_canvas *canvas, FILE *to);
+/* It is released with the arena. */
+weft_canvas *weft_canvas_open(weft_arena *arena, weft_picture_format format, int width, int height);
+/* Writes the picture. Gives the first error of any drawing. */
+cairo_status_t weft_canvas_write(weft_canvas *canvas, FILE *to);
 
 /* Strokes and ends cairo's path. */
 void weft_canvas_stroke(weft_canvas *canvas, weft_colour colour, double width);

@@ -58,20 +58,19 @@ weft_status weft_figure_draw(const weft_figure *figure, weft_picture_format form
     WEFT_EACH (i, figure->panels)
         height += height_of(figure, figure->panels.items[i]);
 
-    weft_canvas canvas;
-    weft_canvas_open(&canvas, figure->arena, format, WEFT_FIGURE_WIDTH, height);
-    draw_heading(&canvas, figure->title, 22, 16, WEFT_COLOUR_INK);
+    weft_canvas *canvas = weft_canvas_open(figure->arena, format, WEFT_FIGURE_WIDTH, height);
+    draw_heading(canvas, figure->title, 22, 16, WEFT_COLOUR_INK);
     if (figure->subtitle)
-        draw_heading(&canvas, figure->subtitle, TITLE_HEIGHT + LINE_HEIGHT / 2.0, 12, WEFT_COLOUR_FAINT_INK);
+        draw_heading(canvas, figure->subtitle, TITLE_HEIGHT + LINE_HEIGHT / 2.0, 12, WEFT_COLOUR_FAINT_INK);
     if (omissions[0])
-        draw_heading(&canvas, omissions, top - LINE_HEIGHT / 2.0, 12, WEFT_COLOUR_WARNING);
+        draw_heading(canvas, omissions, top - LINE_HEIGHT / 2.0, 12, WEFT_COLOUR_WARNING);
     WEFT_EACH (i, figure->panels) {
         const weft_panel *panel = figure->panels.items[i];
-        draw_panel[panel->kind](&canvas, panel,
+        draw_panel[panel->kind](canvas, panel,
                                 (weft_rectangle){0, top, WEFT_FIGURE_WIDTH, height_of(figure, panel)});
         top += height_of(figure, panel);
     }
-    const cairo_status_t status = weft_canvas_close(&canvas, to);
+    const cairo_status_t status = weft_canvas_write(canvas, to);
     if (status != CAIRO_STATUS_SUCCESS)
         return weft_fail(err, WEFT_FAILED, "cannot draw \"%s\": %s", figure->title,
                          cairo_status_to_string(status));

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/holder.h"
 #include "plot/read/grid.h"
 #include "stages/cosmo/cosmo.h"
 
@@ -77,7 +78,7 @@ static weft_status read_box(const weft_plot_result *result, const weft_view *vie
     const weft_plot_numbers *redshifts = &((const parameters *)result->details)->lists[REDSHIFTS];
     weft_grid grid;
     int64_t frame = -1;
-    weft_status status = weft_grid_open(result->path, result->dataset, &grid, err);
+    weft_status status = weft_grid_open(figure->arena, result->path, result->dataset, &grid, err);
     if (status == WEFT_OK)
         status = place_axes(result, &grid, figure->arena, err);
     if (status == WEFT_OK)
@@ -244,6 +245,11 @@ static const parameters *parameters_from(weft_arena *arena, json_t *root)
     return given;
 }
 
+static void release_json(void *holder)
+{
+    json_decref(*(json_t **)holder);
+}
+
 weft_status weft_find_cosmo_results(weft_results *results, weft_error *err)
 {
     /* A later run of another kind leaves the file behind. */
@@ -252,10 +258,9 @@ weft_status weft_find_cosmo_results(weft_results *results, weft_error *err)
         weft_arena_adopt(results->arena, weft_path_join(results->folder, COSMO_PARAMETERS_FILE));
     if (!input || !weft_has_suffix_in_any_case(input, ".cosmo.json") || access(path, F_OK) != 0)
         return WEFT_OK;
-    json_t *root;
-    WEFT_TRY(weft_json_load(path, 0, &root, err));
-    const parameters *given = parameters_from(results->arena, root);
-    json_decref(root);
+    json_t **root = WEFT_HOLDER(results->arena, json_t *, release_json);
+    WEFT_TRY(weft_json_load(path, 0, root, err));
+    const parameters *given = parameters_from(results->arena, *root);
     WEFT_EACH (n, results->list)
         if (results->list.items[n].dataset)
             claim(&results->list.items[n], given);

@@ -22,12 +22,12 @@ static const char *format_real(weft_arena *arena, double value, bool is_f32)
 
 static weft_status format_cell(const weft_grid *grid, weft_arena *arena, const char **out, weft_error *err)
 {
-    const hid_t type = H5Dget_type(grid->dataset);
+    const hid_t type = H5Dget_type(*grid->dataset);
     const bool is_integer = H5Tget_class(type) == H5T_INTEGER, is_f32 = H5Tget_size(type) == sizeof(float);
     weft_hdf5_release(type);
     int64_t integer = 0;
     double real = 0;
-    if (H5Dread(grid->dataset, weft_hdf5_type(is_integer ? WEFT_I64 : WEFT_F64), H5S_ALL, H5S_ALL,
+    if (H5Dread(*grid->dataset, weft_hdf5_type(is_integer ? WEFT_I64 : WEFT_F64), H5S_ALL, H5S_ALL,
                 H5P_DEFAULT, is_integer ? (void *)&integer : (void *)&real) < 0)
         return weft_hdf5_fail(err, WEFT_BAD_INPUT, "cannot read");
     *out = is_integer ? weft_arena_format(arena, "%" PRId64, integer) : format_real(arena, real, is_f32);
@@ -44,7 +44,7 @@ static weft_status read_dataset(const weft_plot_result *result, const weft_view 
 {
     static const char *const axis_names[] = {"frame", "i", "j", "k", "l", "m", "n", "o", "p"};
     weft_grid grid;
-    weft_status status = weft_grid_open(result->path, result->dataset, &grid, err);
+    weft_status status = weft_grid_open(figure->arena, result->path, result->dataset, &grid, err);
     if (status == WEFT_OK) {
         grid.has_frames = has_frames(result->dataset);
         memcpy(grid.axis_names, axis_names + !grid.has_frames, sizeof grid.axis_names);
@@ -59,35 +59,27 @@ static weft_status read_dataset(const weft_plot_result *result, const weft_view 
     return status;
 }
 
-static herr_t add_if_drawable(hid_t file, const char *name, const H5L_info_t *link, void *context)
+static void add_unless_text(weft_results *results, const char *path, hid_t file, const char *name)
 {
-    weft_results *results = context;
-    if (link->type != H5L_TYPE_HARD)
-        return 0;
-    const hid_t object = H5Oopen(file, name, H5P_DEFAULT);
-    if (object < 0)
-        return -1;
-    if (H5Iget_type(object) == H5I_DATASET) {
-        const hid_t space = H5Dget_space(object), type = H5Dget_type(object);
-        const H5T_class_t kind = H5Tget_class(type);
-        const bool is_one_real =
-            H5Sget_simple_extent_npoints(space) == 1 && (kind == H5T_INTEGER || kind == H5T_FLOAT);
-        const bool is_drawable =
-            (kind == H5T_INTEGER || kind == H5T_FLOAT || kind == H5T_ENUM || weft_hdf5_is_complex(type)) &&
-            H5Sget_simple_extent_ndims(space) <= WEFT_GRID_MOST_AXES;
-        weft_hdf5_release(type);
-        weft_hdf5_release(space);
-        const char *kept = weft_arena_format(results->arena, "%s", name);
-        if (kind != H5T_STRING)
-            WEFT_PUSH(results->arena, results->list,
-                      (weft_plot_result){.name = kept,
-                                         .dataset = kept,
-                                         .read = read_dataset,
-                                         .is_scalar = is_one_real && is_drawable,
-                                         .is_repeat = !is_drawable});
-    }
-    weft_hdf5_release(object);
-    return 0;
+    const hid_t dataset = H5Dopen2(file, name, H5P_DEFAULT);
+    const hid_t space = H5Dget_space(dataset), type = H5Dget_type(dataset);
+    const H5T_class_t kind = H5Tget_class(type);
+    const bool is_one_real =
+        H5Sget_simple_extent_npoints(space) == 1 && (kind == H5T_INTEGER || kind == H5T_FLOAT);
+    const bool is_drawable =
+        (kind == H5T_INTEGER || kind == H5T_FLOAT || kind == H5T_ENUM || weft_hdf5_is_complex(type)) &&
+        H5Sget_simple_extent_ndims(space) <= WEFT_GRID_MOST_AXES;
+    weft_hdf5_release(type);
+    weft_hdf5_release(space);
+    weft_hdf5_release(dataset);
+    if (kind != H5T_STRING)
+        WEFT_PUSH(results->arena, results->list,
+                  (weft_plot_result){.name = name,
+                                     .path = path,
+                                     .dataset = name,
+                                     .read = read_dataset,
+                                     .is_scalar = is_one_real && is_drawable,
+                                     .is_repeat = !is_drawable});
 }
 
 weft_status weft_find_datasets(weft_results *results, weft_error *err)
@@ -95,18 +87,16 @@ weft_status weft_find_datasets(weft_results *results, weft_error *err)
     const char *path = weft_arena_adopt(results->arena, weft_path_join(results->folder, "result.h5"));
     if (access(path, F_OK) != 0)
         return WEFT_OK;
-    const int first = results->list.count;
-    const hid_t file = weft_hdf5_open(path, err);
-    weft_status status = WEFT_OK;
-    if (file < 0)
-        status = WEFT_BAD_INPUT;
-    else if (H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, add_if_drawable, results) < 0)
-        status = weft_hdf5_fail(err, WEFT_BAD_INPUT, "cannot list the datasets");
-    weft_hdf5_release(file);
+    weft_dataset_paths names = {0};
+    hid_t *file = weft_hdf5_holder(results->arena);
+    *file = weft_hdf5_open(path, err);
+    const weft_status status =
+        *file < 0 ? WEFT_BAD_INPUT : weft_hdf5_list_datasets(results->arena, *file, false, &names, err);
+    WEFT_EACH (n, names)
+        add_unless_text(results, path, *file, names.items[n]);
+    weft_hdf5_let_go(file);
     if (status != WEFT_OK)
         weft_error_prefix(err, "%s: ", path);
-    for (int i = first; i < results->list.count; i++)
-        results->list.items[i].path = path;
     return status;
 }
 
@@ -114,7 +104,7 @@ weft_status weft_scalar_format(const weft_plot_result *result, weft_arena *arena
                                weft_error *err)
 {
     weft_grid grid;
-    weft_status status = weft_grid_open(result->path, result->dataset, &grid, err);
+    weft_status status = weft_grid_open(arena, result->path, result->dataset, &grid, err);
     if (status == WEFT_OK)
         status = format_cell(&grid, arena, out, err);
     weft_grid_close(&grid);

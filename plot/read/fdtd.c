@@ -96,7 +96,7 @@ static weft_status remark_on_time(const char *path, int64_t frame, weft_figure *
 {
     weft_grid times;
     double time = 0;
-    weft_status status = weft_grid_open(path, "Time", &times, err);
+    weft_status status = weft_grid_open(figure->arena, path, "Time", &times, err);
     if (status == WEFT_OK && (times.rank != 1 || times.shape[0] <= frame))
         status = weft_fail(err, WEFT_BAD_INPUT, "expected a time for each frame");
     if (status == WEFT_OK)
@@ -115,7 +115,7 @@ static weft_status read_movie(const weft_plot_result *result, const weft_view *v
     const probe_file *file = result->details;
     weft_grid grid;
     int64_t frame = -1;
-    weft_status status = weft_grid_open(result->path, "data", &grid, err);
+    weft_status status = weft_grid_open(figure->arena, result->path, "data", &grid, err);
     if (status == WEFT_OK && grid.rank != 4)
         status = weft_fail(err, WEFT_BAD_INPUT, "data: expected 4 axes, got %d", grid.rank);
     if (status == WEFT_OK) {
@@ -128,7 +128,7 @@ static weft_status read_movie(const weft_plot_result *result, const weft_view *v
         }
         status = weft_grid_add_panel(&grid, view, figure, &frame, err);
     }
-    const bool has_time = status == WEFT_OK && frame >= 0 && H5Lexists(grid.file, "Time", H5P_DEFAULT) > 0;
+    const bool has_time = status == WEFT_OK && frame >= 0 && H5Lexists(*grid.file, "Time", H5P_DEFAULT) > 0;
     weft_grid_close(&grid);
     return has_time ? remark_on_time(result->path, frame, figure, err) : status;
 }

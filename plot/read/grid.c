@@ -9,7 +9,7 @@ static const hsize_t longest_axis = (hsize_t)1 << 40;
 
 static weft_status read_form(weft_grid *grid, weft_error *err)
 {
-    const hid_t space = H5Dget_space(grid->dataset), type = H5Dget_type(grid->dataset);
+    const hid_t space = H5Dget_space(*grid->dataset), type = H5Dget_type(*grid->dataset);
     hsize_t extents[H5S_MAX_RANK] = {H5Sget_simple_extent_type(space) == H5S_SCALAR};
     const int rank = H5Sget_simple_extent_dims(space, extents, NULL);
     const H5T_class_t kind = H5Tget_class(type);
@@ -33,24 +33,26 @@ static weft_status read_form(weft_grid *grid, weft_error *err)
 
 static weft_status open_dataset(hid_t file, const char *dataset, weft_grid *out, weft_error *err)
 {
-    out->dataset = H5Dopen2(file, dataset, H5P_DEFAULT);
-    if (out->dataset < 0)
+    *out->dataset = H5Dopen2(file, dataset, H5P_DEFAULT);
+    if (*out->dataset < 0)
         return weft_hdf5_fail(err, WEFT_BAD_INPUT, "cannot open the dataset");
     return read_form(out, err);
 }
 
-weft_status weft_grid_open(const char *path, const char *dataset, weft_grid *out, weft_error *err)
+weft_status weft_grid_open(weft_arena *arena, const char *path, const char *dataset, weft_grid *out,
+                           weft_error *err)
 {
-    *out = (weft_grid){.file = weft_hdf5_open(path, err)};
-    if (out->file < 0)
+    *out = (weft_grid){weft_hdf5_holder(arena), .dataset = weft_hdf5_holder(arena)};
+    *out->file = weft_hdf5_open(path, err);
+    if (*out->file < 0)
         return WEFT_BAD_INPUT;
-    return open_dataset(out->file, dataset, out, err);
+    return open_dataset(*out->file, dataset, out, err);
 }
 
-weft_status weft_grid_open_errors(const weft_grid *grid, weft_grid *out, weft_error *err)
+weft_status weft_grid_open_errors(weft_arena *arena, const weft_grid *grid, weft_grid *out, weft_error *err)
 {
-    *out = (weft_grid){0};
-    weft_status status = open_dataset(grid->file, grid->errors, out, err);
+    *out = (weft_grid){.dataset = weft_hdf5_holder(arena)};
+    weft_status status = open_dataset(*grid->file, grid->errors, out, err);
     if (status == WEFT_OK && memcmp(out->shape, grid->shape, sizeof grid->shape) != 0)
         status = weft_fail(err, WEFT_BAD_INPUT, "has another shape than the values");
     if (status != WEFT_OK)
@@ -60,9 +62,8 @@ weft_status weft_grid_open_errors(const weft_grid *grid, weft_grid *out, weft_er
 
 void weft_grid_close(weft_grid *grid)
 {
-    weft_hdf5_release(grid->dataset);
-    weft_hdf5_release(grid->file);
-    grid->file = grid->dataset = 0;
+    weft_hdf5_let_go(grid->dataset);
+    weft_hdf5_let_go(grid->file);
 }
 
 weft_status weft_grid_read(const weft_grid *grid, const int64_t *start, const int64_t *count, double *out,
@@ -76,14 +77,14 @@ weft_status weft_grid_read(const weft_grid *grid, const int64_t *start, const in
         total *= extents[axis];
     }
     if (!grid->is_complex)
-        return weft_hdf5_read_box(grid->dataset, H5T_NATIVE_DOUBLE, from, extents, out, "cannot read", err);
+        return weft_hdf5_read_box(*grid->dataset, H5T_NATIVE_DOUBLE, from, extents, out, "cannot read", err);
 
     double(*pairs)[2] = calloc(total, sizeof *pairs);
     if (!pairs)
         return weft_fail(err, WEFT_NO_MEMORY, "cannot allocate %zu complex numbers", total);
     const hid_t pair = weft_hdf5_complex_type(H5T_NATIVE_DOUBLE);
     const weft_status status =
-        weft_hdf5_read_box(grid->dataset, pair, from, extents, pairs, "cannot read", err);
+        weft_hdf5_read_box(*grid->dataset, pair, from, extents, pairs, "cannot read", err);
     for (size_t i = 0; i < total; i++)
         out[i] = hypot(pairs[i][0], pairs[i][1]);
     weft_hdf5_release(pair);
@@ -111,7 +112,7 @@ weft_status weft_plot_numbers_read(weft_arena *arena, const char *path, const ch
                                    weft_plot_numbers *out, weft_error *err)
 {
     weft_grid grid;
-    weft_status status = weft_grid_open(path, dataset, &grid, err);
+    weft_status status = weft_grid_open(arena, path, dataset, &grid, err);
     if (status == WEFT_OK)
         status = read_whole(&grid, arena, out, err);
     weft_grid_close(&grid);

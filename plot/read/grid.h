@@ -2,7 +2,7 @@
 #ifndef WEFT_PLOT_READ_GRID_H
 #define WEFT_PLOT_READ_GRID_H
 
-#include "io/hdf5_library.h"
+#include "io/hdf5_arena.h"
 #include "plot/read/results.h"
 
 enum { WEFT_GRID_MOST_AXES = 8 };
@@ -14,9 +14,9 @@ typedef struct {
 } weft_coordinates;
 
 typedef struct {
-    hid_t file, dataset;
-    bool is_complex; /* so values are moduli */
-    int rank;        /* at least 1: a scalar has one cell */
+    hid_t *file, *dataset; /* in holders */
+    bool is_complex;       /* so values are moduli */
+    int rank;              /* at least 1: a scalar has one cell */
     int64_t shape[WEFT_GRID_MOST_AXES];
 
     /* The caller says what the axes and the values are. */
@@ -40,9 +40,10 @@ weft_status weft_plot_numbers_read(weft_arena *arena, const char *path, const ch
                                    weft_plot_numbers *out, weft_error *err);
 
 /* The caller closes *out also on failure. Messages do not name the file. */
-weft_status weft_grid_open(const char *path, const char *dataset, weft_grid *out, weft_error *err);
+weft_status weft_grid_open(weft_arena *arena, const char *path, const char *dataset, weft_grid *out,
+                           weft_error *err);
 /* Opens the dataset that grid->errors names, in the same way. */
-weft_status weft_grid_open_errors(const weft_grid *grid, weft_grid *out, weft_error *err);
+weft_status weft_grid_open_errors(weft_arena *arena, const weft_grid *grid, weft_grid *out, weft_error *err);
 void weft_grid_close(weft_grid *grid);
 /* Reads `count` cells along each axis from `start`, in C order. */
 weft_status weft_grid_read(const weft_grid *grid, const int64_t *start, const int64_t *count, double *out,

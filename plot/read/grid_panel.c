@@ -183,7 +183,7 @@ weft_status weft_grid_add_panel(const weft_grid *grid, const weft_view *view, we
     to.rows = to.part.up == WEFT_FREE ? 1 : grid->shape[to.part.up];
     start_panels(&to, figure);
     double *band = WEFT_NEW(figure->arena, double, 2 * BAND_CELLS);
-    weft_status status = grid->errors ? weft_grid_open_errors(grid, &to.errors, err) : WEFT_OK;
+    weft_status status = grid->errors ? weft_grid_open_errors(figure->arena, grid, &to.errors, err) : WEFT_OK;
     if (status == WEFT_OK)
         status = read_bands(&to, band, err);
     weft_grid_close(&to.errors);

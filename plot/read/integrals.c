@@ -127,7 +127,7 @@ static weft_status read_series(const weft_plot_result *result, const weft_view *
                                weft_error *err)
 {
     weft_grid grid;
-    weft_status status = weft_grid_open(result->path, result->dataset, &grid, err);
+    weft_status status = weft_grid_open(figure->arena, result->path, result->dataset, &grid, err);
     if (status == WEFT_OK && result->dataset[0] == 'b' && grid.rank == 3)
         status = add_gamma_point(result->path, &grid, view, figure, err);
     if (status == WEFT_OK)

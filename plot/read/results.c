@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/holder.h"
 #include "base/suggest.h"
 #include "base/text.h"
 
@@ -15,19 +16,28 @@ static weft_status (*const finders[])(weft_results *, weft_error *) = {
     weft_find_datasets,          weft_find_fdtd_files,      weft_find_cosmo_results,
     weft_find_transport_results, weft_find_channel_results, weft_find_integrals_results};
 
+typedef struct {
+    struct dirent **entries;
+    int count;
+} listing;
+
+static void release_listing(void *holder)
+{
+    const listing *files = holder;
+    for (int i = 0; i < files->count; i++)
+        free(files->entries[i]);
+    free((void *)files->entries);
+}
+
 static weft_status list_files(weft_results *results, weft_error *err)
 {
-    struct dirent **entries;
-    const int count = scandir(results->folder, &entries, NULL, versionsort);
-    if (count < 0)
+    listing *files = WEFT_HOLDER(results->arena, listing, release_listing);
+    files->count = scandir(results->folder, &files->entries, NULL, versionsort);
+    if (files->count < 0)
         return weft_fail(err, WEFT_BAD_INPUT, "%s: cannot open the folder: %s (name the --out of a run)",
                          results->folder, strerror(errno));
-    for (int i = 0; i < count; i++) {
-        WEFT_PUSH(results->arena, results->files,
-                  weft_arena_format(results->arena, "%s", entries[i]->d_name));
-        free(entries[i]);
-    }
-    free(entries);
+    for (int i = 0; i < files->count; i++)
+        WEFT_PUSH(results->arena, results->files, files->entries[i]->d_name);
     return WEFT_OK;
 }
 

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/holder.h"
+
 enum { MOST_CELLS = 1 << 29 }; /* within what a list can count */
 
 static const char blanks[] = " \t\r\n";
@@ -33,18 +35,32 @@ static weft_status read_row(weft_arena *arena, const char *line, weft_table *tab
     return WEFT_OK;
 }
 
+typedef struct {
+    FILE *file;
+    char *line;
+} reader;
+
+static void release_reader(void *holder)
+{
+    const reader *from = holder;
+    free(from->line);
+    if (from->file)
+        fclose(from->file);
+}
+
 weft_status weft_table_read(weft_arena *arena, const char *path, int fewest_columns, weft_table *out,
                             weft_error *err)
 {
     *out = (weft_table){.column_count = fewest_columns};
-    FILE *file = fopen(path, "r");
+    reader *from = WEFT_HOLDER(arena, reader, release_reader);
+    FILE *file = from->file = fopen(path, "r");
     if (!file)
         return weft_fail(err, WEFT_BAD_INPUT, "cannot open: %s", strerror(errno));
-    char *line = NULL;
     size_t capacity = 0;
     long number = 0;
     weft_status status = WEFT_OK;
-    for (ssize_t length; status == WEFT_OK && (length = getline(&line, &capacity, file)) > 0;) {
+    for (ssize_t length; status == WEFT_OK && (length = getline(&from->line, &capacity, file)) > 0;) {
+        const char *line = from->line;
         number++;
         if (strlen(line) != (size_t)length)
             status = weft_fail(err, WEFT_BAD_INPUT, "expected text, got a NUL byte");
@@ -59,8 +75,6 @@ weft_status weft_table_read(weft_arena *arena, const char *path, int fewest_colu
         status = weft_fail(err, WEFT_BAD_INPUT, "cannot read: %s", strerror(errno));
     else if (number == 0)
         status = weft_fail(err, WEFT_BAD_INPUT, "line 1: expected titles, but the file is empty");
-    free(line);
-    fclose(file);
     return status;
 }
 

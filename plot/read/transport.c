@@ -61,7 +61,7 @@ static weft_status read_score(const weft_plot_result *result, const weft_view *v
     static const char *const by_position[WEFT_GRID_MOST_AXES] = {"i", "j", "k", "l", "m", "n", "o", "p"};
     const score_details *details = result->details;
     weft_grid grid;
-    weft_status status = weft_grid_open(result->path, result->dataset, &grid, err);
+    weft_status status = weft_grid_open(figure->arena, result->path, result->dataset, &grid, err);
     memcpy(grid.axis_names, by_position, sizeof by_position);
     grid.value.name = details->score;
     grid.errors = weft_arena_format(figure->arena, "%s/%s/sdev", details->tally, details->score);
@@ -158,7 +158,7 @@ static weft_status read_geometry(const weft_plot_result *result, const weft_view
 {
     weft_grid grid;
     int64_t frame;
-    weft_status status = weft_grid_open(result->path, result->dataset, &grid, err);
+    weft_status status = weft_grid_open(figure->arena, result->path, result->dataset, &grid, err);
     if (status == WEFT_OK)
         status = describe_slice(result, figure, &grid, err);
     if (status == WEFT_OK)

@@ -17,7 +17,7 @@ static weft_status read_as_described(const weft_plot_result *result, const weft_
                                      weft_figure *figure, weft_error *err)
 {
     weft_grid grid, described = *(const weft_grid *)result->details;
-    WEFT_TRY(weft_grid_open(result->path, result->dataset, &grid, err));
+    WEFT_TRY(weft_grid_open(figure->arena, result->path, result->dataset, &grid, err));
     described.file = grid.file;
     described.dataset = grid.dataset;
     described.rank = grid.rank;
