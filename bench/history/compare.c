@@ -113,11 +113,14 @@ static weft_status read_last_run(const comparer *c, int64_t series, json_t *row,
     const char *kind = weft_text_at(other, "kind");
     weft_status status = WEFT_OK;
     if (weft_text_at(run, "failure")) {
-        json_object_set(row, "failure", json_object_get(run, "failure"));
+        if (json_object_set(row, "failure", json_object_get(run, "failure")) != 0)
+            status = weft_fail_memory(err);
     } else if (!c->comparison->baseline && kind && strcmp(kind, "build") == 0) {
-        json_object_set(row, "baseline", json_object_get(other, "label"));
-        status =
-            weft_store_run_metrics(c->store, json_integer_value(json_object_get(run, "id")), metrics, err);
+        json_t *label = json_object_get(other, "label");
+        status = label && json_object_set(row, "baseline", label) != 0
+                     ? weft_fail_memory(err)
+                     : weft_store_run_metrics(c->store, json_integer_value(json_object_get(run, "id")),
+                                              metrics, err);
     }
     json_decref(run);
     return status;
@@ -212,7 +215,7 @@ static weft_status compare_points(const comparer *c, const json_t *series, const
     const weft_series_point *candidate = last && last->revision == c->comparison->candidate ? last : NULL;
     if (!candidate && c->comparison->is_gate)
         return WEFT_OK;
-    json_t *row = json_copy((json_t *)series);
+    json_t *row = json_deep_copy(series);
     if (json_array_append_new(rows, row) != 0 || json_object_set_new(row, "kernels", json_array()) != 0)
         return weft_fail_memory(err);
 

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "base/json_build.h"
 #include "bench/store/sql.h"
 #include "bench/store/summarise.h"
 #include "bench/store/units.h"
@@ -18,6 +19,8 @@ typedef struct {
 static void add_commit(weft_store *store, const json_t *commit)
 {
     char *parents = json_dumps(json_object_get(commit, "parents"), JSON_COMPACT);
+    if (!parents)
+        weft_sql_note(store, SQLITE_NOMEM);
     weft_sql_run(
         store,
         weft_sql(store,
@@ -156,7 +159,9 @@ static size_t add_measurements(weft_store *store, int64_t result, const char *me
 static bool insert_result(weft_store *store, const weft_batch_entry *result, point_key point, double scale,
                           const json_t *values, weft_added *added)
 {
-    char *details = result->details ? json_dumps(result->details, JSON_COMPACT) : NULL;
+    char *details = result->details ? weft_json_compact(result->details) : NULL;
+    if (result->details && !details)
+        weft_sql_note(store, SQLITE_NOMEM);
     weft_sql_run(
         store,
         weft_sql(store, "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",

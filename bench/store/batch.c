@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/json_build.h"
+
 weft_status weft_batch_create(weft_batch **out, weft_error *err)
 {
     weft_batch *batch = calloc(1, sizeof *batch);
@@ -106,13 +108,14 @@ json_t *weft_number_or_null(double value)
 
 json_t *weft_text_from_bytes(const char *bytes)
 {
-    json_t *text = json_string(bytes);
-    char *ascii = text ? NULL : strdup(bytes);
+    json_t *text = weft_json_text_or_null(bytes, strlen(bytes));
+    if (!json_is_null(text))
+        return text;
+    char *ascii = strdup(bytes);
     for (char *c = ascii; c && *c; c++)
         if ((unsigned char)*c > 0x7f)
             *c = '?';
-    if (ascii)
-        text = json_string(ascii);
+    text = json_string(ascii);
     free(ascii);
     return text;
 }

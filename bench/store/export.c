@@ -1,13 +1,14 @@
 #include "bench/store/export.h"
 
+#include "base/json_build.h"
 #include "bench/store/read.h"
 #include "bench/store/sql.h"
 
 /* Turns a column that holds JSON text into the value. */
-static void unfold(json_t *row, const char *key)
+static json_t *unfold(json_t *row, const char *key)
 {
-    if (weft_text_at(row, key))
-        json_object_set_new(row, key, json_loads(weft_text_at(row, key), 0, NULL));
+    const char *text = weft_text_at(row, key);
+    return text ? weft_json_with(row, key, weft_json_value_or_null(text)) : row;
 }
 
 static void write_section(weft_store *store, const char *name, const char *sql, FILE *to)
@@ -15,14 +16,12 @@ static void write_section(weft_store *store, const char *name, const char *sql, 
     fprintf(to, ",\n\"%s\": [", name);
     sqlite3_stmt *rows = weft_sql(store, sql, "");
     for (const char *separator = "\n"; weft_sql_row(store, rows); separator = ",\n") {
-        json_t *row = weft_sql_object(rows);
-        unfold(row, "parents");
-        unfold(row, "details");
+        json_t *row = unfold(unfold(weft_sql_object(rows), "parents"), "details");
         const json_t *run = json_object_get(row, "metrics"); /* the query gives the run's id in their place */
         json_t *metrics = NULL;
         weft_error sticks;
         if (run && weft_store_run_metrics(store, json_integer_value(run), &metrics, &sticks) == WEFT_OK)
-            json_object_set_new(row, "metrics", metrics);
+            row = weft_json_with(row, "metrics", metrics);
         fputs(separator, to);
         if (json_dumpf(row, to, JSON_COMPACT) != 0 && !ferror(to))
             weft_sql_note(store, SQLITE_NOMEM);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/json_build.h"
 #include "base/suggest.h"
 #include "bench/store/sql.h"
 
@@ -183,10 +184,9 @@ weft_status weft_store_last_run(weft_store *store, int64_t series, int64_t revis
                                  "ii", series, revision);
     json_t *run = NULL;
     while (weft_sql_row(store, row)) {
-        run = weft_sql_object(row);
+        run = weft_json_with(weft_sql_object(row), "details", weft_json_value_or_null(weft_sql_text(row, 2)));
         if (!run)
             weft_sql_note(store, SQLITE_NOMEM);
-        json_object_set_new(run, "details", json_loads(weft_sql_text(row, 2), 0, NULL));
     }
     return deliver(store, run, out, err);
 }

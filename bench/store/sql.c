@@ -3,6 +3,10 @@
 #include <assert.h>
 #include <math.h>
 #include <stdarg.h>
+#include <string.h>
+
+#include "base/json_build.h"
+#include "base/message.h"
 
 void weft_sql_note(weft_store *store, int code)
 {
@@ -16,6 +20,8 @@ void weft_sql_note(weft_store *store, int code)
     else
         store->status = weft_fail(&store->error, code == SQLITE_NOMEM ? WEFT_NO_MEMORY : WEFT_FAILED,
                                   "%s: %s", store->path, cause);
+    if (code == SQLITE_IOERR && sqlite3_system_errno(store->db))
+        weft_error_append(&store->error, " (%s)", strerror(sqlite3_system_errno(store->db)));
 }
 
 weft_status weft_sql_status(const weft_store *store, weft_error *err)
@@ -128,8 +134,9 @@ json_t *weft_sql_json(sqlite3_stmt *statement, int column)
             return json_real(sqlite3_column_double(statement, column));
         return json_string(weft_sql_text(statement, column));
     case SQLITE_TEXT: {
-        json_t *text = json_string(weft_sql_text(statement, column));
-        return text ? text : hexadecimal(statement, column);
+        const char *bytes = weft_sql_text(statement, column);
+        json_t *text = weft_json_text_or_null(bytes, strlen(bytes));
+        return json_is_null(text) ? hexadecimal(statement, column) : text;
     }
     case SQLITE_BLOB:
         return hexadecimal(statement, column);

@@ -1,5 +1,6 @@
 #include "cli/bench/summary.h"
 
+#include "base/json_build.h"
 #include "bench/history/statistics.h"
 #include "cli/history/table.h"
 #include "cli/units.h"
@@ -70,7 +71,7 @@ json_t *weft_cli_bench_summarise(const weft_batch_entry *result)
                             result->key.machine, "device", result->key.device, "failure", result->failure,
                             "samples", (json_int_t)json_array_size(wall), "other",
                             weft_text_at(json_object_get(result->details, "other"), "label"));
-    int failed = json_object_update_missing(row, result->details);
+    int failed = weft_json_add_missing(row, result->details);
     for (size_t i = 0; i < WEFT_COUNT(medians); i++)
         failed |= json_object_set_new(
             row, medians[i].column,

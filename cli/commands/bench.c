@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/json_build.h"
 #include "base/suggest.h"
 #include "bench/history/labels.h"
 #include "bench/measure/identity.h"
@@ -85,18 +86,18 @@ static json_t *describe(const bench *b, const weft_measurement *measured)
 {
     const json_t *own = measured->record, *other = measured->other_record;
     json_t *details = json_pack(
-        "{ss*,ss*,ss*,ss*,ss*,ss*,sO*,sf,sb}", "weft", weft_text_at(own, "weft"), "plan_hash",
+        "{ss?,ss?,ss?,ss?,ss?,ss?,sO?,sf,sb}", "weft", weft_text_at(own, "weft"), "plan_hash",
         weft_text_at(own, "plan_hash"), "kernel_hash", weft_text_at(own, "kernel_hash"), "precision",
         weft_text_at(own, "precision"), "shape", weft_text_at(own, "shape"), "work_unit",
         weft_text_at(json_object_get(own, "work"), "unit"), "params", json_object_get(own, "params"),
         "first_seconds", measured->first_seconds, "steady", measured->is_steady);
     if (b->request.other_kind)
-        json_object_set_new(details, "other",
-                            json_pack("{ss,so,ss*,ss*}", "kind", b->request.other_kind, "label",
-                                      weft_text_from_bytes(b->request.other_label), "plan_hash",
-                                      weft_text_at(other, "plan_hash"), "kernel_hash",
-                                      weft_text_at(other, "kernel_hash")));
-    return details;
+        details = weft_json_with(details, "other",
+                                 json_pack("{ss,so,ss?,ss?}", "kind", b->request.other_kind, "label",
+                                           weft_text_from_bytes(b->request.other_label), "plan_hash",
+                                           weft_text_at(other, "plan_hash"), "kernel_hash",
+                                           weft_text_at(other, "kernel_hash")));
+    return weft_json_without_nulls(details);
 }
 
 /* The result is printed first, so that a history that cannot be written does not cost the figures. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/json_build.h"
 #include "base/suggest.h"
 #include "cli/cli.h"
 
@@ -50,7 +51,7 @@ weft_status weft_cli_history_select(weft_cli_history_call *call, size_t first_na
 weft_status weft_cli_history_add_row(weft_cli_history_call *call, json_t *series, json_t *figures,
                                      weft_error *err)
 {
-    if (json_array_append_new(call->rows, figures) != 0 || json_object_update_missing(figures, series) != 0)
+    if (json_array_append_new(call->rows, figures) != 0 || weft_json_add_missing(figures, series) != 0)
         return weft_fail_memory(err);
     return WEFT_OK;
 }

@@ -84,9 +84,10 @@ static weft_status execute_afresh(const weft_cli_runs *runs, way *side, const ch
 static weft_status execute_prefix(const weft_cli_runs *runs, way *side, json_t *nodes, json_t *outputs,
                                   const char **failure, weft_error *err)
 {
-    json_t *root = weft_document_root(side->job->lowered->document), *own = json_copy(root);
+    json_t *root = weft_document_root(side->job->lowered->document), *own = json_object();
     weft_status status;
-    if (!own || json_object_set(root, "nodes", nodes) != 0 || json_object_set(root, "outputs", outputs) != 0)
+    if (json_object_update(own, root) != 0 || json_object_set(root, "nodes", nodes) != 0 ||
+        json_object_set(root, "outputs", outputs) != 0)
         status = weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate a copy of the graph", side->job->input);
     else
         status = execute_afresh(runs, side, failure, err);

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/json_build.h"
 #include "bench/history/report.h"
 #include "bench/import/import.h"
 #include "bench/store/export.h"
@@ -187,8 +188,9 @@ weft_status weft_cli_history_report(weft_cli_history_call *call, weft_error *err
     WEFT_TRY(write_file(call, path, write_report, err));
     if (strcmp(path, "-") == 0)
         return WEFT_OK;
-    if (json_array_append_new(call->rows, json_pack("{so?,sI}", "file", json_string(path), "series",
-                                                    (json_int_t)json_array_size(call->series))) != 0)
+    if (json_array_append_new(call->rows,
+                              json_pack("{so,sI}", "file", weft_json_text_or_null(path, strlen(path)),
+                                        "series", (json_int_t)json_array_size(call->series))) != 0)
         return weft_fail_memory(err);
     return weft_cli_rows_print(call->rows, (const char *[]){"file", "series", NULL}, call->format, stdout,
                                err);

@@ -197,8 +197,9 @@ static weft_status print_csv(const json_t *rows, const char *const *columns, FIL
     return WEFT_OK;
 }
 
-static void print_json(const json_t *rows, const char *const *columns, FILE *to)
+static weft_status print_json(const json_t *rows, const char *const *columns, FILE *to, weft_error *err)
 {
+    int failed = 0;
     fputc('[', to);
     for (size_t i = 0; i < json_array_size(rows); i++) {
         fputs(i ? ",\n {" : "{", to);
@@ -206,17 +207,19 @@ static void print_json(const json_t *rows, const char *const *columns, FILE *to)
             json_t *key = json_string_nocheck(column_name(columns[k]));
             const json_t *value = json_object_get(json_array_get(rows, i), column_name(columns[k]));
             fputs(k ? ", " : "", to);
-            json_dumpf(key, to, JSON_ENCODE_ANY);
+            failed |= json_dumpf(key, to, JSON_ENCODE_ANY);
             json_decref(key);
             fputs(": ", to);
             if (json_is_number(value))
                 print_exactly(value, to);
             else
-                json_dumpf(value ? value : json_null(), to, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+                failed |=
+                    json_dumpf(value ? value : json_null(), to, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
         }
         fputc('}', to);
     }
     fputs("]\n", to);
+    return failed && !ferror(to) ? weft_fail_memory(err) : WEFT_OK;
 }
 
 weft_status weft_cli_rows_print(const json_t *rows, const char *const *columns, weft_cli_format format,
@@ -226,6 +229,5 @@ weft_status weft_cli_rows_print(const json_t *rows, const char *const *columns, 
         return print_table(rows, columns, to, err);
     if (format == WEFT_CLI_CSV)
         return print_csv(rows, columns, to, err);
-    print_json(rows, columns, to);
-    return WEFT_OK;
+    return print_json(rows, columns, to, err);
 }

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/json_build.h"
 #include "bench/store/batch.h"
 #include "bench/tune/spelling.h"
 #include "cli/units.h"
@@ -22,9 +23,13 @@ static json_t *list_params(const weft_cli_job *job)
     for (size_t i = 0; i < job->options->settings.count; i++) {
         const char *setting = job->options->settings.items[i];
         const size_t name_length = strcspn(setting, "=");
-        json_t *value = json_loads(setting + name_length + 1, JSON_DECODE_ANY, NULL);
-        json_object_setn_new(params, setting, name_length,
-                             value ? value : weft_text_from_bytes(setting + name_length + 1));
+        json_t *value = weft_json_value_or_null(setting + name_length + 1);
+        if (json_is_null(value) && strcmp(setting + name_length + 1, "null") != 0)
+            value = weft_text_from_bytes(setting + name_length + 1);
+        if (json_object_setn_new(params, setting, name_length, value) != 0) {
+            json_decref(params);
+            return NULL;
+        }
     }
     return params;
 }
@@ -37,10 +42,7 @@ static json_t *list_kernel_times(const weft_run_report *report)
         json_t *time = json_pack("{so sI sf sf}", "name", weft_text_from_bytes(kernel->name), "launches",
                                  (json_int_t)kernel->launches, "seconds", to_nanosecond(kernel->seconds),
                                  "bytes", kernel->bytes);
-        if (json_array_append_new(times, time) != 0) {
-            json_decref(times);
-            return NULL;
-        }
+        times = weft_json_appended(times, time);
     }
     return times;
 }

@@ -49,9 +49,10 @@ static int write_key(FILE *file, const char *key)
     return width + fprintf(file, "\": ");
 }
 
-static void write_value(FILE *file, json_t *value, int indent, long room);
+/* These two give false if jansson cannot write a value. */
+static bool write_value(FILE *file, json_t *value, int indent, long room);
 
-static void write_members(FILE *file, json_t *value, int indent, bool on_one_line)
+static bool write_members(FILE *file, json_t *value, int indent, bool on_one_line)
 {
     const bool is_list = json_is_array(value);
     const size_t count = is_list ? json_array_size(value) : json_object_size(value);
@@ -64,25 +65,26 @@ static void write_members(FILE *file, json_t *value, int indent, bool on_one_lin
         else
             fprintf(file, "%s\n%*s", i ? "," : "", inner, "");
         const int key_width = is_list ? 0 : write_key(file, json_object_iter_key(at));
-        write_value(file, is_list ? json_array_get(value, i) : json_object_iter_value(at), inner,
-                    on_one_line ? LINE_WIDTH : LINE_WIDTH - inner - key_width - 1);
+        if (!write_value(file, is_list ? json_array_get(value, i) : json_object_iter_value(at), inner,
+                         on_one_line ? LINE_WIDTH : LINE_WIDTH - inner - key_width - 1))
+            return false;
     }
     if (!on_one_line && count)
         fprintf(file, "\n%*s", indent, "");
     fputc(is_list ? ']' : '}', file);
+    return true;
 }
 
-static void write_value(FILE *file, json_t *value, int indent, long room)
+static bool write_value(FILE *file, json_t *value, int indent, long room)
 {
-    if (json_is_array(value) || json_is_object(value)) {
-        write_members(file, value, indent, room_after(value, room) >= 0);
-    } else if (json_is_number(value)) {
-        char text[WEFT_NUMBER_SIZE];
-        format_number(value, text);
-        fputs(text, file);
-    } else {
-        json_dumpf(value, file, JSON_ENCODE_ANY);
-    }
+    if (json_is_array(value) || json_is_object(value))
+        return write_members(file, value, indent, room_after(value, room) >= 0);
+    if (!json_is_number(value))
+        return json_dumpf(value, file, JSON_ENCODE_ANY) == 0;
+    char text[WEFT_NUMBER_SIZE];
+    format_number(value, text);
+    fputs(text, file);
+    return true;
 }
 
 weft_status weft_json_save(const char *path, json_t *root, weft_error *err)
@@ -90,7 +92,8 @@ weft_status weft_json_save(const char *path, json_t *root, weft_error *err)
     WEFT_IN_C_LOCALE;
     FILE *file = NULL;
     WEFT_TRY(weft_file_create(path, &file, err));
-    write_value(file, root, 0, 0);
+    const bool is_whole = write_value(file, root, 0, 0);
     fputc('\n', file);
-    return weft_file_finish(file, path, err);
+    WEFT_TRY(weft_file_finish(file, path, err));
+    return is_whole ? WEFT_OK : weft_fail(err, WEFT_NO_MEMORY, "%s: out of memory", path);
 }

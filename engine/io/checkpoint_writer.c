@@ -11,6 +11,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "base/json_build.h"
 #include "io/checkpoint_file.h"
 #include "weft/weft.h"
 
@@ -182,8 +183,7 @@ static weft_status publish(weft_checkpoint_writer *writer, weft_error *err)
 weft_status weft_checkpoint_writer_commit(weft_checkpoint_writer *writer, json_t *facts, weft_error *err)
 {
     weft_checkpoint_trailer end = {.index_offset = writer->size};
-    char *text =
-        json_object_update(writer->index, facts) == 0 ? json_dumps(writer->index, JSON_COMPACT) : NULL;
+    char *text = json_object_update(writer->index, facts) == 0 ? weft_json_compact(writer->index) : NULL;
     if (!text)
         return out_of_memory(writer->path, err);
     const weft_status status = weft_checkpoint_writer_append(writer, text, strlen(text), err);

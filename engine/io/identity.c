@@ -5,6 +5,7 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "base/json_build.h"
 #include "base/json_fields.h"
 #include "graph/graph.h"
 #include "io/array_source.h"
@@ -126,7 +127,9 @@ static json_t *hash_lazy_table(const weft_lazy_table *table)
         return NULL;
     XXH3_64bits_reset(state);
     const weft_status status = weft_lazy_table_walk(table, WEFT_NOT_COMPLEX, hash_slab, state, &ignored);
-    json_t *hash = status == WEFT_OK ? spell(XXH3_64bits_digest(state)) : json_null();
+    json_t *hash = status == WEFT_OK          ? spell(XXH3_64bits_digest(state))
+                   : status == WEFT_NO_MEMORY ? NULL
+                                              : json_null();
     XXH3_freeState(state);
     return hash;
 }
@@ -217,8 +220,8 @@ weft_status weft_identity_match(const weft_graph *graph, json_t *saved, const ch
 /* JSON holds UTF-8 only, so other bytes go by their hash. */
 static json_t *as_text(const char *bytes, size_t length)
 {
-    json_t *text = json_stringn(bytes, length);
-    return text ? text : spell(XXH3_64bits(bytes, length));
+    json_t *text = weft_json_text_or_null(bytes, length);
+    return json_is_null(text) ? spell(XXH3_64bits(bytes, length)) : text;
 }
 
 /* A file goes by its path from the input's folder, so that the two may move together. */

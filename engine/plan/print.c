@@ -1,16 +1,17 @@
-/* A plan as JSON, and the choice among its formats. */
+/* A plan as JSON, and the choice among its formats. A part that is absent is null until the end. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/c_locale.h"
+#include "base/json_build.h"
 #include "plan/print.h"
 
 static json_t *numbers_json(const weft_ints *numbers)
 {
     json_t *list = json_array();
     WEFT_EACH (n, *numbers)
-        json_array_append_new(list, json_integer(numbers->items[n]));
+        list = weft_json_appended(list, json_integer(numbers->items[n]));
     return list;
 }
 
@@ -18,9 +19,9 @@ static json_t *node_json(const weft_node *node)
 {
     json_t *box = json_array();
     for (int axis = 0; axis < node->rank; axis++)
-        json_array_append_new(
+        box = weft_json_appended(
             box, json_pack("[II]", (json_int_t)node->box.lo[axis], (json_int_t)node->box.hi[axis]));
-    return json_pack("{ss ss so sb ss*}", "name", node->name, "stage", node->stage, "box", box, "added",
+    return json_pack("{ss ss so sb ss?}", "name", node->name, "stage", node->stage, "box", box, "added",
                      node->is_internal, "why_not_fused", node->why_apart);
 }
 
@@ -31,14 +32,15 @@ static json_t *kernel_json(const weft_kernel *kernel)
         const weft_group *group = kernel->groups.items[n];
         json_t *nodes = json_array();
         WEFT_EACH (at, group->nodes)
-            json_array_append_new(nodes, node_json(group->nodes.items[at]));
-        json_array_append_new(groups, json_pack("{si so so*}", "lanes", group->lanes, "nodes", nodes, "strip",
-                                                group->strip ? json_integer(group->strip) : NULL));
+            nodes = weft_json_appended(nodes, node_json(group->nodes.items[at]));
+        groups =
+            weft_json_appended(groups, json_pack("{si so so}", "lanes", group->lanes, "nodes", nodes, "strip",
+                                                 group->strip ? json_integer(group->strip) : json_null()));
     }
     json_t *blocks = kernel->block
                          ? json_pack("{si sI}", "axis", kernel->block_axis, "size", (json_int_t)kernel->block)
-                         : NULL;
-    return json_pack("{ss ss so si si si so so*}", "kind", "kernel", "name", kernel->name, "entry",
+                         : json_null();
+    return json_pack("{ss ss so si si si so so}", "kind", "kernel", "name", kernel->name, "entry",
                      json_sprintf("weft_kernel_%d", kernel->entry), "arguments",
                      WEFT_FIXED_ARGS + kernel->loop_depth + kernel->arguments.count, "launches",
                      kernel->phases.count, "passes", kernel->tiling.depth, "groups", groups, "blocks",
@@ -52,7 +54,7 @@ static json_t *loop_json(const weft_plan *plan, const weft_step *step)
     const weft_node *loop = step->node;
     json_t *swaps = json_array();
     for (int n = 0; n < loop->swaps.count; n += 2)
-        json_array_append_new(swaps, json_string(plan->buffers.items[loop->swaps.items[n]].buffer.name));
+        swaps = weft_json_appended(swaps, json_string(plan->buffers.items[loop->swaps.items[n]].buffer.name));
     return json_pack("{ss ss sI sb ss so so}", "kind", "loop", "name", loop->name, "most_passes",
                      (json_int_t)loop->count->range.hi, "until", loop->stop_flag >= 0, "tiling",
                      step->body->tiling, "swaps", swaps, "steps", steps_json(plan, step->body));
@@ -67,25 +69,25 @@ static json_t *steps_json(const weft_plan *plan, const weft_block *block)
         json_t *json = step->kernel ? kernel_json(step->kernel)
                        : step->walk ? weft_walk_json(plan, step->walk)
                        : step->body ? loop_json(plan, step)
-                                    : json_pack("{ss ss ss*}", "kind",
+                                    : json_pack("{ss ss ss?}", "kind",
                                                 !node->kernel           ? "write"
                                                 : node->kernel->library ? "library call"
                                                                         : "user kernel",
                                                 "name", node->name, "why_not_fused",
                                                 node->kernel ? "its footprint is unknown" : NULL);
         if (plan->ranks > 1 && !step->body && !step->walk)
-            json_object_set_new(json, "share",
-                                step->kernel
-                                    ? weft_kernel_share_json(plan, step->kernel)
-                                    : json_pack("{ss}", "runs",
-                                                node->kernel ? "replicated on every rank"
-                                                             : "gathered by rank 0, a slab at a time"));
+            json = weft_json_with(json, "share",
+                                  step->kernel
+                                      ? weft_kernel_share_json(plan, step->kernel)
+                                      : json_pack("{ss}", "runs",
+                                                  node->kernel ? "replicated on every rank"
+                                                               : "gathered by rank 0, a slab at a time"));
         if (node && node->when)
-            json_object_set_new(json, "when", json_string(node->when_key));
-        json_object_set_new(json, "queue", json_integer(block->queues.items[step->queue]));
-        json_object_set_new(json, "after", numbers_json(&step->after));
-        json_object_set_new(json, "waits", numbers_json(&step->waits));
-        json_array_append_new(steps, json);
+            json = weft_json_with(json, "when", json_string(node->when_key));
+        json = weft_json_with(json, "queue", json_integer(block->queues.items[step->queue]));
+        json = weft_json_with(json, "after", numbers_json(&step->after));
+        json = weft_json_with(json, "waits", numbers_json(&step->waits));
+        steps = weft_json_appended(steps, json);
     }
     return steps;
 }
@@ -101,8 +103,8 @@ static json_t *buffers_json(const weft_plan *plan)
                            : placed->slot_bytes   ? "scratch"
                                                   : "memory";
         const uint64_t bytes = placed->storage < 0 ? 0 : placed->bytes * (uint64_t)placed->copies;
-        json_array_append_new(
-            buffers, json_pack("{ss ss ss sI si sb so*}", "name", placed->buffer.name, "type",
+        buffers = weft_json_appended(
+            buffers, json_pack("{ss ss ss sI si sb so}", "name", placed->buffer.name, "type",
                                weft_type_names[placed->buffer.form.type], "kept_in", home, "bytes",
                                (json_int_t)bytes, "storage", placed->buffer.field ? -1 : placed->storage,
                                "added", placed->buffer.is_internal, "share", weft_home_json(plan, placed)));
@@ -112,7 +114,7 @@ static json_t *buffers_json(const weft_plan *plan)
 
 static json_t *plan_json(const weft_plan *plan)
 {
-    return json_pack("{ss ss sb sI sI sI ss ss so so so*}", "device", plan->device.name, "shape",
+    return json_pack("{ss ss sb sI sI sI ss ss so so so}", "device", plan->device.name, "shape",
                      plan->options.shape == WEFT_SHAPE_CPU ? "cpu" : "gpu", "fused", !plan->options.no_fuse,
                      "nodes", (json_int_t)plan->summary.nodes, "kernels", (json_int_t)plan->summary.kernels,
                      "peak_device_bytes", (json_int_t)plan->summary.device_bytes, "plan_hash",
@@ -121,6 +123,7 @@ static json_t *plan_json(const weft_plan *plan)
                      weft_ranks_json(plan));
 }
 
+/* False when out of memory. */
 static bool print_as(weft_arena *arena, const weft_plan *plan, const json_t *json, weft_plan_format format,
                      FILE *to)
 {
@@ -134,6 +137,8 @@ static bool print_as(weft_arena *arena, const weft_plan *plan, const json_t *jso
         fputs(plan->source, to);
     else if (json_dumpf(json, to, JSON_INDENT(2)) == 0)
         fputc('\n', to);
+    else
+        return ferror(to);
     return true;
 }
 
@@ -141,7 +146,7 @@ weft_status weft_plan_print(const weft_plan *plan, weft_plan_format format, FILE
 {
     WEFT_IN_C_LOCALE;
     weft_arena arena = {0};
-    json_t *json = plan_json(plan);
+    json_t *json = weft_json_without_nulls(plan_json(plan));
     const bool printed = json && print_as(&arena, plan, json, format, to);
     json_decref(json);
     weft_arena_release(&arena);

@@ -6,7 +6,7 @@
 void weft_print_text(weft_arena *arena, const weft_plan *plan, const json_t *json, FILE *to);
 /* The nodes and their dependencies, in a box for each kernel and loop. */
 void weft_print_dot(weft_arena *arena, const weft_plan *plan, FILE *to);
-/* print_shares.c: the first three give NULL in a plan for one rank. */
+/* print_shares.c: the first three give JSON's null in a plan for one rank. */
 json_t *weft_ranks_json(const weft_plan *plan);
 json_t *weft_kernel_share_json(const weft_plan *plan, const weft_kernel *kernel);
 json_t *weft_home_json(const weft_plan *plan, const weft_placed *placed);

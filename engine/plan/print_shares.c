@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/json_build.h"
 #include "base/json_fields.h"
 #include "graph/region.h"
 #include "plan/print.h"
@@ -57,7 +58,7 @@ json_t *weft_kernel_share_json(const weft_plan *plan, const weft_kernel *kernel)
 {
     const weft_share *share = kernel->share;
     if (!share)
-        return NULL;
+        return json_null();
     const int runner = kernel->phases.count ? share->phases[0].runner : WEFT_EVERY_RANK;
     double bytes = 0;
     for (int rank = 0; rank < plan->ranks; rank++)
@@ -73,7 +74,7 @@ json_t *weft_kernel_share_json(const weft_plan *plan, const weft_kernel *kernel)
 json_t *weft_home_json(const weft_plan *plan, const weft_placed *placed)
 {
     if (plan->ranks == 1 || placed->storage < 0 || placed->slot_bytes)
-        return NULL;
+        return json_null();
     if (placed->home)
         return cuts_text(&placed->home->cuts);
     return json_sprintf("replicated%s%s", placed->why_whole ? ": " : "",
@@ -121,21 +122,24 @@ static json_t *box_json(const weft_placed *placed, int rank)
     const weft_box box = weft_home_box(placed, rank);
     json_t *json = json_array();
     for (int axis = 0; axis < placed->buffer.form.rank && !weft_box_is_empty(&box); axis++)
-        json_array_append_new(json, json_pack("[II]", (json_int_t)box.lo[axis], (json_int_t)box.hi[axis]));
+        json =
+            weft_json_appended(json, json_pack("[II]", (json_int_t)box.lo[axis], (json_int_t)box.hi[axis]));
     return json;
 }
 
 json_t *weft_ranks_json(const weft_plan *plan)
 {
+    if (plan->ranks == 1)
+        return json_null();
     const weft_placed *largest = largest_split(plan);
-    json_t *ranks = plan->ranks > 1 ? json_array() : NULL;
-    for (int rank = 0; ranks && rank < plan->ranks; rank++)
-        json_array_append_new(ranks,
-                              json_pack("{si ss* so* sI sI}", "rank", rank, "buffer",
-                                        largest ? largest->buffer.name : NULL, "box",
-                                        largest ? box_json(largest, rank) : NULL, "device_bytes",
-                                        (json_int_t)plan->summary.device_bytes, "bytes_sent_a_step",
-                                        (json_int_t)ceil(bytes_sent_in(plan, main_block(plan), rank))));
+    json_t *ranks = json_array();
+    for (int rank = 0; rank < plan->ranks; rank++)
+        ranks = weft_json_appended(ranks,
+                                   json_pack("{si ss? so sI sI}", "rank", rank, "buffer",
+                                             largest ? largest->buffer.name : NULL, "box",
+                                             largest ? box_json(largest, rank) : json_null(), "device_bytes",
+                                             (json_int_t)plan->summary.device_bytes, "bytes_sent_a_step",
+                                             (json_int_t)ceil(bytes_sent_in(plan, main_block(plan), rank))));
     return ranks;
 }
 

@@ -1,4 +1,5 @@
 /* A step of list nodes, in a plan's JSON and in its text. */
+#include "base/json_build.h"
 #include "base/json_fields.h"
 #include "plan/print.h"
 #include "plan/walks.h"
@@ -16,8 +17,8 @@ static json_t *node_json(const weft_node *node)
     const weft_walk *walk = node->walk;
     json_t *bodies = json_array();
     for (int n = 0; walk->kind == WEFT_DRAIN && n < walk->bodies.count; n++)
-        json_array_append_new(bodies, json_string(walk->bodies.items[n].name));
-    return json_pack("{ss ss ss* so sb ss*}", "name", node->name, "action", actions[walk->kind], "list",
+        bodies = weft_json_appended(bodies, json_string(walk->bodies.items[n].name));
+    return json_pack("{ss ss ss? so sb ss?}", "name", node->name, "action", actions[walk->kind], "list",
                      walk->list ? walk->list->name : NULL, "bodies", bodies, "added", node->is_internal,
                      "why_not_fused", node->why_apart);
 }
@@ -35,7 +36,7 @@ static json_t *share_json(const weft_plan *plan, const weft_walk_plan *walk)
 {
     const weft_walk_kind kind = walk->nodes.items[0]->walk->kind;
     if (plan->ranks == 1)
-        return NULL;
+        return json_null();
     return json_pack("{ss sI}", "runs",
                      kind == WEFT_RESIZE || kind == WEFT_SORT ? "replicated on every rank" : "split by item",
                      "bytes_exchanged", (json_int_t)(plan->ranks * weft_walk_bytes_sent(plan, walk)));
@@ -46,8 +47,8 @@ json_t *weft_walk_json(const weft_plan *plan, const weft_walk_plan *walk)
     json_t *nodes = json_array();
     const char *sums = walk->sum_copies < walk->workers ? "atomic" : "private to each work-item";
     WEFT_EACH (n, walk->nodes)
-        json_array_append_new(nodes, node_json(walk->nodes.items[n]));
-    return json_pack("{ss ss si ss* ss* so so*}", "kind", "list step", "name", walk->name, "work_items",
+        nodes = weft_json_appended(nodes, node_json(walk->nodes.items[n]));
+    return json_pack("{ss ss si ss? ss? so so}", "kind", "list step", "name", walk->name, "work_items",
                      walk->workers, "schedule", schedule_of(walk), "exact_sums",
                      walk->sums.count ? sums : NULL, "list_nodes", nodes, "share", share_json(plan, walk));
 }

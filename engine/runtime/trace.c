@@ -10,14 +10,14 @@ enum { FIRST_QUEUE_TRACK = 3 };
 typedef struct weft_trace {
     FILE *file;
     double origin;
-    bool has_events;
+    bool has_events, lacks_memory;
 } weft_trace;
 
 static void add_event(weft_trace *trace, json_t *event)
 {
     fputs(trace->has_events ? ",\n" : "", trace->file);
     trace->has_events = true;
-    json_dumpf(event, trace->file, JSON_COMPACT | JSON_REAL_PRECISION(13));
+    trace->lacks_memory |= json_dumpf(event, trace->file, JSON_COMPACT | JSON_REAL_PRECISION(13)) != 0;
     json_decref(event);
 }
 
@@ -71,6 +71,8 @@ void weft_trace_close(weft_runner *run)
         if ((fclose(file) != 0 || failed) && run->status == WEFT_OK)
             run->status = weft_fail(run->err, WEFT_FAILED, "%s: cannot write the trace: %s",
                                     run->options->trace_path, strerror(errno));
+        if (run->trace->lacks_memory && run->status == WEFT_OK)
+            run->status = weft_fail(run->err, WEFT_NO_MEMORY, "%s: out of memory", run->options->trace_path);
     }
     free(run->trace);
 }

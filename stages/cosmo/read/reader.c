@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/json_build.h"
+
 bool weft_cosmo_has_key(const cosmo_reader *reader, const char *key)
 {
     return json_object_get(reader->root.value, key) != NULL;
@@ -23,10 +25,13 @@ static weft_status apply_settings(cosmo_reader *reader)
         const char *equals = strchr(*setting, '=');
         if (!equals)
             return weft_fail(reader->err, WEFT_BAD_INPUT, "--set %s: expected KEY=VALUE", *setting);
-        json_t *value = json_loads(equals + 1, JSON_DECODE_ANY, NULL);
-        if (json_object_setn_new(reader->root.value, *setting, (size_t)(equals - *setting),
-                                 value ? value : json_string(equals + 1)) != 0)
-            return weft_fail(reader->err, WEFT_BAD_INPUT, "--set %s: expected UTF-8 text", *setting);
+        json_t *value = weft_json_value_or_null(equals + 1);
+        if (json_is_null(value) && strcmp(equals + 1, "null") != 0)
+            value = json_string(equals + 1);
+        if (json_object_setn_new(reader->root.value, *setting, (size_t)(equals - *setting), value) != 0)
+            return errno == ENOMEM
+                       ? weft_fail(reader->err, WEFT_NO_MEMORY, "--set %s: out of memory", *setting)
+                       : weft_fail(reader->err, WEFT_BAD_INPUT, "--set %s: expected UTF-8 text", *setting);
     }
     return WEFT_OK;
 }
