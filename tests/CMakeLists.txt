@@ -61,6 +61,10 @@ foreach(source IN LISTS programs)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
 endforeach()
 
+# This one calls the program's main, and has its own in front of it.
+target_link_libraries(test_failed_commands PRIVATE weft_cli $<TARGET_OBJECTS:weft_engine>)
+target_link_options(test_failed_commands PRIVATE "LINKER:--wrap=main")
+
 # CI does not repeat these under the sanitizers: others take the same code of the host's in less time.
 set_tests_properties(
   test_bench test_channel_flows test_cosmo_waves test_prefixes test_program_cache test_transport_beam

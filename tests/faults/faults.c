@@ -8,6 +8,7 @@
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -37,6 +38,14 @@ static bool fails(fault_kind kind, const char *function)
 
 #define WRAP_ALLOCATOR(name, ...) WRAP(name, FAULT_OF_MEMORY, void *, NULL, __VA_ARGS__)
 #define WRAP_COMMAND(name, ...) WRAP(name, FAULT_OF_DEVICE, cl_int, CL_OUT_OF_RESOURCES, __VA_ARGS__)
+
+/* The device has stopped all the same. */
+#define WRAP_WAIT(name, parameters, arguments)                             \
+    WRAPPER(name, cl_int, parameters)                                      \
+    {                                                                      \
+        const cl_int code = __real_##name arguments;                       \
+        return fails(FAULT_OF_DEVICE, #name) ? CL_OUT_OF_RESOURCES : code; \
+    }
 
 /* The last parameter is `code`. */
 #define WRAP_CREATOR(name, type, parameters, arguments)                               \
@@ -92,6 +101,8 @@ static void *allocate_json(size_t size)
 #define RANGE \
     cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t size, void *host, EVENTS
 #define RANGE_ARGUMENTS queue, buffer, blocks, offset, size, host, waits, awaited, event
+#define QUESTION cl_uint question, size_t room, void *answer, size_t *size
+#define QUESTION_ARGUMENTS question, room, answer, size
 
 WRAP_CREATOR(clCreateContext, cl_context,
              (void *properties, cl_uint count, void *devices, void *notify, void *state, cl_int *code),
@@ -104,6 +115,14 @@ WRAP_CREATOR(clCreateBuffer, cl_mem,
              (context, flags, size, host, code))
 WRAP_CREATOR(clCreateKernel, cl_kernel, (cl_program program, const char *name, cl_int *code),
              (program, name, code))
+WRAP_CREATOR(clCreateProgramWithSource, cl_program,
+             (cl_context context, cl_uint count, void *texts, void *lengths, cl_int *code),
+             (context, count, texts, lengths, code))
+WRAP_CREATOR(clCreateProgramWithBinary, cl_program,
+             (cl_context context, cl_uint count, void *devices, void *sizes, void *binaries, void *codes,
+              cl_int *code),
+             (context, count, devices, sizes, binaries, codes, code))
+WRAP_RELEASE(clReleaseProgram, cl_program)
 WRAP_RELEASE(clReleaseContext, cl_context)
 WRAP_RELEASE(clReleaseCommandQueue, cl_command_queue)
 WRAP_RELEASE(clReleaseMemObject, cl_mem)
@@ -131,20 +150,56 @@ WRAP_COMMAND(clEnqueueBarrierWithWaitList, (cl_command_queue queue, EVENTS), (qu
 WRAP_COMMAND(clSetEventCallback, (cl_event event, cl_int status, void *notify, void *state),
              (event, status, notify, state))
 WRAP_COMMAND(clFlush, (cl_command_queue queue), (queue))
+WRAP_WAIT(clFinish, (cl_command_queue queue), (queue))
+WRAP_WAIT(clWaitForEvents, (cl_uint count, const cl_event *events), (count, events))
+WRAP_COMMAND(clBuildProgram,
+             (cl_program program, cl_uint count, void *devices, const char *options, void *notify,
+              void *state),
+             (program, count, devices, options, notify, state))
+WRAP_COMMAND(clGetPlatformInfo, (cl_platform_id platform, QUESTION), (platform, QUESTION_ARGUMENTS))
+WRAP_COMMAND(clGetDeviceInfo, (cl_device_id device, QUESTION), (device, QUESTION_ARGUMENTS))
+WRAP_COMMAND(clGetProgramInfo, (cl_program program, QUESTION), (program, QUESTION_ARGUMENTS))
+WRAP_COMMAND(clGetProgramBuildInfo, (cl_program program, cl_device_id device, QUESTION),
+             (program, device, QUESTION_ARGUMENTS))
+WRAP_COMMAND(clGetEventProfilingInfo, (cl_event event, QUESTION), (event, QUESTION_ARGUMENTS))
+
+WRAPPER(clRetainProgram, cl_int, (cl_program program))
+{
+    device_handles++;
+    return __real_clRetainProgram(program);
+}
 
 WRAP(fsync, FAULT_OF_DISK, int, -1, (int file), (file))
 WRAP(rename, FAULT_OF_DISK, int, -1, (const char *from, const char *to), (from, to))
+WRAP(mkdir, FAULT_OF_DISK, int, -1, (const char *path, mode_t mode), (path, mode))
 WRAP(mkdtemp, FAULT_OF_DISK, char *, NULL, (char *pattern), (pattern))
 
 /* From then on the stream is on a full disk. */
-WRAPPER(fwrite, size_t, (const void *bytes, size_t size, size_t count, FILE *file))
+static FILE *may_fill(FILE *file, const char *function)
 {
-    if (fileno(file) > STDERR_FILENO && fails(FAULT_OF_DISK, "fwrite")) {
+    if (file && fileno(file) > STDERR_FILENO && fails(FAULT_OF_DISK, function)) {
         const int full = open("/dev/full", O_WRONLY);
         dup2(full, fileno(file));
         close(full);
     }
-    return __real_fwrite(bytes, size, count, file);
+    return file;
+}
+
+WRAPPER(fopen, FILE *, (const char *path, const char *mode))
+{
+    if (mode[0] == 'r')
+        return __real_fopen(path, mode);
+    return fails(FAULT_OF_DISK, "fopen") ? NULL : may_fill(__real_fopen(path, mode), "the first write");
+}
+
+WRAPPER(fwrite, size_t, (const void *bytes, size_t size, size_t count, FILE *file))
+{
+    return __real_fwrite(bytes, size, count, may_fill(file, "fwrite"));
+}
+
+WRAPPER(fflush, int, (FILE * file))
+{
+    return __real_fflush(file && __fpending(file) ? may_fill(file, "fflush") : file);
 }
 
 /* HDF5 and SQLite write with these, and take a program's own before the C library's. */
@@ -159,6 +214,12 @@ ssize_t pwrite(int fd, const void *buf, size_t n, off_t offset)
     return pwrite64(fd, buf, n, offset);
 }
 #pragma GCC visibility pop
+
+/* HDF5 loses its own buffer of metadata when it closes a file that it cannot write. */
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void)
+{
+    return "leak:libhdf5";
+}
 
 void fault_arm(fault_kind kind, long turn)
 {

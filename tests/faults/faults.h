@@ -15,7 +15,7 @@ fault_report fault_disarm(void);
 /* From one turn to the next, so that there are no more than `most_turns`; 1 if WEFT_EVERY_FAULT is set. */
 long fault_stride(long count, long most_turns);
 
-/* OpenCL's buffers, kernels, queues and contexts that weft holds, which LeakSanitizer cannot see. */
+/* OpenCL's buffers, programs, kernels, queues and contexts, which LeakSanitizer cannot see. */
 long fault_device_handles(void);
 
 #endif

@@ -30,18 +30,15 @@ static const struct fault_case {
     {"disk at a checkpoint", FAULT_OF_DISK, 6, "out"},
 };
 
-/* HDF5 loses its own buffer of metadata when it closes a file that it cannot write. */
-__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void)
-{
-    return "leak:libhdf5";
-}
+static const weft_origin origin = {.files = (const char *const[]){input, NULL}};
 
 static weft_status run_into(const weft_plan *plan, const char *folder, uint64_t stop_after, weft_error *err)
 {
     weft_output *output = NULL;
     weft_run_report report;
-    weft_run_options options = {
-        .checkpoint = {.path = stop_after ? "out.checkpoint" : NULL, .stop_after_launches = stop_after}};
+    weft_run_options options = {.checkpoint = {.path = stop_after ? "out.checkpoint" : NULL,
+                                               .stop_after_launches = stop_after,
+                                               .origin = &origin}};
     WEFT_TRY(weft_output_create(folder, &output, err));
     weft_status status = weft_output_stage(output, "result.h5", &options.result_path, err);
     if (status == WEFT_OK)
@@ -52,11 +49,13 @@ static weft_status run_into(const weft_plan *plan, const char *folder, uint64_t 
     return status;
 }
 
-static void assert_checkpoint_resumes(trial *self, const char *context)
+/* Beside another graph of the same origin, the checkpoint goes on with the one that it has stored. */
+static void assert_checkpoint_resumes(trial *self, const weft_graph *graph, const char *context)
 {
     weft_checkpoint *checkpoint = NULL;
     weft_plan *plan = NULL;
-    if (weft_checkpoint_open("out.checkpoint", self->graph, &checkpoint, &self->err) != WEFT_OK ||
+    if (weft_checkpoint_open_case("out.checkpoint", graph, &origin, NULL, &checkpoint, &self->err) !=
+            WEFT_OK ||
         weft_plan_create(weft_checkpoint_remainder(checkpoint), weft_context_device(trial_context()),
                          &(weft_plan_options){0}, &plan, &self->err) != WEFT_OK ||
         run_into(plan, "resumed", 0, &self->err) != WEFT_OK)
@@ -66,23 +65,35 @@ static void assert_checkpoint_resumes(trial *self, const char *context)
     weft_checkpoint_close(checkpoint);
 }
 
+/* With a table, as a front end's graph has. */
+static trial load(const char *table_name)
+{
+    trial self = {0};
+    weft_array table = {WEFT_U8, 1, {4}, NULL};
+    assert_ok(weft_document_read(input, &self.document, &self.err), &self.err);
+    assert_ok(weft_array_allocate(&table, &self.err), &self.err);
+    assert_ok(weft_document_add_table(self.document, table_name, &table, &self.err), &self.err);
+    json_t *buffers = json_object_get(weft_document_root(self.document), "buffers");
+    json_object_set_new(json_object_get(buffers, "early"), "from", json_string(table_name));
+    assert_ok(weft_graph_create(self.document, &(weft_graph_options){0}, &self.graph, &self.err), &self.err);
+    return self;
+}
+
 static void each_fault_is_reported_and_damages_nothing(void **state)
 {
     const struct fault_case *row = *state;
     const weft_status usual = row->stop_after_launches ? WEFT_INTERRUPTED : WEFT_OK;
-    trial self = {0};
-    assert_ok(weft_document_read(input, &self.document, &self.err), &self.err);
-    assert_ok(weft_graph_create(self.document, &(weft_graph_options){0}, &self.graph, &self.err), &self.err);
+    trial self = load("early.npy"), other = load("other.npy");
     assert_ok(trial_plan(&self, NULL, (weft_plan_options){0}), &self.err);
     assert_ok(run_into(self.plan, "expected", 0, &self.err), &self.err);
     assert_ok(run_into(self.plan, "out", 0, &self.err), &self.err);
-    const long handles = fault_device_handles();
     fault_arm(row->kind, 0);
     assert_int_equal(run_into(self.plan, "out", row->stop_after_launches, &self.err), usual);
     const long calls = fault_disarm().calls;
 
     int failures = 0;
     for (long turn = 1; turn <= calls; turn += fault_stride(calls, MOST_TURNS)) {
+        const long handles = fault_device_handles();
         self.err.message[0] = '\0';
         fault_arm(row->kind, turn);
         const weft_status status = run_into(self.plan, "out", row->stop_after_launches, &self.err);
@@ -99,10 +110,11 @@ static void each_fault_is_reported_and_damages_nothing(void **state)
             fail_msg("something is left behind: %s", context);
         assert_same_results("out/result.h5", "expected/result.h5", 0, context);
         if (row->stop_after_launches)
-            assert_checkpoint_resumes(&self, context);
+            assert_checkpoint_resumes(&self, other.graph, context);
     }
     assert_true(failures > 0);
     trial_release(&self);
+    trial_release(&other);
 }
 
 int main(void)

@@ -9,7 +9,11 @@
 
 #include "base/file.h"
 #include "bench/import/import.h"
+#include "inputs/result_readers.h"
+#include "inputs/sketch.h"
+#include "io/checkpoint_file.h"
 #include "io/identity.h"
+#include "stages/cosmo/cosmo.h"
 #include "stages/transport/transport_testing.h"
 
 #define OWN "tests/inputs/samples/"
@@ -22,6 +26,7 @@
         OWN "crystal.integrals.json", INTEGRALS "STRU", INTEGRALS "X.upf", INTEGRALS "X.orb", \
             INTEGRALS "At.dat"                                                                \
     }
+#define RESULT(sketch) sketch, NULL, {OWN sketch}, .adapt = build_result, .is_binary = true
 
 typedef struct {
     char text[PATH_MAX];
@@ -74,6 +79,39 @@ static weft_status read_array(const char *input, sample_reading *reading)
     return weft_array_load(input, &reading->array, &reading->err);
 }
 
+/* The graph of the input is not the checkpoint's, which therefore takes the one that it has stored. */
+static weft_status read_stored_graph(const char *input, sample_reading *reading)
+{
+    const weft_origin origin = {.files = (const char *const[]){input, NULL}};
+    WEFT_TRY(read_graph(input, reading));
+    WEFT_TRY(weft_checkpoint_open_case(path_beside(input, "checkpoint.weft").text, reading->graph, &origin,
+                                       weft_builtin_stages, &reading->checkpoint, &reading->err));
+    return plan(weft_checkpoint_remainder(reading->checkpoint), reading);
+}
+
+static weft_status read_datasets(const char *input, sample_reading *reading)
+{
+    WEFT_TRY(read_graph(input, reading));
+    WEFT_EACH (n, reading->graph->buffers) {
+        const weft_buffer *buffer = &reading->graph->buffers.items[n];
+        weft_array_release(&reading->array);
+        reading->array = buffer->form;
+        if (buffer->source)
+            WEFT_TRY(weft_array_load_part(buffer->source, buffer->part, &reading->array, &reading->err));
+    }
+    return WEFT_OK;
+}
+
+static weft_status plot(const char *input, sample_reading *reading)
+{
+    return result_read(result_plot, path_beside(input, "").text, &reading->text, &reading->err);
+}
+
+static weft_status compare(const char *input, sample_reading *reading)
+{
+    return result_read(result_compare, path_beside(input, "").text, &reading->text, &reading->err);
+}
+
 static weft_status read_import(const char *input, sample_reading *reading)
 {
     WEFT_TRY(weft_batch_create(&reading->batch, &reading->err));
@@ -107,6 +145,52 @@ static void mend_checksum(const sample *self)
         scratch_write_bytes(self->file, bytes, size);
     }
     free(bytes);
+}
+
+/* Makes a checkpoint of the input, with the file as its index and small numbers in every array. */
+static void wrap_in_checkpoint(const sample *self)
+{
+    json_t *index = json_load_file(self->file, 0, NULL);
+    json_object_set_new(
+        index, "origin",
+        weft_identity_of_origin(&(weft_origin){.files = (const char *const[]){self->input, NULL}}));
+    char *bytes = NULL;
+    size_t size = 0;
+    FILE *file = open_memstream(&bytes, &size);
+    assert_non_null(file);
+    fwrite(&weft_checkpoint_own_header, sizeof weft_checkpoint_own_header, 1, file);
+    for (int32_t n = 0; n < 256; n++)
+        fwrite(&(int32_t){n % 3}, sizeof n, 1, file);
+    const weft_checkpoint_trailer end = {.index_offset = (uint64_t)ftell(file)};
+    json_dumpf(index, file, 0);
+    fwrite(&end, sizeof end, 1, file);
+    fclose(file);
+    scratch_write_bytes("checkpoint.weft", bytes, size);
+    mend_checksum(&(sample){.file = "checkpoint.weft"});
+    free(bytes);
+    json_decref(index);
+}
+
+static void build_result(const sample *self)
+{
+    sketch_build(self->file, "result.h5");
+}
+
+static void build_library(const sample *self)
+{
+    sketch_build(self->file, "mgxs.h5");
+}
+
+static void build_reference(void)
+{
+    sketch_build("kinds.sketch", "reference.h5");
+}
+
+static void write_cosmo_records(void)
+{
+    scratch_write_json("run.json", "{'input': 'box.cosmo.json'}");
+    scratch_write_json(COSMO_PARAMETERS_FILE,
+                       "{'BOX_LEN': 8, 'redshifts': [8, 7], 'linear_k': [0.1, 1], 'linear_mass': [1e9]}");
 }
 
 /* Makes the file's text the value of "@" in the input, whose pattern has the suffix ".in". */
@@ -171,6 +255,20 @@ const sample samples[] = {
      .read = read_checkpoint,
      .adapt = mend_checksum,
      .is_binary = true},
+    {"stored-graph",
+     "index.json",
+     "heat.weft.json",
+     {OWN "index.json", "examples/heat.weft.json"},
+     .read = read_stored_graph,
+     .adapt = wrap_in_checkpoint,
+     .is_binary = true},
+    {"datasets",
+     "kinds.sketch",
+     "datasets.weft.json",
+     {OWN "kinds.sketch", OWN "datasets.weft.json"},
+     .read = read_datasets,
+     .adapt = build_result,
+     .is_binary = true},
 
     {"fdtd", "rig.fdtd.json", NULL, {OWN "rig.fdtd.json", "examples/pulse.exc"}, .read = read_graph},
     {"magnitude",
@@ -203,6 +301,13 @@ const sample samples[] = {
      {OWN "model.xml"},
      .read = read_graph,
      .make_files = transport_write_library},
+    {"openmc-library",
+     "mgxs.sketch",
+     "model.xml",
+     {OWN "model.xml", OWN "mgxs.sketch"},
+     .read = read_graph,
+     .adapt = build_library,
+     .is_binary = true},
     {"integrals", "crystal.integrals.json", CRYSTAL, .read = read_graph},
     {"stru", "STRU", CRYSTAL, .read = read_graph},
     {"upf", "X.upf", CRYSTAL, .read = read_graph},
@@ -222,6 +327,13 @@ const sample samples[] = {
      {OWN "dns.in", OWN "Runtimedata"},
      .read = read_graph,
      .make_files = write_field_file},
+
+    {"diff", RESULT("kinds.sketch"), .read = compare, .make_files = build_reference},
+    {"plot", RESULT("graph.sketch"), .read = plot},
+    {"plot-cosmo", RESULT("cosmo.sketch"), .read = plot, .make_files = write_cosmo_records},
+    {"plot-transport", RESULT("transport.sketch"), .read = plot},
+    {"plot-channel", RESULT("channel.sketch"), .read = plot},
+    {"plot-integrals", RESULT("integrals.sketch"), .read = plot},
 
     {"csv", "timings.csv", NULL, {OWN "timings.csv"}, .read = read_import},
     {"gbench", "gbench.json", NULL, {OWN "gbench.json"}, .read = read_import},
@@ -313,12 +425,25 @@ static json_t *batch_meaning(const weft_batch *batch)
     return meaning;
 }
 
+/* Without the lines that have an id of cairo's, which counts on from picture to picture. */
+static json_t *text_meaning(const char *text)
+{
+    uint64_t hash = 0;
+    for (size_t length; *text; text += length + (text[length] != '\0')) {
+        length = strcspn(text, "\n");
+        if (!memmem(text, length, "\"at", 3) && !memmem(text, length, "#at", 3))
+            hash = XXH3_64bits_withSeed(text, length, hash);
+    }
+    return json_integer((int64_t)hash);
+}
+
 char *sample_meaning(const sample_reading *reading)
 {
     const weft_array *array = &reading->array;
     const size_t bytes = (size_t)weft_array_count(array) * weft_type_size(array->type);
     json_t *meaning = reading->graph   ? graph_meaning(reading)
                       : reading->batch ? batch_meaning(reading->batch)
+                      : reading->text  ? text_meaning(reading->text)
                                        : json_integer((int64_t)XXH3_64bits(array->data, bytes));
     char *text = json_dumps(meaning, JSON_ENCODE_ANY | JSON_SORT_KEYS);
     json_decref(meaning);
@@ -334,6 +459,7 @@ void sample_release(sample_reading *reading)
     weft_case_destroy(reading->lowered);
     weft_array_release(&reading->array);
     weft_batch_destroy(reading->batch);
+    free(reading->text);
 }
 
 bool sample_ended_well(weft_status status, const sample_reading *reading, const char *folder)

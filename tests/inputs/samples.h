@@ -14,6 +14,7 @@ typedef struct {
     weft_checkpoint *checkpoint;
     weft_array array;
     weft_batch *batch;
+    char *text; /* that was made of a result */
     weft_error err;
 } sample_reading;
 
@@ -28,7 +29,7 @@ struct sample {
     void (*make_files)(void); /* those that are not copied; may be NULL */
     /* Brings what depends on the varied file up to date, such as a checksum; may be NULL. */
     void (*adapt)(const sample *self);
-    bool is_binary;
+    bool is_binary; /* or stands for a binary file */
     bool is_one_line;
 };
 
