@@ -4,7 +4,7 @@
 
 #include "codegen/emit.h"
 
-extern const char weft_kernels_cl_engine_prelude_cl[];
+extern const char weft_kernels_cl_engine_prelude_cl[], weft_kernels_cl_engine_pocl_math_cl[];
 
 static weft_emitter emitter_for(weft_program *program, const weft_kernel *kernel, const weft_group *group)
 {
@@ -206,7 +206,8 @@ static void generate_kernel(weft_program *program, weft_kernel *kernel)
 void weft_generate(weft_plan *plan)
 {
     weft_program program = {.plan = plan, .text.arena = &plan->arena};
-    weft_text_add(&program.text, "%s", weft_kernels_cl_engine_prelude_cl);
+    weft_text_add(&program.text, "%s%s", weft_kernels_cl_engine_prelude_cl,
+                  weft_kernels_cl_engine_pocl_math_cl);
     WEFT_EACH (n, plan->kernels)
         generate_kernel(&program, plan->kernels.items[n]);
     weft_generate_walks(&program);
