@@ -1,5 +1,7 @@
 #include "graph/edges.h"
 
+#include <string.h>
+
 weft_touch weft_touch_of(const weft_node *node, const weft_access *access, int rank, bool in_vectors)
 {
     weft_touch touch = {node, access, access->region};
@@ -122,18 +124,31 @@ weft_nearness weft_touch_nearness(const weft_touch *earlier, const weft_touch *l
 typedef struct {
     weft_touch touch;
     int position;
+    bool is_followed; /* by a node that conflicts with it */
 } record;
 
-typedef WEFT_LIST(record) records;
+/* Records lie in pages, so that a touch passes over those far from it. */
+enum { PAGE_RECORDS = 128 };
 
 typedef struct {
-    records reads, writes;
+    WEFT_LIST(record) records;
+    weft_box hull;
+    bool has_followed;
+} page;
+
+typedef WEFT_LIST(page) pages;
+
+typedef struct {
+    int buffer;
+    pages reads, writes;
 } history;
 
 typedef struct {
     weft_arena *arena;
     weft_edges *edges;
-    int *edge_from; /* by earlier node: where its edge may be in the current node's list */
+    int *edge_from;      /* by earlier node: where its edge may be in the current node's list */
+    history **histories; /* hashed by buffer, since a loop may use few of many */
+    int slots;
 } finder;
 
 static unsigned level_axes_of(const weft_touch *earlier, const weft_touch *later, weft_nearness nearness)
@@ -153,49 +168,142 @@ void weft_edge_merge(weft_edge *edge, const weft_edge *other)
     edge->level_axes = level_axes;
 }
 
-static void link_to(const finder *find, const records *earlier, const weft_touch *touch, int position)
+static void add_edge(const finder *find, const record *earlier, const record *now)
 {
-    weft_edges *edges = &find->edges[position];
-    WEFT_EACH (n, *earlier) {
-        const record *other = &earlier->items[n];
-        if (!boxes_meet(&other->touch.region, &touch->region))
+    weft_edges *edges = &find->edges[now->position];
+    const weft_nearness nearness = weft_touch_nearness(&earlier->touch, &now->touch);
+    const weft_edge edge = {earlier->position,
+                            now->touch.access->buffer,
+                            earlier->touch.access->mode,
+                            now->touch.access->mode,
+                            nearness,
+                            level_axes_of(&earlier->touch, &now->touch, nearness)};
+    int *at = &find->edge_from[edge.from];
+    if (*at >= edges->count || edges->items[*at].from != edge.from) {
+        *at = edges->count;
+        WEFT_PUSH(find->arena, *edges, edge);
+    } else {
+        weft_edge_merge(&edges->items[*at], &edge);
+    }
+}
+
+static void link_to(const finder *find, const pages *earlier, const record *now)
+{
+    WEFT_EACH (at, *earlier) {
+        page *some = &earlier->items[at];
+        if (!boxes_meet(&some->hull, &now->touch.region))
             continue;
-        const weft_nearness nearness = weft_touch_nearness(&other->touch, touch);
-        const weft_edge edge = {other->position,
-                                touch->access->buffer,
-                                other->touch.access->mode,
-                                touch->access->mode,
-                                nearness,
-                                level_axes_of(&other->touch, touch, nearness)};
-        int *at = &find->edge_from[edge.from];
-        if (*at >= edges->count || edges->items[*at].from != edge.from) {
-            *at = edges->count;
-            WEFT_PUSH(find->arena, *edges, edge);
-        } else {
-            weft_edge_merge(&edges->items[*at], &edge);
+        WEFT_EACH (n, some->records) {
+            record *other = &some->records.items[n];
+            if (!boxes_meet(&other->touch.region, &now->touch.region))
+                continue;
+            add_edge(find, other, now);
+            other->is_followed = some->has_followed = true;
         }
     }
 }
 
-/* Whatever conflicts with a covered access also conflicts with the write that covers it. */
-static void forget_covered(records *earlier, const weft_touch *write, int position)
+static bool is_same_footprint(const weft_footprint *a, const weft_footprint *b)
 {
-    int kept = 0;
-    WEFT_EACH (n, *earlier) {
-        const record *other = &earlier->items[n];
-        if (other->position == position || !weft_box_contains(&write->region, &other->touch.region) ||
-            !weft_box_contains(&write->access->region, &other->touch.access->region))
-            earlier->items[kept++] = *other;
+    return a->follows == b->follows && a->runs.count == b->runs.count &&
+           (!a->runs.count ||
+            memcmp(a->runs.items, b->runs.items, (size_t)a->runs.count * sizeof a->runs.items[0]) == 0);
+}
+
+/* Whether any other touch has the same edge from both. */
+static bool are_alike(const weft_touch *a, const weft_touch *b)
+{
+    if (memcmp(&a->access->region, &b->access->region, sizeof(weft_box)) != 0 ||
+        memcmp(&a->node->box, &b->node->box, sizeof(weft_box)) != 0 || a->access->mode != b->access->mode ||
+        a->access->items.owner || b->access->items.owner || a->node->kind != b->node->kind ||
+        a->node->rank != b->node->rank || a->node->reduction != b->node->reduction ||
+        weft_node_has_views(a->node) != weft_node_has_views(b->node))
+        return false;
+    for (int axis = 0; axis < WEFT_MAX_RANK; axis++)
+        if (!is_same_footprint(&a->access->axes[axis], &b->access->axes[axis]))
+            return false;
+    return true;
+}
+
+/* Whatever conflicts with the earlier touch then conflicts with the later one, which comes after it: a write
+ * that covers it, or its like, if a write between the two or in the later node met it. */
+static bool stands_for(const record *now, bool fills_region, const record *earlier)
+{
+    if (!earlier->is_followed)
+        return false;
+    return (fills_region && weft_box_contains(&now->touch.region, &earlier->touch.region) &&
+            weft_box_contains(&now->touch.access->region, &earlier->touch.access->region)) ||
+           are_alike(&now->touch, &earlier->touch);
+}
+
+static void forget_implied(pages *earlier, const record *now, bool fills_region)
+{
+    int kept_pages = 0;
+    WEFT_EACH (at, *earlier) {
+        page *some = &earlier->items[at];
+        if (some->has_followed && boxes_meet(&some->hull, &now->touch.region)) {
+            int kept = 0;
+            WEFT_EACH (n, some->records)
+                if (!stands_for(now, fills_region, &some->records.items[n]))
+                    some->records.items[kept++] = some->records.items[n];
+            some->records.count = kept;
+        }
+        if (!some->records.count && at + 1 < earlier->count)
+            continue;
+        if (kept_pages < at)
+            earlier->items[kept_pages] = *some;
+        kept_pages++;
     }
-    earlier->count = kept;
+    earlier->count = kept_pages;
+}
+
+static void remember(weft_arena *arena, pages *earlier, const record *now)
+{
+    if (!earlier->count || earlier->items[earlier->count - 1].records.count == PAGE_RECORDS)
+        WEFT_PUSH(arena, *earlier, (page){0});
+    page *last = &earlier->items[earlier->count - 1];
+    last->hull = last->records.count ? weft_box_hull(&last->hull, &now->touch.region) : now->touch.region;
+    WEFT_PUSH(arena, last->records, *now);
+}
+
+static history *history_of(const finder *find, int buffer)
+{
+    int slot = buffer % find->slots;
+    while (find->histories[slot] && find->histories[slot]->buffer != buffer)
+        slot = (slot + 1) % find->slots;
+    if (!find->histories[slot])
+        find->histories[slot] =
+            weft_arena_copy(find->arena, &(history){.buffer = buffer}, 1, sizeof(history));
+    return find->histories[slot];
+}
+
+static void link_touch(const finder *find, const history *past, const record *now)
+{
+    link_to(find, &past->writes, now);
+    if (now->touch.access->mode & WEFT_WRITE)
+        link_to(find, &past->reads, now);
+}
+
+static void note_touch(const finder *find, history *past, const record *now, int rank)
+{
+    const weft_node *node = now->touch.node;
+    const bool writes = now->touch.access->mode & WEFT_WRITE;
+    const bool fills_region =
+        writes && (node->kind != WEFT_NODE_GRID || weft_access_fills_region(node, now->touch.access, rank));
+    forget_implied(&past->reads, now, fills_region);
+    if (writes)
+        forget_implied(&past->writes, now, fills_region);
+    remember(find->arena, writes ? &past->writes : &past->reads, now);
 }
 
 weft_edges *weft_find_edges(weft_arena *arena, const weft_nodes *nodes, const int *ranks, int buffer_count,
                             bool in_vectors)
 {
-    const finder find = {arena, WEFT_NEW(arena, weft_edges, nodes->count),
-                         WEFT_NEW(arena, int, nodes->count)};
-    history **histories = WEFT_NEW(arena, history *, buffer_count);
+    int slots = 1;
+    WEFT_EACH (position, *nodes)
+        slots = WEFT_MIN(slots + 2 * nodes->items[position]->accesses.count, buffer_count + 1);
+    const finder find = {arena, WEFT_NEW(arena, weft_edges, nodes->count), WEFT_NEW(arena, int, nodes->count),
+                         WEFT_NEW(arena, history *, slots), slots};
     WEFT_EACH (position, *nodes) {
         const weft_node *node = nodes->items[position];
         for (int round = 0; round < 2; round++)
@@ -204,23 +312,11 @@ weft_edges *weft_find_edges(weft_arena *arena, const weft_nodes *nodes, const in
                 const int rank = ranks[access->buffer];
                 if (!access->mode)
                     continue;
-                if (!histories[access->buffer])
-                    histories[access->buffer] = WEFT_NEW(arena, history, 1);
-                history *past = histories[access->buffer];
-                const record now = {weft_touch_of(node, access, rank, in_vectors), position};
-                if (round == 0) {
-                    link_to(&find, &past->writes, &now.touch, position);
-                    if (access->mode & WEFT_WRITE)
-                        link_to(&find, &past->reads, &now.touch, position);
-                } else if (access->mode & WEFT_WRITE) {
-                    if (node->kind != WEFT_NODE_GRID || weft_access_fills_region(node, access, rank)) {
-                        forget_covered(&past->reads, &now.touch, position);
-                        forget_covered(&past->writes, &now.touch, position);
-                    }
-                    WEFT_PUSH(arena, past->writes, now);
-                } else {
-                    WEFT_PUSH(arena, past->reads, now);
-                }
+                const record now = {weft_touch_of(node, access, rank, in_vectors), position, false};
+                if (round == 0)
+                    link_touch(&find, history_of(&find, access->buffer), &now);
+                else
+                    note_touch(&find, history_of(&find, access->buffer), &now, rank);
             }
     }
     return find.edges;

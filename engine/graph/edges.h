@@ -51,7 +51,8 @@ void weft_edge_merge(weft_edge *edge, const weft_edge *other);
 typedef WEFT_LIST(weft_edge) weft_edges;
 
 /* For each node, one edge from each earlier node that it must follow, with their furthest conflict. An edge
- * that a path through a covering write implies is left out. `ranks` are the buffers'. */
+ * that a path through a covering write, or through a touch just like the earlier one, implies is left out.
+ * `ranks` are the buffers'. */
 weft_edges *weft_find_edges(weft_arena *arena, const weft_nodes *nodes, const int *ranks, int buffer_count,
                             bool in_vectors);
 

@@ -201,7 +201,7 @@ static void measure_reach(const weft_list *list, const weft_list *owner, const i
                           weft_access *access)
 {
     weft_item_reach reach = {.owner = owner, .links = links};
-    for (int item = 0; item < list->count; item++) {
+    for (int item = 0; item < list->count && (links || owner != list); item++) {
         const int other = links ? links[item] : item;
         if (other < 0 || other >= owner->count)
             return;

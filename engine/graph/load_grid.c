@@ -201,7 +201,7 @@ static weft_status load_lets(weft_scope *scope, const weft_json *lets)
         weft_local local = {.name = name};
         WEFT_TRY(weft_check_new_name(scope, &item, name));
         WEFT_TRY(weft_parse(scope, &item, &local.value));
-        WEFT_PUSH(scope->loader->arena, scope->locals, local);
+        weft_add_local(scope, local);
     }
     return WEFT_OK;
 }
@@ -276,9 +276,8 @@ weft_status weft_load_map(weft_loader *loader, weft_node *node, const weft_json 
                                                 : load_map_box(loader, node, json, &set));
     weft_scope scope = {loader, node, node->rank, .may_read = true, .role = "a map that sets scalars"};
     if (node->list)
-        WEFT_PUSH(loader->arena, scope.locals,
-                  (weft_local){"item", weft_expr_index(&node->pool, WEFT_OP_AXIS, WEFT_ITEM_AXIS, 0,
-                                                       node->list->count - 1)});
+        weft_add_local(&scope, (weft_local){"item", weft_expr_index(&node->pool, WEFT_OP_AXIS, WEFT_ITEM_AXIS,
+                                                                    0, node->list->count - 1)});
     scope.takes_complex = true;
     if (lets.value)
         WEFT_TRY(load_lets(&scope, &lets));

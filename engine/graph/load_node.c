@@ -69,6 +69,7 @@ weft_status weft_load_when(weft_loader *loader, weft_node *node, const weft_json
             add_flag(loader, setter, condition, weft_expr_constant(&setter->pool, weft_integer(1), 0), into);
         guard_by_flag(loader, node, flag, setter->name);
     } else if (condition->op != WEFT_OP_CONSTANT || condition->value.real == 0) {
+        WEFT_TRY(weft_check_host_expr(loader, setter->place, condition));
         WEFT_TRY(parse_condition(loader, node, at, &condition));
         node->when = condition;
         node->when_key = json_is_string(at->value) ? json_string_value(at->value) : "0";
@@ -230,6 +231,27 @@ static weft_status load_content(weft_loader *loader, weft_node *node, const weft
     return WEFT_OK;
 }
 
+static weft_status refuse_count(const weft_loader *loader, const weft_json *at)
+{
+    return weft_fail_at(loader->err, at, "a graph has at most %d nodes", WEFT_MAX_NODES);
+}
+
+/* A composite stage counts as one here, and as all its parts once it is read. */
+static size_t count_nodes(json_t *nodes)
+{
+    size_t count = 0;
+    for (size_t n = 0; n < json_array_size(nodes); n++) {
+        json_t *node = json_array_get(nodes, n);
+        count += json_object_get(node, "repeat") ? count_nodes(json_object_get(node, "nodes")) : 1;
+    }
+    return count;
+}
+
+weft_status weft_check_node_count(const weft_loader *loader, const weft_json *nodes)
+{
+    return count_nodes(nodes->value) > WEFT_MAX_NODES ? refuse_count(loader, nodes) : WEFT_OK;
+}
+
 weft_status weft_load_node(weft_loader *loader, const weft_json *json, weft_nodes *into)
 {
     const node_form *form;
@@ -241,7 +263,7 @@ weft_status weft_load_node(weft_loader *loader, const weft_json *json, weft_node
                                     : weft_json_known_keys(json, form->keys, loader->err));
     loader->graph->node_count += form->kind != WEFT_NODE_LOOP;
     if (loader->graph->node_count > WEFT_MAX_NODES)
-        return weft_fail_at(loader->err, json, "a graph has at most %d nodes", WEFT_MAX_NODES);
+        return refuse_count(loader, json);
 
     weft_node *node = weft_node_create(loader, stage && stage->library ? WEFT_NODE_KERNEL : form->kind, json);
     const weft_json name = weft_json_key(json, "name");

@@ -99,6 +99,7 @@ weft_status weft_load_top_level(weft_loader *loader, const weft_json *nodes,
 {
     weft_graph *graph = loader->graph;
     size_t count, first;
+    WEFT_TRY(weft_check_node_count(loader, nodes));
     if (!session)
         return weft_load_nodes(loader, nodes, &graph->nodes);
     WEFT_TRY(weft_json_list(nodes, &count, loader->err));

@@ -72,7 +72,7 @@ weft_status weft_bind_params(weft_scope *params, const weft_stage *stage, const 
             WEFT_TRY(weft_parse_text(&scope, param->fallback, stage->name, &local.value));
         else
             WEFT_TRY(weft_parse(&scope, &at, &local.value));
-        WEFT_PUSH(loader->arena, params->locals, local);
+        weft_add_local(params, local);
     }
     return WEFT_OK;
 }

@@ -44,6 +44,7 @@ typedef struct {
     bool may_read;
     const char *role; /* "a shape", for messages about what it may not use */
     WEFT_LIST(weft_local) locals;
+    weft_names local_names;
     bool takes_complex; /* as the value of a whole expression */
 } weft_scope;
 
@@ -57,6 +58,8 @@ typedef struct {
 /* A JSON number, or a string that holds an expression. Each index in it is proved to stay in its buffer. */
 weft_status weft_parse(weft_scope *scope, const weft_json *at, const weft_expr **out);
 weft_status weft_parse_text(weft_scope *scope, const char *text, const char *place, const weft_expr **out);
+/* The host evaluates a shared term anew wherever it is used, so a short text could take it for ever. */
+weft_status weft_check_host_expr(const weft_loader *loader, const char *place, const weft_expr *expr);
 /* "u" or "u[i, t]" as something to write. */
 weft_status weft_parse_target(weft_scope *scope, const weft_json *at, weft_target *out);
 weft_status weft_parse_target_text(weft_scope *scope, const char *text, const char *place, weft_target *out);
@@ -76,6 +79,7 @@ weft_status weft_find_any_buffer(const weft_loader *loader, const weft_json *at,
                                  bool *is_complex);
 /* The function with this name, or WEFT_OP_COUNT. */
 weft_op weft_find_function(const char *name);
+void weft_add_local(weft_scope *scope, weft_local local);
 /* NULL unless the name is a local, a loop index, a param, pi or an axis of the scope. */
 const weft_expr *weft_find_value(weft_scope *scope, const char *name);
 /* ` (did you mean "temp"?)`, or "". */
@@ -118,6 +122,8 @@ weft_node *weft_node_create(weft_loader *loader, weft_node_kind kind, const weft
 weft_status weft_load_when(weft_loader *loader, weft_node *node, const weft_json *at, weft_nodes *into);
 /* Whether the engine itself gives a meaning to this "stage". */
 bool weft_is_node_form(const char *stage);
+/* Refuses too many before any is read. */
+weft_status weft_check_node_count(const weft_loader *loader, const weft_json *nodes);
 weft_status weft_load_node(weft_loader *loader, const weft_json *json, weft_nodes *into);
 weft_status weft_load_nodes(weft_loader *loader, const weft_json *at, weft_nodes *into);
 

@@ -28,10 +28,14 @@ static int loop_named(const weft_loader *loader, const char *name)
 
 static const weft_expr *local_named(const weft_scope *scope, const char *name)
 {
-    WEFT_EACH (n, scope->locals)
-        if (strcmp(scope->locals.items[n].name, name) == 0)
-            return scope->locals.items[n].value;
-    return NULL;
+    const int place = weft_names_find(&scope->local_names, name);
+    return place < 0 ? NULL : scope->locals.items[place].value;
+}
+
+void weft_add_local(weft_scope *scope, weft_local local)
+{
+    weft_names_add(scope->loader->arena, &scope->local_names, local.name, scope->locals.count);
+    WEFT_PUSH(scope->loader->arena, scope->locals, local);
 }
 
 weft_op weft_find_function(const char *name)

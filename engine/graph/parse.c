@@ -9,6 +9,7 @@
 #include "graph/complex.h"
 #include "graph/loader.h"
 
+enum { MAX_HOST_TERMS = 1000000 };
 enum { MAX_NESTING = 200, MAX_DEPTH = 5000, MAX_TERMS = 100000, MAX_LITERAL_LENGTH = 400 };
 
 static const char digits[] = "0123456789";
@@ -447,11 +448,22 @@ static parser parser_for(weft_scope *scope, const char *text, const char *place)
     return (parser){scope, &scope->node->pool, scope->loader->arena, text, text, place, 0, false};
 }
 
+weft_status weft_check_host_expr(const weft_loader *loader, const char *place, const weft_expr *expr)
+{
+    if (expr->size > MAX_HOST_TERMS)
+        return weft_fail(loader->err, WEFT_BAD_INPUT,
+                         "%s: with its powers and complex products written out, this has more than %d terms",
+                         place, MAX_HOST_TERMS);
+    return WEFT_OK;
+}
+
 weft_status weft_parse_text(weft_scope *scope, const char *text, const char *place, const weft_expr **out)
 {
     parser p = parser_for(scope, text, place);
     WEFT_TRY(scope->takes_complex ? parse_binary(&p, 1, out) : parse_real(&p, "the value", out));
-    return peek(&p) ? unexpected(&p, "an operator") : WEFT_OK;
+    if (peek(&p))
+        return unexpected(&p, "an operator");
+    return scope->may_read ? WEFT_OK : weft_check_host_expr(scope->loader, place, *out);
 }
 
 weft_status weft_parse(weft_scope *scope, const weft_json *at, const weft_expr **out)

@@ -1,3 +1,4 @@
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,16 +36,30 @@ weft_status weft_document_create(const char *path, json_t *root, weft_document *
     return WEFT_OK;
 }
 
+static int by_name(const void *one, const void *other)
+{
+    return strcmp(((const named_table *)one)->name, ((const named_table *)other)->name);
+}
+
+static named_table *find_table(const weft_document *document, const char *name)
+{
+    named_table *const *found =
+        tfind(&(named_table){.name = (char *)name}, &document->tables_by_name, by_name);
+    return found ? *found : NULL;
+}
+
+static void destroy_table(void *table)
+{
+    weft_array_release(&((named_table *)table)->array);
+    free(((named_table *)table)->name);
+    free(table);
+}
+
 void weft_document_destroy(weft_document *document)
 {
     if (!document)
         return;
-    for (named_table *table = document->tables, *next = NULL; table; table = next) {
-        next = table->next;
-        weft_array_release(&table->array);
-        free(table->name);
-        free(table);
-    }
+    tdestroy(document->tables_by_name, destroy_table);
     json_decref(document->sources);
     json_decref(document->root);
     free(document->path);
@@ -70,7 +85,9 @@ weft_status weft_document_add_table(weft_document *document, const char *name, w
     }
     named_table *added = calloc(1, sizeof *added);
     char *own_name = strdup(name);
-    if (!added || !own_name) {
+    if (added)
+        added->name = own_name;
+    if (!added || !own_name || !tsearch(added, &document->tables_by_name, by_name)) {
         free(added);
         free(own_name);
         weft_array_release(table);
@@ -97,18 +114,14 @@ weft_status weft_document_add_lazy_table(weft_document *document, const char *na
 
 const weft_lazy_table *weft_document_lazy_table(const weft_document *document, const char *name)
 {
-    for (const named_table *table = document->tables; table; table = table->next)
-        if (table->lazy.form.rank && strcmp(table->name, name) == 0)
-            return &table->lazy;
-    return NULL;
+    const named_table *table = find_table(document, name);
+    return table && table->lazy.form.rank ? &table->lazy : NULL;
 }
 
 const weft_array *weft_document_table(const weft_document *document, const char *name)
 {
-    for (const named_table *table = document->tables; table; table = table->next)
-        if (strcmp(table->name, name) == 0)
-            return &table->array;
-    return NULL;
+    const named_table *table = find_table(document, name);
+    return table ? &table->array : NULL;
 }
 
 weft_status weft_document_add_source(weft_document *document, const char *name, const char *text,

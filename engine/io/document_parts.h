@@ -15,7 +15,8 @@ struct weft_document {
     char *path;
     json_t *root;
     named_table *tables;
-    json_t *sources; /* texts by name; NULL if there is none */
+    void *tables_by_name; /* a tree of tsearch */
+    json_t *sources;      /* texts by name; NULL if there is none */
 };
 
 #endif

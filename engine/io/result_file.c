@@ -1,6 +1,7 @@
 #include "io/result_file.h"
 
 #include <fcntl.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,6 +14,7 @@ enum {
     CACHED_CHUNK_BYTES = 256 << 10,
     THICKEST_CHUNK = 16, /* along an axis other than the first */
     FLUSHED_BYTES = 64 << 10,
+    FLUSHED_BYTES_A_STREAM = 8 << 10, /* if that is more, since a flush visits every stream */
 };
 
 /* A dataset that grows stays open, so that one more row costs little. */
@@ -27,6 +29,8 @@ struct weft_result_file {
     hid_t handle;
     char *path;
     stream *streams;
+    void *by_dataset; /* the same, as a tree of tsearch */
+    size_t stream_count;
     size_t unflushed_bytes, unrecycled_bytes;
 };
 
@@ -140,13 +144,24 @@ static weft_status create_dataset(const weft_result_file *file, const weft_datas
     return status;
 }
 
+static int by_dataset(const void *one, const void *other)
+{
+    const uintptr_t a = (uintptr_t)((const stream *)one)->dataset,
+                    b = (uintptr_t)((const stream *)other)->dataset;
+    return (a > b) - (a < b);
+}
+
 weft_status weft_result_file_add(weft_result_file *file, const weft_dataset *dataset, weft_error *err)
 {
     stream *added = calloc(1, sizeof *added);
-    if (!added)
+    if (added)
+        *added = (stream){dataset, .next = file->streams};
+    if (!added || !tsearch(added, &file->by_dataset, by_dataset)) {
+        free(added);
         return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate a dataset", file->path);
-    *added = (stream){dataset, .next = file->streams};
+    }
     file->streams = added;
+    file->stream_count++;
     weft_hdf5_enter();
     return create_dataset(file, dataset, 0, &added->handle, err);
 }
@@ -216,10 +231,8 @@ static weft_status transfer_fixed(const weft_result_file *file, const weft_slab 
 
 static stream *find_stream(const weft_result_file *file, const weft_dataset *dataset)
 {
-    stream *found = file->streams;
-    while (found && found->dataset != dataset)
-        found = found->next;
-    return found;
+    stream *const *found = tfind(&(stream){.dataset = dataset}, &file->by_dataset, by_dataset);
+    return found ? *found : NULL;
 }
 
 /* Starts the disk on what is new, and frees the page cache of what it has finished. Large frames then cycle
@@ -251,7 +264,8 @@ weft_status weft_result_file_write(weft_result_file *file, const weft_slab *slab
     }
     WEFT_TRY(transfer(file, growing->handle, slab, NULL, err));
     file->unflushed_bytes += bytes;
-    if (!slab->is_last || file->unflushed_bytes < FLUSHED_BYTES)
+    if (!slab->is_last ||
+        file->unflushed_bytes < WEFT_MAX(FLUSHED_BYTES, FLUSHED_BYTES_A_STREAM * file->stream_count))
         return WEFT_OK;
     file->unflushed_bytes = 0;
     return check(file, H5Fflush(file->handle, H5F_SCOPE_LOCAL), err);
@@ -273,6 +287,7 @@ weft_status weft_result_file_close(weft_result_file *file, weft_error *err)
     for (stream *next = NULL; file->streams; file->streams = next) {
         next = file->streams->next;
         weft_hdf5_release(file->streams->handle);
+        tdelete(file->streams, &file->by_dataset, by_dataset);
         free(file->streams);
     }
     const herr_t closed = H5Fclose(file->handle);

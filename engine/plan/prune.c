@@ -6,12 +6,15 @@
 typedef struct {
     weft_plan *plan;
     bool *is_live;
-    bool grew;
+    weft_ints fresh;    /* buffers that have become live, and whose writers have not been visited since */
+    weft_ints *writers; /* by buffer: places in `in_loop` */
+    weft_nodes in_loop; /* the nodes of the outermost loop that is being walked, at any depth */
 } pruner;
 
 static void want(pruner *prune, int buffer)
 {
-    prune->grew |= !prune->is_live[buffer];
+    if (!prune->is_live[buffer])
+        WEFT_PUSH(&prune->plan->arena, prune->fresh, buffer);
     prune->is_live[buffer] = true;
 }
 
@@ -53,17 +56,59 @@ static void forget_overwritten(pruner *prune, const weft_node *node)
 
 static weft_nodes prune_nodes(pruner *prune, const weft_nodes *nodes, bool in_loop);
 
+static void list_writers(pruner *prune, const weft_nodes *nodes)
+{
+    weft_arena *arena = &prune->plan->arena;
+    WEFT_EACH (at, *nodes) {
+        weft_node *node = nodes->items[at];
+        list_writers(prune, &node->nodes);
+        WEFT_EACH (n, node->accesses)
+            if (node->accesses.items[n].mode & WEFT_WRITE)
+                WEFT_PUSH(arena, prune->writers[node->accesses.items[n].buffer], prune->in_loop.count);
+        WEFT_PUSH(arena, prune->in_loop, node);
+    }
+}
+
+/* Follows a chain of values from pass to pass, which would take a walk of the whole loop for each link. */
+static void visit_fresh_writers(pruner *prune, const weft_node *loop)
+{
+    weft_arena *arena = &prune->plan->arena;
+    list_writers(prune, &loop->nodes);
+    int *visited_in = WEFT_NEW(arena, int, prune->in_loop.count);
+    for (int round = 1; prune->fresh.count; round++) {
+        weft_nodes writers = {0};
+        WEFT_EACH (at, prune->fresh) {
+            const weft_ints *places = &prune->writers[prune->fresh.items[at]];
+            WEFT_EACH (n, *places) {
+                if (visited_in[places->items[n]] != round)
+                    WEFT_PUSH(arena, writers, prune->in_loop.items[places->items[n]]);
+                visited_in[places->items[n]] = round;
+            }
+        }
+        prune->fresh.count = 0;
+        prune_nodes(prune, &writers, true);
+    }
+    WEFT_EACH (at, prune->in_loop)
+        WEFT_EACH (n, prune->in_loop.items[at]->accesses)
+            prune->writers[prune->in_loop.items[at]->accesses.items[n].buffer].count = 0;
+    prune->in_loop.count = 0;
+}
+
 /* What one pass wants, the pass before must supply, so the outermost loop is walked until nothing is added.
  */
 static weft_node *prune_loop(pruner *prune, const weft_node *loop, bool in_loop)
 {
     weft_nodes kept;
-    do {
-        prune->grew &= in_loop;
+    for (int walk = 0;; walk++) {
+        prune->fresh.count = in_loop ? prune->fresh.count : 0;
         kept = prune_nodes(prune, &loop->nodes, true);
         if (kept.count && loop->stop_flag >= 0)
             want(prune, loop->stop_flag);
-    } while (!in_loop && prune->grew);
+        if (in_loop || !prune->fresh.count)
+            break;
+        if (walk > 0)
+            visit_fresh_writers(prune, loop);
+    }
     if (!kept.count)
         return NULL;
     weft_node *copy = weft_node_clone(prune->plan, loop);
@@ -96,6 +141,7 @@ static weft_nodes prune_nodes(pruner *prune, const weft_nodes *nodes, bool in_lo
 
 void weft_prune(weft_plan *plan)
 {
-    pruner prune = {plan, WEFT_NEW(&plan->arena, bool, plan->buffers.count), false};
+    pruner prune = {plan, WEFT_NEW(&plan->arena, bool, plan->buffers.count),
+                    .writers = WEFT_NEW(&plan->arena, weft_ints, plan->buffers.count)};
     plan->nodes = prune_nodes(&prune, &plan->graph->nodes, false);
 }

@@ -2,6 +2,8 @@
  * that one, and a loop swaps the two after each pass. Cells outside the node's box are copied across before
  * the loop, and again each pass only where some node of the loop writes them. Where that would copy more than
  * the box holds, or the node does not always run, the box is copied back instead. */
+#include <string.h>
+
 #include "plan/passes.h"
 
 enum { MAX_PARTS = 2 * WEFT_MAX_RANK };
@@ -11,11 +13,19 @@ typedef struct {
     int *current; /* by buffer of the graph: the version that holds its value */
 } renamer;
 
+/* What a loop writes in the parts of a buffer that lie outside a store's region. */
+typedef struct {
+    int origin;
+    weft_box region, changing[MAX_PARTS];
+} rim;
+
 typedef struct {
     weft_node *loop; /* NULL at the top level */
     weft_nodes *before_loop;
     weft_nodes nodes;
-    weft_ints primed; /* for each swapping store: the buffer, so that the loop can tell which flipped */
+    WEFT_LIST(rim) rims;  /* kept, because finding one takes a walk of the loop */
+    weft_ints primed;     /* the buffers that a store has swapped */
+    weft_ints is_flipped; /* by place in `primed`: an odd number of stores have */
 } level;
 
 static bool reads_across_cells(const weft_node *node, const weft_access *store)
@@ -77,34 +87,52 @@ static int parts_outside(weft_box rest, const weft_box *box, weft_box *parts)
     return count;
 }
 
+static const weft_box *changing_parts(weft_plan *plan, level *here, const weft_access *store,
+                                      const weft_box *parts, int count)
+{
+    rim found = {plan->buffers.items[store->buffer].origin, store->region, {{{0}, {0}}}};
+    WEFT_EACH (n, here->rims)
+        if (here->rims.items[n].origin == found.origin &&
+            memcmp(&here->rims.items[n].region, &found.region, sizeof found.region) == 0)
+            return here->rims.items[n].changing;
+    for (int n = 0; n < count; n++)
+        weft_writes_within(plan, here->loop, store->buffer, &parts[n], &found.changing[n]);
+    WEFT_PUSH(&plan->arena, here->rims, found);
+    return here->rims.items[here->rims.count - 1].changing;
+}
+
 /* Adds the copies that let the twin take over after this store. False if copying back is cheaper. */
 static bool prepare_swap(weft_plan *plan, level *here, const weft_node *node, const weft_access *store)
 {
+    static const weft_box nothing[MAX_PARTS];
     const weft_array *form = &plan->buffers.items[store->buffer].buffer.form;
     if (!weft_access_fills_region(node, store, form->rank))
         return false;
-    weft_box parts[MAX_PARTS + 1], changing[MAX_PARTS] = {0};
+    weft_box parts[MAX_PARTS + 1];
     const int count = parts_outside(weft_box_of(form), &store->region, parts);
+    const weft_box *changing =
+        here->loop && count ? changing_parts(plan, here, store, parts, count) : nothing;
     double copied = 0;
     for (int n = 0; n < count; n++) {
         copied +=
             weft_box_cells(&parts[n]) / (here->loop ? here->loop->passes + here->loop->other_passes : 1);
-        if (here->loop && weft_writes_within(plan, here->loop, store->buffer, &parts[n], &changing[n]))
+        if (!weft_box_is_empty(&changing[n]))
             copied += weft_box_cells(&changing[n]);
     }
     if (copied > weft_box_cells(&store->region))
         return false;
-    const int origin = plan->buffers.items[store->buffer].origin;
-    int at_entry = store->buffer;
-    WEFT_EACH (n, here->primed)
-        at_entry = here->primed.items[n] == origin ? plan->buffers.items[at_entry].twin : at_entry;
+    const int place = weft_ints_add(&plan->arena, &here->primed, plan->buffers.items[store->buffer].origin);
+    if (place == here->is_flipped.count)
+        WEFT_PUSH(&plan->arena, here->is_flipped, false);
+    const int at_entry =
+        here->is_flipped.items[place] ? plan->buffers.items[store->buffer].twin : store->buffer;
     for (int n = 0; n < count; n++) {
         copy_part(plan, node, here->loop ? at_entry : store->buffer, &parts[n],
                   here->loop ? here->before_loop : &here->nodes);
         if (!weft_box_is_empty(&changing[n]))
             copy_part(plan, node, store->buffer, &changing[n], &here->nodes);
     }
-    WEFT_PUSH(&plan->arena, here->primed, origin);
+    here->is_flipped.items[place] ^= true;
     return true;
 }
 
@@ -150,10 +178,7 @@ static void close_loop(renamer *rename, const level *body)
     weft_ints *swaps = &body->loop->swaps;
     WEFT_EACH (n, body->primed) {
         const int origin = body->primed.items[n], twin = plan->buffers.items[origin].twin;
-        int flips = 0;
-        WEFT_EACH (m, body->primed)
-            flips += body->primed.items[m] == origin;
-        if (flips % 2 == 0 || weft_ints_find(swaps, origin) >= 0)
+        if (!body->is_flipped.items[n])
             continue;
         WEFT_PUSH(&plan->arena, *swaps, origin);
         WEFT_PUSH(&plan->arena, *swaps, twin);
@@ -173,6 +198,7 @@ static void rename_nodes(renamer *rename, level *here, const weft_nodes *nodes)
             level body = {.loop = node, .before_loop = &here->nodes};
             rename_nodes(rename, &body, &node->nodes);
             close_loop(rename, &body);
+            here->rims.count = 0; /* the inner loop has gained copies */
         }
         rename_stores(rename, here, node);
     }

@@ -23,8 +23,8 @@ typedef struct {
     weft_plan *plan;
     weft_kernel *kernel;
     weft_shifts *shifts;
-    group_touches *touches; /* by buffer */
     weft_ints buffers;
+    WEFT_LIST(group_touches) touches; /* by place in `buffers` */
     WEFT_LIST(dependency) dependencies;
     int *position; /* by lag, to and from: the dependency's, counted from 1 */
     int64_t furthest;
@@ -36,18 +36,18 @@ static bool collect_touches(analysis *work)
 {
     weft_plan *plan = work->plan;
     double pairs = 0;
-    work->touches = WEFT_NEW(&plan->arena, group_touches, plan->buffers.count);
     WEFT_EACH (group, work->kernel->groups)
         WEFT_EACH (at, work->kernel->groups.items[group]->nodes) {
             const weft_node *node = work->kernel->groups.items[group]->nodes.items[at];
             WEFT_EACH (n, node->accesses) {
                 const weft_access *access = &node->accesses.items[n];
                 const weft_placed *placed = &plan->buffers.items[access->buffer];
-                group_touches *list = &work->touches[access->buffer];
                 if (!access->mode || placed->in_registers)
                     continue;
-                if (!list->count)
-                    WEFT_PUSH(&plan->arena, work->buffers, access->buffer);
+                const int place = weft_ints_add(&plan->arena, &work->buffers, access->buffer);
+                if (place == work->touches.count)
+                    WEFT_PUSH(&plan->arena, work->touches, (group_touches){0});
+                group_touches *list = &work->touches.items[place];
                 WEFT_PUSH(&plan->arena, *list,
                           (group_touch){weft_touch_of(node, access, placed->buffer.form.rank, true), group});
                 pairs += 2.0 * list->count;
@@ -74,7 +74,7 @@ static void defer_groups(const analysis *work)
     for (bool changed = true; changed;) {
         changed = false;
         WEFT_EACH (at, work->buffers) {
-            const group_touches *list = &work->touches[work->buffers.items[at]];
+            const group_touches *list = &work->touches.items[at];
             for (int m = 0; m < list->count && !is_partials(list); m++)
                 for (int n = 0; n < list->count && groups[list->items[m].group]->is_deferred; n++)
                     if (!groups[list->items[n].group]->is_deferred &&
@@ -156,16 +156,23 @@ static void add_dependency(analysis *work, const group_touch *earlier, const gro
     }
 }
 
+static const group_touches *touches_of(const analysis *work, int buffer)
+{
+    static const group_touches none;
+    const int place = weft_ints_find(&work->buffers, buffer);
+    return place < 0 ? &none : &work->touches.items[place];
+}
+
 /* After a swap, a pass meets under the twin's name what the pass before touched. Longer lags follow from
  * these, because shifts never fall from pass to pass. */
 static void find_dependencies(analysis *work, int buffer)
 {
     const bool swaps = weft_ints_find(&work->kernel->loop->swaps, buffer) >= 0;
-    const group_touches *earlier = &work->touches[buffer];
+    const group_touches *earlier = touches_of(work, buffer);
     weft_group **groups = work->kernel->groups.items;
     for (int lag = 0; lag <= (swaps ? 2 : 1) && !is_partials(earlier); lag++) {
         const group_touches *later =
-            swaps && lag == 1 ? &work->touches[work->plan->buffers.items[buffer].twin] : earlier;
+            swaps && lag == 1 ? touches_of(work, work->plan->buffers.items[buffer].twin) : earlier;
         WEFT_EACH (m, *earlier)
             WEFT_EACH (n, *later) {
                 const group_touch *a = &earlier->items[m], *b = &later->items[n];

@@ -28,7 +28,11 @@ typedef struct {
 /* The memory that a pass touches. */
 static double working_set(weft_plan *plan, const weft_kernel *kernel)
 {
-    double *cells = WEFT_NEW(&plan->arena, double, plan->buffers.count), bytes = 0;
+    weft_ints buffers = {0};
+    WEFT_EACH (group, kernel->groups)
+        WEFT_EACH (n, kernel->groups.items[group]->buffers)
+            weft_ints_add(&plan->arena, &buffers, kernel->groups.items[group]->buffers.items[n]);
+    double *largest = WEFT_NEW(&plan->arena, double, buffers.count), bytes = 0;
     WEFT_EACH (group, kernel->groups)
         WEFT_EACH (at, kernel->groups.items[group]->nodes) {
             const weft_node *node = kernel->groups.items[group]->nodes.items[at];
@@ -36,10 +40,11 @@ static double working_set(weft_plan *plan, const weft_kernel *kernel)
                 const weft_access *access = &node->accesses.items[n];
                 const weft_placed *placed = &plan->buffers.items[access->buffer];
                 const double touched = fmin(weft_box_cells(&access->region), node->cells);
-                if (!access->mode || placed->in_registers || touched <= cells[access->buffer])
+                if (!access->mode || placed->in_registers)
                     continue;
-                bytes += (touched - cells[access->buffer]) * (double)weft_type_size(placed->buffer.form.type);
-                cells[access->buffer] = touched;
+                double *cells = &largest[weft_ints_find(&buffers, access->buffer)];
+                bytes += fmax(touched - *cells, 0) * (double)weft_type_size(placed->buffer.form.type);
+                *cells = fmax(*cells, touched);
             }
         }
     return bytes;

@@ -2,6 +2,7 @@
  * amperes. */
 #include <stdlib.h>
 
+#include "stages/fdtd/edge_media.h"
 #include "stages/fdtd/lower/lower.h"
 #include "stages/fdtd/lower/patches.h"
 #include "stages/fdtd/paint.h"
@@ -20,7 +21,38 @@ void weft_fdtd_lower_signals(fdtd_builder *builder)
                            weft_fdtd_magnitude_at(&model->magnitudes[m], (double)n * model->dt));
 }
 
-static void add_line(fdtd_builder *builder, const fdtd_interval *line, bool is_hard, fdtd_patches *patches)
+/* Painting visits every solid. Where that costs the lines together more than the box around them has cells,
+ * the box is painted once; else `media` stays NULL. */
+static void paint_around_lines(fdtd_builder *builder, fdtd_edge_media *around)
+{
+    const fdtd_model *model = builder->model;
+    fdtd_box box = {0};
+    double visits = 0, cells = 1;
+    for (size_t s = 0; s < model->nodal_source_count; s++)
+        for (size_t i = 0; i < model->nodal_sources[s].line_count; i++) {
+            weft_fdtd_cover_nodes(&box, model->nodal_sources[s].lines[i].lo,
+                                  model->nodal_sources[s].lines[i].hi);
+            visits += (double)model->solid_count;
+        }
+    for (int axis = 0; axis < 3; axis++)
+        cells *= box.hi[axis] - box.lo[axis];
+    if (visits > cells && !weft_fdtd_edge_media_paint(model, box, around))
+        weft_builder_need(builder->graph, NULL);
+}
+
+static int *paint_line(const fdtd_model *model, const fdtd_edge_media *around, fdtd_component e, fdtd_box box)
+{
+    if (!around->media[e.axis])
+        return weft_fdtd_paint(model, e, box);
+    const int64_t edges = weft_fdtd_box_count(box);
+    int *media = calloc((size_t)edges + 1, sizeof *media), *cell = box.lo;
+    for (int64_t edge = 0; media && edge < edges; edge++, cell[e.axis]++)
+        media[edge] = around->media[e.axis][weft_fdtd_box_offset(&around->box, cell[0], cell[1], cell[2])];
+    return media;
+}
+
+static void add_line(fdtd_builder *builder, const fdtd_edge_media *around, const fdtd_interval *line,
+                     bool is_hard, fdtd_patches *patches)
 {
     const fdtd_model *model = builder->model;
     const fdtd_grid *grid = &model->grid;
@@ -28,7 +60,7 @@ static void add_line(fdtd_builder *builder, const fdtd_interval *line, bool is_h
     const fdtd_box box = weft_fdtd_box_overlap(
         weft_fdtd_samples_in(line, e),
         weft_fdtd_box_overlap(weft_fdtd_samples_inside(grid, e), weft_fdtd_samples_updated(grid, e)));
-    int *media = weft_builder_need(builder->graph, weft_fdtd_paint(model, e, box));
+    int *media = weft_builder_need(builder->graph, paint_line(model, around, e, box));
 
     const int a = (e.axis + 1) % 3, b = (e.axis + 2) % 3;
     const double area =
@@ -53,7 +85,8 @@ static bool acts_with(const fdtd_nodal_source *source, const fdtd_nodal_source *
     return source == other || (!source->is_hard && !other->is_hard && source->magnitude == other->magnitude);
 }
 
-static void add_source(fdtd_builder *builder, const fdtd_nodal_source *source, int axis)
+static void add_source(fdtd_builder *builder, const fdtd_edge_media *around, const fdtd_nodal_source *source,
+                       int axis)
 {
     const fdtd_model *model = builder->model;
     const fdtd_nodal_source *end = model->nodal_sources + model->nodal_source_count;
@@ -61,7 +94,7 @@ static void add_source(fdtd_builder *builder, const fdtd_nodal_source *source, i
     for (const fdtd_nodal_source *other = source; other < end; other++)
         for (size_t i = 0; i < other->line_count && acts_with(source, other); i++)
             if (other->lines[i].axis == axis)
-                add_line(builder, &other->lines[i], source->is_hard, &patches);
+                add_line(builder, around, &other->lines[i], source->is_hard, &patches);
 
     const char *field = weft_fdtd_field_name((fdtd_component){FDTD_E, axis});
     weft_fdtd_patches_finish(builder, &patches,
@@ -79,7 +112,7 @@ static void add_source(fdtd_builder *builder, const fdtd_nodal_source *source, i
     free(patches.items);
 }
 
-static void add_sources(fdtd_builder *builder, bool is_hard)
+static void add_sources(fdtd_builder *builder, const fdtd_edge_media *around, bool is_hard)
 {
     const fdtd_nodal_source *sources = builder->model->nodal_sources;
     for (size_t i = 0; i < builder->model->nodal_source_count; i++) {
@@ -87,12 +120,15 @@ static void add_sources(fdtd_builder *builder, bool is_hard)
         while (!acts_with(&sources[leader], &sources[i]))
             leader++;
         for (int axis = 0; axis < 3 && leader == i && sources[i].is_hard == is_hard; axis++)
-            add_source(builder, &sources[i], axis);
+            add_source(builder, around, &sources[i], axis);
     }
 }
 
 void weft_fdtd_lower_nodal_sources(fdtd_builder *builder)
 {
-    add_sources(builder, true);
-    add_sources(builder, false);
+    fdtd_edge_media around = {0};
+    paint_around_lines(builder, &around);
+    add_sources(builder, &around, true);
+    add_sources(builder, &around, false);
+    weft_fdtd_edge_media_release(&around);
 }
