@@ -69,7 +69,7 @@ static weft_status save_plan(const weft_cli_job *job, int format, weft_error *er
     return status;
 }
 
-static weft_status show_plan(weft_cli_job *job, const weft_cli_options *options, const char *format_name,
+static weft_status show_plan(weft_cli_job *job, weft_cli_options *options, const char *format_name,
                              bool takes_any_size, weft_error *err)
 {
     int format = WEFT_PLAN_TEXT;
@@ -77,13 +77,13 @@ static weft_status show_plan(weft_cli_job *job, const weft_cli_options *options,
     if (options->sweep)
         return weft_fail(err, WEFT_BAD_INPUT,
                          "weft plan: --sweep has a plan for each value; choose one with --set");
+    options->takes_any_size = takes_any_size || options->ranks > 1 || format == FORMAT_GRAPH;
     if (format == FORMAT_GRAPH) {
         WEFT_TRY(weft_cli_job_load(job, options->inputs.items[0], options, err));
         return save_plan(job, format, err);
     }
     weft_status planned = weft_cli_job_plan(job, options->inputs.items[0], options, err);
-    if (planned == WEFT_BAD_INPUT && (takes_any_size || options->ranks > 1) && job->graph &&
-        job->device.memory_bytes)
+    if (planned == WEFT_BAD_INPUT && options->takes_any_size && job->graph && job->device.memory_bytes)
         planned = weft_plan_preview_shared(job->graph, &job->device, &options->plan, job->devices.ranks,
                                            &job->plan, err);
     WEFT_TRY(planned);

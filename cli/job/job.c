@@ -64,6 +64,7 @@ weft_status weft_cli_job_lower(weft_cli_job *job, bool first_lowering, weft_erro
                                         .notify = options->quiet || job->lowered ? NULL : print_notice,
                                         .first_lowering = first_lowering,
                                         .folder = options->out,
+                                        .runs_here = !options->takes_any_size,
                                         .ranks =
                                             options->ranks ? options->ranks : weft_team_size(options->team)};
     weft_graph_destroy(job->graph);

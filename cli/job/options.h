@@ -21,6 +21,7 @@ typedef struct {
     weft_plan_options plan;
     weft_team *team;           /* that runs the input together, or NULL */
     int ranks;                 /* to plan for without having them; 0 for the team's or the devices' */
+    bool takes_any_size;       /* since the case is only shown */
     bool has_tuning;           /* so a stored one does not apply */
     double checkpoint_seconds; /* 0 without --checkpoint-every */
     bool resume;

@@ -41,7 +41,7 @@ static weft_status add_point(sweep_state *sweep, const char *value, int length, 
 {
     const char *text = sweep->options->sweep;
     if (length == 0)
-        return weft_fail(err, WEFT_BAD_INPUT, "--sweep %s: value %zu is empty", text,
+        return weft_fail(err, WEFT_BAD_INPUT, "--sweep %.100s: value %zu is empty", text,
                          sweep->points.count + 1);
     char *point = NULL;
     if (asprintf(&point, "%.*s=%.*s", sweep->name_length, text, length, value) < 0)
@@ -49,7 +49,7 @@ static weft_status add_point(sweep_state *sweep, const char *value, int length, 
     weft_status status = WEFT_OK;
     for (size_t i = 0; i < sweep->points.count; i++)
         if (strcmp(sweep->points.items[i], point) == 0)
-            status = weft_fail(err, WEFT_BAD_INPUT, "--sweep %s: %s comes twice", text, point);
+            status = weft_fail(err, WEFT_BAD_INPUT, "--sweep %.100s: %.300s comes twice", text, point);
     if (status == WEFT_OK)
         status = weft_cli_words_add(&sweep->points, point, err);
     if (status != WEFT_OK)

@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     size_t coordinate; /* in the input's list */
     size_t segment;
+    size_t next; /* with this coordinate, counted from 1; or 0 */
 } fdtd_wire_vertex;
 
 /* A wire whose polyline ends on the coordinate that it starts from. */

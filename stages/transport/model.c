@@ -38,14 +38,19 @@ double *weft_transport_filled(transport_model *model, size_t count, double value
     return values;
 }
 
+void weft_transport_check_material_count(transport_model *model, const char *place, size_t count)
+{
+    if ((double)count * model->groups * model->groups > 3e7)
+        weft_transport_refuse(model, place,
+                              "too many materials: their number times the square of the %d groups "
+                              "may be at most 30,000,000",
+                              model->groups);
+}
+
 transport_material weft_transport_material(transport_model *model, const char *name, const char *place)
 {
     const size_t groups = (size_t)model->groups;
-    if ((double)(model->materials.count + 1) * (double)(groups * groups) > 3e7)
-        weft_transport_refuse(model, place,
-                              "too many materials: their number times the square of the %zu groups "
-                              "may be at most 30,000,000",
-                              groups);
+    weft_transport_check_material_count(model, place, (size_t)model->materials.count + 1);
     return (transport_material){
         .name = name,
         .place = place,
@@ -68,16 +73,40 @@ double weft_transport_nu(const transport_model *model, const transport_material 
     return nu;
 }
 
+double weft_transport_edge(const transport_grid *grid, int n)
+{
+    if (grid->edges)
+        return grid->edges[n];
+    return n == grid->count ? grid->high
+                            : grid->low + (double)n * ((grid->high - grid->low) / (double)grid->count);
+}
+
+void weft_transport_list_edges(transport_model *model, transport_grid *grid)
+{
+    if (grid->edges || grid->count == 0)
+        return;
+    double *edges = TRANSPORT_NEW(double, grid->count + 1);
+    for (int n = 0; n <= grid->count; n++)
+        edges[n] = weft_transport_edge(grid, n);
+    grid->edges = edges;
+}
+
+static transport_grid rising(transport_model *model, const char *place, transport_grid grid)
+{
+    for (int n = 1; n <= grid.count; n++) {
+        const double edge = weft_transport_edge(&grid, n), before = weft_transport_edge(&grid, n - 1);
+        if (!(edge > before) || !isfinite(edge - weft_transport_edge(&grid, 0)))
+            weft_transport_refuse(model, place, "a grid must rise, but %.15g follows %.15g", edge, before);
+    }
+    return grid;
+}
+
 transport_grid weft_transport_grid(transport_model *model, const char *place, const double *edges,
                                    size_t count)
 {
     if (count < 2)
         weft_transport_refuse(model, place, "a grid needs at least 2 edges, got %zu", count);
-    for (size_t i = 1; i < count; i++)
-        if (!(edges[i] > edges[i - 1]) || !isfinite(edges[i] - edges[0]))
-            weft_transport_refuse(model, place, "a grid must rise, but %.15g follows %.15g", edges[i],
-                                  edges[i - 1]);
-    return (transport_grid){(int)count - 1, edges};
+    return rising(model, place, (transport_grid){.count = (int)count - 1, .edges = edges});
 }
 
 transport_grid weft_transport_even_grid(transport_model *model, const char *place, double low, double high,
@@ -86,11 +115,10 @@ transport_grid weft_transport_even_grid(transport_model *model, const char *plac
     if (bins < 1 || bins > TRANSPORT_MOST_BINS)
         weft_transport_refuse(model, place, "a grid has from 1 to %d bins, got %lld", TRANSPORT_MOST_BINS,
                               (long long)bins);
-    double *edges = TRANSPORT_NEW(double, bins + 1);
-    for (int64_t i = 0; i < bins; i++)
-        edges[i] = low + (double)i * ((high - low) / (double)bins);
-    edges[bins] = high;
-    return weft_transport_grid(model, place, edges, (size_t)bins + 1);
+    const transport_grid grid = {(int)bins, NULL, low, high};
+    const double width = (high - low) / (double)bins;
+    const bool outlasts_rounding = isnormal(width) && width > 1e-14 * fmax(fabs(low), fabs(high));
+    return outlasts_rounding ? grid : rising(model, place, grid);
 }
 
 transport_source weft_transport_source(transport_model *model, const char *place)

@@ -18,8 +18,9 @@ enum {
 /* A `place` is how a message names the part of the input that something came from. */
 
 typedef struct {
-    int count; /* of bins; 0 for a grid that was not given */
-    const double *edges;
+    int count;           /* of bins; 0 for a grid that was not given */
+    const double *edges; /* of even bins, NULL until they are listed */
+    double low, high;    /* of even bins */
 } transport_grid;
 
 typedef struct {
@@ -180,6 +181,8 @@ _Noreturn void weft_transport_refuse(transport_model *model, const char *place, 
 void weft_transport_require(transport_model *model, weft_status status);
 void weft_transport_notify(transport_model *model, const char *place, const char *message);
 double *weft_transport_filled(transport_model *model, size_t count, double value);
+/* Refuses that many materials if their tables would be too large. */
+void weft_transport_check_material_count(transport_model *model, const char *place, size_t count);
 /* A void whose neutrons have speed 1. */
 transport_material weft_transport_material(transport_model *model, const char *name, const char *place);
 double weft_transport_nu(const transport_model *model, const transport_material *material, int group);
@@ -188,6 +191,9 @@ transport_grid weft_transport_grid(transport_model *model, const char *place, co
                                    size_t count);
 transport_grid weft_transport_even_grid(transport_model *model, const char *place, double low, double high,
                                         int64_t bins);
+double weft_transport_edge(const transport_grid *grid, int n);
+/* Even bins take no memory before this, which follows the check of their number. */
+void weft_transport_list_edges(transport_model *model, transport_grid *grid);
 /* An isotropic source at the origin, in group 0. */
 transport_source weft_transport_source(transport_model *model, const char *place);
 void weft_transport_aim_source(transport_model *model, const char *place, const double *pole,

@@ -16,6 +16,8 @@ typedef struct {
     bool first_lowering;    /* the graph that a checkpoint of format 1 was made from */
     const char *folder;     /* of the results, if the user has named it; else NULL */
     int ranks; /* that will share the case, so that it may be larger than this machine; 0 stands for 1 */
+    /* On this machine's devices, so what they cannot hold may be refused before its tables are made. */
+    bool runs_here;
 } weft_case_options;
 
 typedef struct weft_case weft_case;

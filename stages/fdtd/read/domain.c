@@ -2,8 +2,6 @@
  * are rounded to f32 wherever semba-fdtd does so, because the number of rows depends on it. */
 #include "stages/fdtd/read/reader.h"
 
-enum { MOST_FREQUENCIES = 1 << 24 };
-
 weft_status weft_fdtd_read_window(fdtd_reader *reader, const weft_json *domain, fdtd_window_rule rule,
                                   fdtd_window *window)
 {
@@ -31,7 +29,7 @@ weft_status weft_fdtd_read_band(fdtd_reader *reader, const weft_json *domain, fd
     int asked;
     WEFT_TRY(weft_fdtd_read_number(reader, domain, "initialFrequency", FDTD_NOT_NEGATIVE, NAN, &from));
     WEFT_TRY(weft_fdtd_read_number(reader, domain, "finalFrequency", FDTD_NOT_NEGATIVE, NAN, &to));
-    WEFT_TRY(weft_fdtd_read_count(reader, &number, MOST_FREQUENCIES, &asked));
+    WEFT_TRY(weft_fdtd_read_count(reader, &number, FDTD_MOST_FREQUENCIES, &asked));
     const float lowest = (float)from, highest = (float)to;
     const float step = (highest - lowest) / (float)asked;
     if (!isnormal(step) || step < 0)
@@ -42,12 +40,9 @@ weft_status weft_fdtd_read_band(fdtd_reader *reader, const weft_json *domain, fd
 
 static weft_status read_frequencies(fdtd_reader *reader, const weft_json *domain, fdtd_probe *probe)
 {
-    const weft_json number = weft_json_key(domain, "numberOfFrequencies");
     fdtd_band band;
     WEFT_TRY(weft_fdtd_read_band(reader, domain, &band));
     probe->frequency_count = (size_t)band.intervals + 2;
-    WEFT_TRY(weft_fdtd_check_size(reader, &number, "the spectra",
-                                  64.0 * (double)probe->frequency_count * (double)probe->trace_count));
     probe->frequencies = weft_fdtd_allocate(reader, probe->frequency_count, sizeof *probe->frequencies);
     if (!probe->frequencies)
         return WEFT_NO_MEMORY;

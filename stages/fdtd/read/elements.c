@@ -138,9 +138,13 @@ static weft_status check_element(fdtd_reader *reader, const weft_json *element)
     int type;
     weft_json list;
     WEFT_TRY(open_element(reader, element, &type, &list, &count));
+    fdtd_element_size *size = &reader->element_sizes[element->index];
+    size->intervals = count;
     for (size_t i = 0; i < count; i++) {
         fdtd_interval interval;
         WEFT_TRY(read_part(reader, type, &list, i, &interval));
+        if (type == FDTD_POLYLINE && interval.dimensions == 1)
+            size->edges += (size_t)(interval.hi[interval.axis] - interval.lo[interval.axis]);
     }
     return WEFT_OK;
 }
@@ -151,7 +155,13 @@ weft_status weft_fdtd_read_elements(fdtd_reader *reader)
                                       &reader->coordinates));
     WEFT_TRY(weft_fdtd_read_catalogue(reader, weft_json_key(&reader->mesh, "elements"), "element",
                                       &reader->elements));
-    for (size_t i = 0; i < json_array_size(reader->elements.list.value); i++) {
+    const size_t count = json_array_size(reader->elements.list.value);
+    reader->element_sizes = weft_fdtd_allocate(reader, count, sizeof *reader->element_sizes);
+    reader->vertices_at = weft_fdtd_allocate(reader, json_array_size(reader->coordinates.list.value),
+                                             sizeof *reader->vertices_at);
+    if (!reader->element_sizes || !reader->vertices_at)
+        return WEFT_NO_MEMORY;
+    for (size_t i = 0; i < count; i++) {
         const weft_json element = weft_json_item(&reader->elements.list, i);
         WEFT_TRY(check_element(reader, &element));
     }

@@ -1,5 +1,10 @@
 /* `mesh.grid` and `boundary`. */
+#include <math.h>
+#include <stdlib.h>
+
 #include "stages/fdtd/read/reader.h"
+
+enum { QUICKLY_PAINTED_BYTES = 256 << 20 };
 
 static const char *const border_types[] = {"pec", "pmc", "periodic", "mur", "pml", NULL};
 static const char *const wall_keys[3][2] = {{"xLower", "xUpper"}, {"yLower", "yUpper"}, {"zLower", "zUpper"}};
@@ -91,6 +96,32 @@ static weft_status read_origin(fdtd_reader *reader, const weft_json *grid)
     return WEFT_OK;
 }
 
+/* The planner knows the exact need, but only after the grid is painted, which takes long if it is large. */
+static weft_status check_fields_fit(fdtd_reader *reader, const weft_json *cells)
+{
+    const weft_case_options *options = reader->options;
+    const fdtd_box stored = weft_fdtd_samples_stored(&reader->model->grid);
+    const char *what = options->ranks > 1 ? "a rank's fields" : "the fields, with any PML layers,";
+    double bytes = 6 * (double)weft_type_size(options->real) / fmax(options->ranks, 1), memory = 0;
+    for (int axis = 0; axis < 3; axis++)
+        bytes *= stored.hi[axis] - stored.lo[axis];
+    WEFT_TRY(weft_fdtd_check_size(reader, cells, what, bytes));
+    if (!options->runs_here || bytes < QUICKLY_PAINTED_BYTES)
+        return WEFT_OK;
+    weft_device *devices = NULL;
+    size_t count = 0;
+    WEFT_TRY(weft_device_list(&devices, &count, reader->err));
+    for (size_t i = 0; i < count; i++)
+        memory += (double)devices[i].memory_bytes;
+    free(devices);
+    if (bytes > memory)
+        return weft_fail_at(
+            reader->err, cells,
+            "too large for the device: %s would take %.4g GiB of memory, and all devices here have %.4g GiB",
+            what, ldexp(bytes, -30), ldexp(memory, -30));
+    return WEFT_OK;
+}
+
 weft_status weft_fdtd_read_grid(fdtd_reader *reader)
 {
     fdtd_axis *axes = reader->model->grid.axes;
@@ -105,14 +136,7 @@ weft_status weft_fdtd_read_grid(fdtd_reader *reader)
         WEFT_TRY(weft_fdtd_read_count(reader, &count, FDTD_LARGEST_INDEX, &axes[axis].cells));
         WEFT_TRY(read_borders(reader, axis, axes[axis].borders));
     }
-    const fdtd_box stored = weft_fdtd_samples_stored(&reader->model->grid);
-    double bytes = 6 * (double)weft_type_size(reader->options->real);
-    for (int axis = 0; axis < 3; axis++)
-        bytes *= stored.hi[axis] - stored.lo[axis];
-    const int ranks = reader->options->ranks;
-    WEFT_TRY(weft_fdtd_check_size(reader, &cells,
-                                  ranks > 1 ? "a rank's fields" : "the fields, with any PML layers,",
-                                  ranks > 1 ? bytes / ranks : bytes));
+    WEFT_TRY(check_fields_fit(reader, &cells));
 
     const weft_json steps = weft_json_key(&grid, "steps");
     WEFT_TRY(weft_json_object(&steps, reader->err));

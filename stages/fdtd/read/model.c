@@ -1,4 +1,5 @@
 /* The order in which the parts of an input are read, and the checks of the whole. */
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -110,14 +111,15 @@ static weft_status read_all(fdtd_reader *reader)
     WEFT_TRY(weft_fdtd_read_grid(reader));
     WEFT_TRY(weft_fdtd_read_general(reader));
     WEFT_TRY(weft_fdtd_read_elements(reader));
+    WEFT_TRY(weft_fdtd_check_uses(reader));
     WEFT_TRY(weft_fdtd_read_materials(reader));
     WEFT_TRY(weft_fdtd_read_sources(reader));
     weft_fdtd_sort_solids(reader->model);
+    WEFT_TRY(check_media_size(reader));
     WEFT_TRY(weft_fdtd_place_lumped(reader));
     WEFT_TRY(weft_fdtd_find_wire_contacts(reader));
     WEFT_TRY(weft_fdtd_check_plane_waves(reader));
     WEFT_TRY(weft_fdtd_read_probes(reader));
-    WEFT_TRY(check_media_size(reader));
     return check_series_size(reader);
 }
 
@@ -138,6 +140,8 @@ weft_status weft_fdtd_model_read(weft_case *lowered, const weft_case_options *op
         .wire_ends = json_object(),
     };
     const weft_status status = read_all(&reader);
+    free(reader.element_sizes);
+    free(reader.vertices_at);
     json_decref(reader.coordinates.positions);
     json_decref(reader.elements.positions);
     json_decref(reader.magnitude_positions);

@@ -17,10 +17,10 @@ static weft_status find_vertex(fdtd_reader *reader, const weft_json *owner, cons
     const weft_json coordinate_ids = weft_json_key(&element, "coordinateIds");
     WEFT_TRY(weft_fdtd_find_coordinate(reader, &coordinate_ids, 0, &coordinate));
 
-    const fdtd_wires *wires = &reader->model->wires;
-    for (*vertex = 0; *vertex < wires->vertex_count; ++*vertex)
-        if (wires->vertices[*vertex].coordinate == coordinate)
-            return WEFT_OK;
+    if (reader->vertices_at[coordinate].first) {
+        *vertex = reader->vertices_at[coordinate].first - 1;
+        return WEFT_OK;
+    }
     return weft_fail_at(reader->err, &id,
                         "the %s is on no wire: no wire's polyline lists the coordinate %.0f", noun,
                         json_number_value(json_array_get(coordinate_ids.value, 0)));
@@ -40,12 +40,11 @@ weft_status weft_fdtd_read_generator(fdtd_reader *reader, const weft_json *at)
         weft_fdtd_notify(reader, &resistance, "ignored, as in semba-fdtd; a \"series\" terminal can hold it");
 
     const size_t earlier = wires->generator_count;
-    for (size_t v = first; v < wires->vertex_count; v++)
-        if (wires->vertices[v].coordinate == wires->vertices[first].coordinate) {
-            WEFT_TRY(FDTD_MAKE_ROOM(reader, wires->generators, wires->generator_count));
-            wires->generators[wires->generator_count++] =
-                (fdtd_generator){wires->vertices[v].segment, magnitude, is_current};
-        }
+    for (size_t v = first + 1; v; v = wires->vertices[v - 1].next) {
+        WEFT_TRY(FDTD_MAKE_ROOM(reader, wires->generators, wires->generator_count));
+        wires->generators[wires->generator_count++] =
+            (fdtd_generator){wires->vertices[v - 1].segment, magnitude, is_current};
+    }
     const weft_json line = weft_json_key(at, "attachedToLineId");
     if (line.value && wires->generator_count > earlier + 1)
         weft_fdtd_notify(reader, &line, "ignored, as in semba-fdtd: all %zu wires at the node are driven",

@@ -2,9 +2,12 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/param.h>
 
 #include "stages/fdtd/read/reader.h"
+
+enum { MOST_TRACES = 10000000 };
 
 static const char *const axis_names[] = {"x", "y", "z", NULL};
 
@@ -60,6 +63,23 @@ static weft_status read_point(fdtd_reader *reader, const weft_json *at, fdtd_pro
     return WEFT_OK;
 }
 
+typedef struct {
+    int asked_axis, axis, first, count;
+} bulk_planes;
+
+static weft_status find_planes(fdtd_reader *reader, const weft_json *at, const fdtd_interval *interval,
+                               bulk_planes *planes)
+{
+    const bool has_own_axis = interval->dimensions == 1 || interval->dimensions == 2;
+    WEFT_TRY(weft_fdtd_read_choice(reader, at, "direction", axis_names, has_own_axis ? interval->axis : -1,
+                                   &planes->asked_axis));
+    const int axis = planes->axis = has_own_axis ? interval->axis : planes->asked_axis;
+    const int last = MIN(weft_fdtd_top(interval, axis), reader->model->grid.axes[axis].cells - 1);
+    planes->first = MAX(interval->lo[axis], 0);
+    planes->count = MAX(last - planes->first, 0) + 1;
+    return WEFT_OK;
+}
+
 static weft_status read_bulk_current(fdtd_reader *reader, const weft_json *at, fdtd_probe *probe)
 {
     const fdtd_axis *axes = reader->model->grid.axes;
@@ -72,22 +92,16 @@ static weft_status read_bulk_current(fdtd_reader *reader, const weft_json *at, f
             return refuse_outside(reader, at, axis, interval->lo[axis]);
     }
 
-    const bool has_own_axis = interval->dimensions == 1 || interval->dimensions == 2;
-    int axis;
-    WEFT_TRY(weft_fdtd_read_choice(reader, at, "direction", axis_names, has_own_axis ? interval->axis : -1,
-                                   &axis));
-    if (has_own_axis && axis != interval->axis) {
-        const weft_json direction = weft_json_key(at, "direction");
-        axis = interval->axis;
+    bulk_planes planes;
+    WEFT_TRY(find_planes(reader, at, interval, &planes));
+    const weft_json direction = weft_json_key(at, "direction");
+    if (planes.axis != planes.asked_axis)
         weft_fdtd_notify(reader, &direction, "ignored, because the interval itself gives %s",
-                         axis_names[axis]);
-    }
+                         axis_names[planes.axis]);
 
-    const int first = MAX(interval->lo[axis], 0);
-    const int last = MAX(MIN(weft_fdtd_top(interval, axis), axes[axis].cells - 1), first);
-    WEFT_TRY(allocate_traces(reader, probe, (size_t)(last - first) + 1));
-    for (int plane = first; plane <= last; plane++)
-        probe->traces[plane - first] = (fdtd_trace){.axis = axis, .plane = plane};
+    WEFT_TRY(allocate_traces(reader, probe, (size_t)planes.count));
+    for (int n = 0; n < planes.count; n++)
+        probe->traces[n] = (fdtd_trace){.axis = planes.axis, .plane = planes.first + n};
     return WEFT_OK;
 }
 
@@ -243,12 +257,57 @@ static weft_status read_probe(fdtd_reader *reader, const weft_json *at)
     return WEFT_OK;
 }
 
+static bool has_type(const weft_json *object, const char *type)
+{
+    const char *given = json_string_value(json_object_get(object->value, "type"));
+    return given && strcasecmp(given, type) == 0;
+}
+
+/* What is malformed counts for little here, and is refused when the probe is read. */
+static weft_status count_traces(fdtd_reader *reader, const weft_json *at, size_t *count)
+{
+    const json_t *directions = json_object_get(at->value, "directions");
+    *count = !has_type(at, "point") ? 1 : directions ? MIN(json_array_size(directions), 3) : 3;
+    if (!has_type(at, "bulkCurrent"))
+        return WEFT_OK;
+    fdtd_interval interval = {0};
+    bulk_planes planes;
+    WEFT_TRY(weft_fdtd_read_only_interval(reader, at, &interval));
+    if (find_planes(reader, at, &interval, &planes) == WEFT_OK)
+        *count = (size_t)planes.count;
+    return WEFT_OK;
+}
+
+/* Before any probe has its lists of traces and frequencies. */
+static weft_status check_totals(fdtd_reader *reader, const weft_json *list)
+{
+    size_t traces = 0, own;
+    double spectral_values = 0;
+    for (size_t i = 0; i < json_array_size(list->value); i++) {
+        const weft_json at = weft_json_item(list, i), domain = weft_json_key(&at, "domain");
+        const weft_json number = weft_json_key(&domain, "numberOfFrequencies");
+        const double frequencies = json_number_value(number.value);
+        WEFT_TRY(count_traces(reader, &at, &own));
+        traces += own;
+        if (traces > MOST_TRACES)
+            return weft_fail_at(reader->err, &at, "with this one, the probes have more than %d traces",
+                                MOST_TRACES);
+        if (!(has_type(&domain, "frequency") || has_type(&domain, "timeFrequency")) ||
+            frequencies > FDTD_MOST_FREQUENCIES)
+            continue;
+        spectral_values += (double)own * frequencies;
+        WEFT_TRY(weft_fdtd_check_size(reader, &number, "the spectra", 64 * spectral_values));
+    }
+    return WEFT_OK;
+}
+
 weft_status weft_fdtd_read_probes(fdtd_reader *reader)
 {
     fdtd_model *model = reader->model;
     const weft_json list = weft_json_key(&reader->root, "probes");
     size_t count;
     WEFT_TRY(weft_fdtd_read_optional_list(reader, &list, &count));
+    WEFT_TRY(check_totals(reader, &list));
     model->probes = weft_fdtd_allocate(reader, count, sizeof *model->probes);
     model->far_fields = weft_fdtd_allocate(reader, count, sizeof *model->far_fields);
     model->movies = weft_fdtd_allocate(reader, count, sizeof *model->movies);

@@ -8,6 +8,8 @@
 /* Keeps sums of indices within an int. */
 enum { FDTD_LARGEST_INDEX = 100000000 };
 
+enum { FDTD_MOST_FREQUENCIES = 1 << 24 };
+
 /* The only spelling that semba-fdtd reads. */
 #define FDTD_MISSPELT_INDUCTANCE "inductancePermeter"
 
@@ -18,6 +20,16 @@ typedef struct {
     json_t *positions; /* of each id in the list */
 } fdtd_catalogue;
 
+/* What each use of an element costs. */
+typedef struct {
+    size_t intervals, edges; /* the edges of a polyline, else 0 */
+} fdtd_element_size;
+
+/* Places in the list of the wires' vertices, counted from 1. */
+typedef struct {
+    size_t first, last;
+} fdtd_vertex_chain;
+
 typedef struct {
     weft_case *lowered;
     const weft_case_options *options;
@@ -25,9 +37,11 @@ typedef struct {
     weft_error *err;
     weft_json root, mesh;
     fdtd_catalogue coordinates, elements;
-    json_t *magnitude_positions; /* of each file in the model's list */
-    json_t *probe_files;         /* the probe that writes each file */
-    json_t *wire_ends;           /* the node of each coordinate at which a wire ends */
+    fdtd_element_size *element_sizes; /* by place in the input's list */
+    fdtd_vertex_chain *vertices_at;   /* by coordinate, likewise */
+    json_t *magnitude_positions;      /* of each file in the model's list */
+    json_t *probe_files;              /* the probe that writes each file */
+    json_t *wire_ends;                /* the node of each coordinate at which a wire ends */
     bool ignores_sampling_errors;
     bool has_angles_in_degrees;
 } fdtd_reader;
@@ -83,6 +97,11 @@ weft_status weft_fdtd_read_only_element(fdtd_reader *reader, const weft_json *ow
 /* The one interval of an object's one cell element. */
 weft_status weft_fdtd_read_only_interval(fdtd_reader *reader, const weft_json *owner,
                                          fdtd_interval *interval);
+
+/* uses.c */
+
+/* Refuses too many intervals or wire segments before any is stored. */
+weft_status weft_fdtd_check_uses(fdtd_reader *reader);
 
 /* domain.c */
 

@@ -182,11 +182,13 @@ static weft_status add_vertex(wire_path *path, size_t number)
     fdtd_wire_vertex vertex = {.segment = wires->segment_count};
     vertex.segment -= vertex.segment == path->first_segment + path->length;
     WEFT_TRY(weft_fdtd_find_coordinate(path->reader, &path->coordinate_ids, number, &vertex.coordinate));
-    for (size_t earlier = path->first_vertex; earlier < wires->vertex_count; earlier++)
-        if (wires->vertices[earlier].coordinate == vertex.coordinate)
-            return WEFT_OK;
+    fdtd_vertex_chain *chain = &path->reader->vertices_at[vertex.coordinate];
+    if (chain->last > path->first_vertex)
+        return WEFT_OK;
     WEFT_TRY(FDTD_MAKE_ROOM(path->reader, wires->vertices, wires->vertex_count));
     wires->vertices[wires->vertex_count++] = vertex;
+    *(chain->last ? &wires->vertices[chain->last - 1].next : &chain->first) = wires->vertex_count;
+    chain->last = wires->vertex_count;
     return WEFT_OK;
 }
 

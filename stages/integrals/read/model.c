@@ -53,6 +53,10 @@ static weft_status read_step_file(const integrals_reader *reader, const char *pa
     integrals_scanner text, line;
     WEFT_TRY(weft_scanner_open(reader, path, &text));
     weft_scanner_erase(&text, "#", "\n");
+    integrals_scanner ahead = text;
+    for (int count = 0; weft_scanner_line(&ahead, &line); count++)
+        if (count == MOST_STEPS)
+            return weft_scanner_fail(&line, "there are more than %d steps", MOST_STEPS);
     while (weft_scanner_line(&text, &line)) {
         integrals_vector a;
         double step;
@@ -62,8 +66,6 @@ static weft_status read_step_file(const integrals_reader *reader, const char *pa
             return weft_scanner_fail(&line, "expected \"step Ax Ay Az\", but there are more columns");
         if (!is_bounded(&a))
             return weft_scanner_fail(&line, "a component is larger than %g", largest_component);
-        if (model->steps.count == MOST_STEPS)
-            return weft_scanner_fail(&line, "there are more than %d steps", MOST_STEPS);
         WEFT_PUSH(reader->arena, model->steps, a);
     }
     return model->steps.count ? WEFT_OK : weft_scanner_fail(&text, "there are no steps");

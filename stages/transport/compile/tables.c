@@ -57,8 +57,20 @@ static int count_copies(const transport_model *model, int bins)
     return copies;
 }
 
+static void list_edges(transport_model *model)
+{
+    WEFT_EACH (n, model->tallies) {
+        for (int a = 0; a < TALLY_AXES; a++)
+            weft_transport_list_edges(model, &model->tallies.items[n].grids[a]);
+        weft_transport_list_edges(model, &model->tallies.items[n].energy);
+    }
+    for (int a = 0; a < 3; a++)
+        weft_transport_list_edges(model, &model->windows.mesh.axes[a]);
+}
+
 void weft_transport_compile(transport_model *model, transport_tables *tables)
 {
+    list_edges(model);
     *tables = (transport_tables){.model = model, .common.roulette = model->roulette};
     TRANSPORT_PUSH(tables->legs, (leg_row){.end = INFINITY});
     compile_times(tables);

@@ -16,7 +16,7 @@ static axis_row compile_axis(transport_tables *tables, transport_grid grid, int 
     transport_model *model = tables->model;
     static const double everything[] = {-1e90, 1e90};
     if (grid.count == 0)
-        grid = (transport_grid){1, everything};
+        grid = (transport_grid){.count = 1, .edges = everything};
     axis_row axis = {grid.edges[0], grid.edges[grid.count], .count = grid.count, .stride = stride,
                      .first_edge = tables->edges.count + 1};
     const double width = (axis.high - axis.low) / grid.count;

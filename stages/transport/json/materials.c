@@ -100,5 +100,8 @@ void weft_transport_read_materials(transport_reader *reader)
 {
     weft_transport_read_entries(reader, "materials", count_groups);
     reader->model->groups = WEFT_MAX(reader->model->groups, 1);
+    const weft_json all = weft_json_key(&reader->root, "materials");
+    weft_transport_check_material_count(reader->model, weft_transport_place(reader->model, &all),
+                                        json_object_size(all.value));
     weft_transport_read_entries(reader, "materials", read_material);
 }

@@ -19,13 +19,10 @@ static void read_scalars(transport_model *model, const weft_json *object)
 
 static void read_census(transport_model *model, const weft_json *at)
 {
-    size_t count = 0;
-    const double *times = weft_transport_read_edges(model, at, &count);
+    model->census = weft_transport_read_times(model, at);
     model->census_place = weft_transport_place(model, at);
-    if (count == 0 || times[0] <= 0)
+    if (!model->census.edges || model->census.edges[0] <= 0)
         TRANSPORT_REFUSE(at, "expected one or more times after 0");
-    model->census = count > 1 ? weft_transport_grid(model, model->census_place, times, count)
-                              : (transport_grid){0, times};
 }
 
 static void read_settings(transport_model *model, const weft_json *root)

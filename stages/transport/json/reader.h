@@ -40,8 +40,8 @@ const double *weft_transport_vector(transport_model *model, const weft_json *obj
                                     int count, bool is_required);
 /* Without bins if it is absent. */
 transport_grid weft_transport_read_grid(transport_model *model, const weft_json *at);
-/* The edges alone, of which there may be one. */
-const double *weft_transport_read_edges(transport_model *model, const weft_json *at, size_t *count);
+/* The same, but there may be one edge, or none. */
+transport_grid weft_transport_read_times(transport_model *model, const weft_json *at);
 /* [first, step, count] */
 void weft_transport_read_steps(transport_model *model, const weft_json *at, double *first, double *step,
                                int *count);

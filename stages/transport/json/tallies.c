@@ -10,7 +10,7 @@ static transport_grid read_mesh_axis(transport_model *model, const weft_json *at
 {
     static const double everywhere[] = {-1e10, 1e10};
     if (!at->value)
-        return (transport_grid){1, everywhere};
+        return (transport_grid){.count = 1, .edges = everywhere};
     if (!is_uniform)
         return weft_transport_read_grid(model, at);
     double first = 0, step = 0;
@@ -51,7 +51,7 @@ int *weft_transport_group_bins(transport_model *model, transport_grid energy, in
     int *bins = TRANSPORT_NEW(int, model->groups);
     int edges_below = 0;
     for (int g = 0; g < model->groups; g++) {
-        while (edges_below <= energy.count && energy.edges[edges_below] <= g)
+        while (edges_below <= energy.count && weft_transport_edge(&energy, edges_below) <= g)
             edges_below++;
         bins[g] = edges_below == 0 || edges_below > energy.count ? -1 : (edges_below - 1) * stride;
     }

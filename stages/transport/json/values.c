@@ -122,30 +122,37 @@ const double *weft_transport_vector(transport_model *model, const weft_json *obj
     return weft_transport_array(model, &at, 1, &count, TRANSPORT_ANY_SIGN);
 }
 
-const double *weft_transport_read_edges(transport_model *model, const weft_json *at, size_t *count)
+static transport_grid read_edges(transport_model *model, const weft_json *at, bool takes_one_edge)
 {
-    if (!json_is_object(at->value)) {
-        *count = weft_transport_length(model, at);
-        return weft_transport_array(model, at, 1, (const int[]){(int)*count}, TRANSPORT_ANY_SIGN);
+    const char *place = weft_transport_place(model, at);
+    const double *edges = NULL;
+    int count = 0;
+    if (json_is_object(at->value)) {
+        weft_transport_keys(model, at, TRANSPORT_WORDS("linspace"));
+        edges = weft_transport_vector(model, at, "linspace", 3, true);
+        const weft_json range = weft_json_key(at, "linspace"), number = weft_json_item(&range, 2);
+        count = weft_transport_integer(model, &number, 1, TRANSPORT_MOST_BINS);
+        if (count > 1)
+            return weft_transport_even_grid(model, place, edges[0], edges[1], count - 1);
+    } else {
+        count = (int)weft_transport_length(model, at);
+        edges = weft_transport_array(model, at, 1, &count, TRANSPORT_ANY_SIGN);
     }
-    weft_transport_keys(model, at, TRANSPORT_WORDS("linspace"));
-    const double *ends = weft_transport_vector(model, at, "linspace", 3, true);
-    const weft_json range = weft_json_key(at, "linspace"), edges = weft_json_item(&range, 2);
-    *count = (size_t)weft_transport_integer(model, &edges, 1, TRANSPORT_MOST_BINS);
-    if (*count == 1)
-        return ends;
-    return weft_transport_even_grid(model, weft_transport_place(model, at), ends[0], ends[1],
-                                    (int64_t)*count - 1)
-        .edges;
+    if (takes_one_edge && count < 2)
+        return (transport_grid){.edges = count ? edges : NULL};
+    return weft_transport_grid(model, place, edges, (size_t)count);
+}
+
+transport_grid weft_transport_read_times(transport_model *model, const weft_json *at)
+{
+    transport_grid times = read_edges(model, at, true);
+    weft_transport_list_edges(model, &times);
+    return times;
 }
 
 transport_grid weft_transport_read_grid(transport_model *model, const weft_json *at)
 {
-    if (!at->value)
-        return (transport_grid){0};
-    size_t count = 0;
-    const double *edges = weft_transport_read_edges(model, at, &count);
-    return weft_transport_grid(model, weft_transport_place(model, at), edges, count);
+    return at->value ? read_edges(model, at, false) : (transport_grid){0};
 }
 
 void weft_transport_read_steps(transport_model *model, const weft_json *at, double *first, double *step,

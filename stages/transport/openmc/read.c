@@ -10,19 +10,37 @@
 
 enum { LARGEST_FILE = 256 << 20 };
 
+static void ignore_message(void *context, const char *format, ...)
+{
+    (void)context, (void)format;
+}
+
+/* The options do not silence every error. The handler is the thread's, and the host program may have its own.
+ */
+static xmlDoc *parse_quietly(const char *bytes, size_t size)
+{
+    const xmlGenericErrorFunc handler = xmlGenericError;
+    void *context = xmlGenericErrorContext;
+    xmlSetGenericErrorFunc(NULL, ignore_message);
+    xmlResetLastError();
+    xmlDoc *document =
+        xmlReadMemory(bytes, (int)size, NULL, NULL,
+                      XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_BIG_LINES);
+    xmlSetGenericErrorFunc(context, handler);
+    return document;
+}
+
 static const xmlNode *parse(openmc_reader *reader)
 {
     transport_model *model = reader->model;
     char *bytes = NULL;
     size_t size = 0;
     weft_transport_require(model, weft_file_read(model->path, LARGEST_FILE, &bytes, &size, model->err));
-    xmlResetLastError();
-    reader->document =
-        xmlReadMemory(bytes, (int)size, NULL, NULL,
-                      XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_BIG_LINES);
+    reader->document = parse_quietly(bytes, size);
     free(bytes);
     const xmlError *error = xmlGetLastError();
-    if (!reader->document && error && error->message)
+    /* libxml2 gives the document as far as a value that is too long, and calls that a lack of memory. */
+    if (error && error->message && (!reader->document || error->code == XML_ERR_NO_MEMORY))
         weft_transport_refuse(model, TRANSPORT_TEXT("%s: line %d", model->path, error->line), "%.*s",
                               (int)strcspn(error->message, "\n"), error->message);
     if (!reader->document)
@@ -98,6 +116,7 @@ void weft_transport_read_openmc(transport_model *model, void **held)
     weft_openmc_known(model, materials, TRANSPORT_WORDS("cross_sections", "material"));
     weft_openmc_open_library(reader, materials);
     const openmc_elements list = weft_openmc_children(reader->model, materials, "material");
+    weft_transport_check_material_count(model, weft_openmc_place(model, materials), (size_t)list.count);
     WEFT_EACH (n, list)
         read_material(reader, list.items[n]);
     weft_openmc_read_geometry(reader, section(model, root, "geometry"));
