@@ -13,21 +13,25 @@
 /* It has loops, a list that grows, frames and an assertion. */
 static const char input[] = WEFT_SOURCE_DIR "/tests/cli/checkpoint_v2/graph.weft.json";
 
-enum { MOST_TURNS = 80 };
+enum { MOST_TURNS = 80, LAUNCHES_BEFORE_STOP = 6 };
 
 static const struct fault_case {
     const char *name;
     fault_kind kind;
     uint64_t stop_after_launches;
     const char *cause; /* in the message */
+    bool resumes;
 } cases[] = {
-    {"memory in a run", FAULT_OF_MEMORY, 0, ""},
-    {"device in a run", FAULT_OF_DEVICE, 0, "CL_OUT_OF_RESOURCES"},
-    {"disk in a run", FAULT_OF_DISK, 0, "out"},
-    {"memory at a checkpoint", FAULT_OF_MEMORY, 6, ""},
-    {"JSON's memory at a checkpoint", FAULT_OF_JSON_MEMORY, 6, ""},
-    {"device at a checkpoint", FAULT_OF_DEVICE, 6, "CL_OUT_OF_RESOURCES"},
-    {"disk at a checkpoint", FAULT_OF_DISK, 6, "out"},
+    {"memory in a run", FAULT_OF_MEMORY, 0, .cause = ""},
+    {"device in a run", FAULT_OF_DEVICE, 0, .cause = "CL_OUT_OF_RESOURCES"},
+    {"disk in a run", FAULT_OF_DISK, 0, .cause = "out"},
+    {"memory at a checkpoint", FAULT_OF_MEMORY, LAUNCHES_BEFORE_STOP, .cause = ""},
+    {"JSON's memory at a checkpoint", FAULT_OF_JSON_MEMORY, LAUNCHES_BEFORE_STOP, .cause = ""},
+    {"device at a checkpoint", FAULT_OF_DEVICE, LAUNCHES_BEFORE_STOP, .cause = "CL_OUT_OF_RESOURCES"},
+    {"disk at a checkpoint", FAULT_OF_DISK, LAUNCHES_BEFORE_STOP, .cause = "out"},
+    {"memory in a resumed run", FAULT_OF_MEMORY, 0, "", .resumes = true},
+    {"device in a resumed run", FAULT_OF_DEVICE, 0, "CL_OUT_OF_RESOURCES", .resumes = true},
+    {"disk in a resumed run", FAULT_OF_DISK, 0, "out", .resumes = true},
 };
 
 static const weft_origin origin = {.files = (const char *const[]){input, NULL}};
@@ -79,6 +83,19 @@ static trial load(const char *table_name)
     return self;
 }
 
+/* Makes the plan that of what is left after a checkpoint, which the caller closes after the plan. */
+static weft_checkpoint *plan_remainder(trial *self)
+{
+    weft_checkpoint *checkpoint = NULL;
+    assert_int_equal(run_into(self->plan, "out", LAUNCHES_BEFORE_STOP, &self->err), WEFT_INTERRUPTED);
+    assert_ok(weft_checkpoint_open("out.checkpoint", self->graph, &checkpoint, &self->err), &self->err);
+    weft_plan_destroy(self->plan);
+    assert_ok(weft_plan_create(weft_checkpoint_remainder(checkpoint), weft_context_device(trial_context()),
+                               &(weft_plan_options){0}, &self->plan, &self->err),
+              &self->err);
+    return checkpoint;
+}
+
 static void each_fault_is_reported_and_damages_nothing(void **state)
 {
     const struct fault_case *row = *state;
@@ -86,6 +103,7 @@ static void each_fault_is_reported_and_damages_nothing(void **state)
     trial self = load("early.npy"), other = load("other.npy");
     assert_ok(trial_plan(&self, NULL, (weft_plan_options){0}), &self.err);
     assert_ok(run_into(self.plan, "expected", 0, &self.err), &self.err);
+    weft_checkpoint *resumed = row->resumes ? plan_remainder(&self) : NULL;
     assert_ok(run_into(self.plan, "out", 0, &self.err), &self.err);
     fault_arm(row->kind, 0);
     assert_int_equal(run_into(self.plan, "out", row->stop_after_launches, &self.err), usual);
@@ -113,6 +131,9 @@ static void each_fault_is_reported_and_damages_nothing(void **state)
             assert_checkpoint_resumes(&self, other.graph, context);
     }
     assert_true(failures > 0);
+    weft_plan_destroy(self.plan);
+    self.plan = NULL;
+    weft_checkpoint_close(resumed);
     trial_release(&self);
     trial_release(&other);
 }

@@ -133,7 +133,7 @@ static const struct writer_case {
     const char *input; /* in place of the sample's; may be NULL */
 } cases[] = {
     {"probes, far field, movie and map", "fdtd", write_own_files, NULL},
-    {"cosmology's parameters", "cosmo", write_own_files, NULL},
+    {"cosmology's parameters", "cosmo", write_own_files, "{'redshifts': [8], 'outputs': ['growth_factor']}"},
     {"integrals' CSR text", "integrals", write_own_files,
      "{'stru': 'STRU', 'A': [[0.1, 0, 0]], 'quadrature': {'radial': 5, 'angular': 110}, 'outputs': ['csr']}"},
     {"transport's result", "torus", write_result_with_times, NULL},
