@@ -22,6 +22,29 @@ weft_status result_plot(result_reading *self, weft_error *err)
                           err);
 }
 
+static bool has_slice(const weft_figure *figure)
+{
+    WEFT_EACH (n, figure->panels)
+        if (figure->panels.items[n]->kind == WEFT_PANEL_SLICE)
+            return true;
+    return false;
+}
+
+weft_status result_plot_curves(result_reading *self, weft_error *err)
+{
+    weft_plot_result_list chosen;
+    WEFT_TRY(weft_results_find(&self->arena, self->folder, &self->results, err));
+    WEFT_TRY(weft_results_select(&self->results, NULL, &chosen, err));
+    WEFT_EACH (n, chosen) {
+        weft_figure figure = {.arena = &self->arena};
+        WEFT_TRY(weft_plot_result_read(&chosen.items[n], &(weft_view){0}, &figure, err));
+        fprintf(self->to, "%s: %s\n", figure.title, figure.subtitle ? figure.subtitle : "");
+        if (!has_slice(&figure))
+            WEFT_TRY(weft_figure_draw(&figure, WEFT_PICTURE_SVG, self->to, err));
+    }
+    return WEFT_OK;
+}
+
 weft_status result_compare(result_reading *self, weft_error *err)
 {
     const char *result = weft_arena_format(&self->arena, "%sresult.h5", self->folder);

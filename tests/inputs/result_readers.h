@@ -9,6 +9,8 @@ typedef weft_status result_reader(result_reading *self, weft_error *err);
 
 /* Draws every result on one page. */
 result_reader result_plot;
+/* Reads every result, and draws all but the slices, which take many times as long. */
+result_reader result_plot_curves;
 /* Compares it with the folder's reference.h5 and with itself, and looks for frames to describe. */
 result_reader result_compare;
 

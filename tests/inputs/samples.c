@@ -107,6 +107,11 @@ static weft_status plot(const char *input, sample_reading *reading)
     return result_read(result_plot, path_beside(input, "").text, &reading->text, &reading->err);
 }
 
+static weft_status plot_curves(const char *input, sample_reading *reading)
+{
+    return result_read(result_plot_curves, path_beside(input, "").text, &reading->text, &reading->err);
+}
+
 static weft_status compare(const char *input, sample_reading *reading)
 {
     return result_read(result_compare, path_beside(input, "").text, &reading->text, &reading->err);
@@ -330,10 +335,10 @@ const sample samples[] = {
 
     {"diff", RESULT("kinds.sketch"), .read = compare, .make_files = build_reference},
     {"plot", RESULT("graph.sketch"), .read = plot},
-    {"plot-cosmo", RESULT("cosmo.sketch"), .read = plot, .make_files = write_cosmo_records},
-    {"plot-transport", RESULT("transport.sketch"), .read = plot},
-    {"plot-channel", RESULT("channel.sketch"), .read = plot},
-    {"plot-integrals", RESULT("integrals.sketch"), .read = plot},
+    {"plot-cosmo", RESULT("cosmo.sketch"), .read = plot_curves, .make_files = write_cosmo_records},
+    {"plot-transport", RESULT("transport.sketch"), .read = plot_curves},
+    {"plot-channel", RESULT("channel.sketch"), .read = plot_curves},
+    {"plot-integrals", RESULT("integrals.sketch"), .read = plot_curves},
 
     {"csv", "timings.csv", NULL, {OWN "timings.csv"}, .read = read_import},
     {"gbench", "gbench.json", NULL, {OWN "gbench.json"}, .read = read_import},
