@@ -1,4 +1,5 @@
 /* OpenMC's multigroup library. Its data run from the highest energy down, as weft's groups do. */
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
@@ -34,11 +35,16 @@ static void read_attribute(openmc_reader *reader, const char *object, const char
                               count));
 }
 
+/* HDF5's own conversion would clip and truncate in silence. */
 static int integer_attribute(openmc_reader *reader, const char *object, const char *name)
 {
-    int value = 0;
-    read_attribute(reader, object, name, H5Tcopy(H5T_NATIVE_INT), 1, &value);
-    return value;
+    transport_model *model = reader->model;
+    double value = 0;
+    read_attribute(reader, object, name, H5Tcopy(H5T_NATIVE_DOUBLE), 1, &value);
+    if (value != floor(value) || fabs(value) > INT_MAX)
+        refuse(reader, object,
+               TRANSPORT_TEXT("the attribute \"%s\" is %g; expected a whole number below 2^31", name, value));
+    return (int)value;
 }
 
 static void expect_text(openmc_reader *reader, const char *object, const char *name, const char *expected)
@@ -135,6 +141,8 @@ static void read_transfer(openmc_reader *reader, const char *data, transport_mat
     for (int g = 0; g < groups; g++) {
         if (first[g] < 1 || last[g] < first[g] || last[g] > groups)
             refuse(reader, data, "scatter_data needs 1 <= g_min <= g_max <= energy_groups");
+        if (first[g] != floor(first[g]) || last[g] != floor(last[g]))
+            refuse(reader, data, "scatter_data needs whole numbers in g_min and g_max");
         count += (int)last[g] - (int)first[g] + 1;
     }
     const double *packed = read_data(reader, data, "scatter_data/scatter_matrix", count);

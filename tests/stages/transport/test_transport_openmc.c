@@ -2,6 +2,7 @@
 #include <hdf5.h>
 #include <math.h>
 
+#include "inputs/sketch.h"
 #include "transport_testing.h"
 
 #define MATERIALS                                                                                \
@@ -179,16 +180,35 @@ static void multiplicities_in_the_library_are_refused(void **state)
                              "/water/294K: scatter_data/multiplicity_matrix is not supported");
 }
 
+static void fractions_in_the_library_are_refused(void **state)
+{
+    (void)state;
+    static const char *const rows[][3] = {
+        {"fuel@order i64 = 0", "fuel@order f64 = 0.5", "/fuel: the attribute \"order\" is 0.5"},
+        {"/@energy_groups i64 = 2", "/@energy_groups f32 = 2.5", "the attribute \"energy_groups\" is 2.5"},
+        {"g_min i64 2 = 1 2", "g_min f64 2 = 1.5 2", "/fuel/294K: scatter_data needs whole numbers"},
+    };
+    char *sketch = scratch_read(WEFT_SOURCE_DIR "/tests/inputs/samples/mgxs.sketch");
+    scratch_write("model.xml", medium);
+    for (size_t n = 0; n < WEFT_COUNT(rows); n++) {
+        scratch_write("mgxs.sketch", transport_replaced(sketch, rows[n][0], rows[n][1]));
+        sketch_build("mgxs.sketch", "mgxs.h5");
+        transport_assert_refused("model.xml", NULL, rows[n][2]);
+    }
+    free(sketch);
+}
+
 #define with_library(function) cmocka_unit_test_setup_teardown(function, enter, scratch_leave)
 
 int main(void)
 {
-    enum { OTHERS = 4 };
+    enum { OTHERS = 5 };
     struct CMUnitTest tests[OTHERS + WEFT_COUNT(refusals)] = {
         with_library(an_infinite_medium_has_its_k_and_its_spectrum),
         with_library(lattices_rotations_and_meshes_are_read_as_openmc_means_them),
         with_library(strengths_scale_a_fixed_source),
         with_library(multiplicities_in_the_library_are_refused),
+        scratch_test(fractions_in_the_library_are_refused),
     };
     for (size_t n = 0; n < WEFT_COUNT(refusals); n++)
         tests[OTHERS + n] = scratch_row(is_refused, &refusals[n]);
