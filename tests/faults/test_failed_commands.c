@@ -12,7 +12,6 @@
 #include "support/testing.h"
 
 #define SAMPLES WEFT_SOURCE_DIR "/tests/inputs/samples/"
-#define LISTS WEFT_SOURCE_DIR "/tests/cli/checkpoint_v2/graph.weft.json"
 #define RUN "run", "wärme.weft.json", "--quiet", "--out"
 #define IMPORT WORDS("history", "import", SAMPLES "timings.csv", SAMPLES "gbench.json", "--db", "history.db")
 
@@ -23,6 +22,7 @@ enum {
     DISK = 1 << FAULT_OF_DISK
 };
 
+static const char lists[] = WEFT_SOURCE_DIR "/tests/cli/checkpoint_v2/graph.weft.json";
 static const char graph[] =
     "{'weft': 1, 'params': {'steps': 2}, 'buffers': {'u': {'type': 'f32', 'shape': [2, 3]},"
     "  'total': {'type': 'f32', 'shape': []}}, 'nodes': [{'repeat': 'steps', 'nodes': ["
@@ -42,7 +42,7 @@ static const struct command_case {
      .numbers_vary = true},
     {"sweep", HOST | DISK, WORDS(RUN, "out", "--sweep", "steps=1,2"), .numbers_vary = true},
     {"plan", HOST | DISK, .words = WORDS("plan", "wärme.weft.json", "--out", "out")},
-    {"plan as a graph", HOST | DISK, .words = WORDS("plan", LISTS, "--format", "graph", "--out", "out")},
+    {"plan as a graph", HOST | DISK, .words = WORDS("plan", lists, "--format", "graph", "--out", "out")},
     {"plot", HOST | DISK, WORDS("plot", "first", "--out", "out"), .before = WORDS(RUN, "first"),
      .numbers_vary = true},
     {"plot of one", 1 << FAULT_OF_MEMORY | DISK, WORDS("plot", "first", "u", "--out", "out"),
