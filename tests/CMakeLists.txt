@@ -67,8 +67,8 @@ target_link_options(test_failed_commands PRIVATE "LINKER:--wrap=main")
 
 # CI does not repeat these under the sanitizers: others take the same code of the host's in less time.
 set_tests_properties(
-  test_bench test_channel_flows test_cosmo_waves test_prefixes test_program_cache test_transport_beam
-  test_transport_flights test_transport_torus PROPERTIES LABELS long)
+  test_bench test_channel_flows test_cosmo_waves test_failed_programs test_prefixes test_program_cache
+  test_transport_beam test_transport_flights test_transport_torus PROPERTIES LABELS long)
 
 # These two take the processes of mpirun in place of threads, whose programs are then in the cache.
 if(WEFT_HAS_MPI AND NOT WEFT_SANITIZE)

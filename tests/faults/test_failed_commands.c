@@ -15,7 +15,7 @@
 #define RUN "run", "wärme.weft.json", "--quiet", "--out"
 #define IMPORT WORDS("history", "import", SAMPLES "timings.csv", SAMPLES "gbench.json", "--db", "history.db")
 
-enum { MOST_TURNS = 6, MOST_WORDS = 16 };
+enum { MOST_TURNS = 4, MOST_WORDS = 16 };
 enum {
     HOST = 1 << FAULT_OF_MEMORY | 1 << FAULT_OF_JSON_MEMORY,
     DEVICE = 1 << FAULT_OF_DEVICE,

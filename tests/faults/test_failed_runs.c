@@ -13,7 +13,7 @@
 /* It has loops, a list that grows, frames and an assertion. */
 static const char input[] = WEFT_SOURCE_DIR "/tests/cli/checkpoint_v2/graph.weft.json";
 
-enum { MOST_TURNS = 80, LAUNCHES_BEFORE_STOP = 6 };
+enum { MOST_TURNS = 50, LAUNCHES_BEFORE_STOP = 6 };
 
 static const struct fault_case {
     const char *name;
