@@ -111,12 +111,16 @@ static void a_bad_history_never_stops_a_run(void **state)
 static void tunes_and_leaves_no_results(void **state)
 {
     const char *shape = *state;
+    const bool is_gpu = strstr(shape, "gpu") != NULL;
     scratch_write_json("h.weft.json", heat);
-    command weft = run_weft("tune", "h.weft.json", shape, "--budget=600", "--db=t.db", "--tuning=depth=5");
+    command weft = run_weft("tune", "h.weft.json", shape, "--budget=600", "--db=t.db", "--tuning",
+                            is_gpu ? "group_size=96" : "depth=5");
     assert_exit(&weft, 0);
     assert_string_equal(weft.err, "");
     assert_contains(weft.out, "default (");
-    assert_contains(weft.out, strstr(shape, "gpu") ? "  group_size=128\n" : "  depth=5\n");
+    /* Which variants follow the one that was asked for depends on their times. */
+    assert_contains(weft.out, is_gpu ? "  group_size=96\n" : "  depth=5\n");
+    assert_contains(weft.out, " variants tried\n");
     assert_false(scratch_exists("h.out"));
 
     char winner[160] = "";
