@@ -1,9 +1,7 @@
 #include "stages/transport/openmc/xml.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/choices.h"
 #include "base/number.h"
@@ -14,6 +12,11 @@ static const char blanks[] = " \t\r\n";
 static const char *name_of(const xmlNode *node)
 {
     return (const char *)node->name;
+}
+
+static bool is_text(const xmlNode *node)
+{
+    return (node->type == XML_TEXT_NODE || node->type == XML_CDATA_SECTION_NODE) && node->content;
 }
 
 static const xmlAttr *attribute(const xmlNode *element, const char *name)
@@ -41,8 +44,15 @@ const xmlNode *weft_openmc_next(const xmlNode *node, const char *name)
     return node;
 }
 
+static void refuse_as_attribute(transport_model *model, const xmlNode *parent, const char *name)
+{
+    if (attribute(parent, name))
+        OPENMC_REFUSE(parent, "%s must be an element, not an attribute", name);
+}
+
 openmc_elements weft_openmc_children(transport_model *model, const xmlNode *parent, const char *name)
 {
+    refuse_as_attribute(model, parent, name);
     openmc_elements children = {0};
     for (const xmlNode *child = weft_openmc_next(parent->children, name); child;
          child = weft_openmc_next(child->next, name))
@@ -50,12 +60,18 @@ openmc_elements weft_openmc_children(transport_model *model, const xmlNode *pare
     return children;
 }
 
-const xmlNode *weft_openmc_child(transport_model *model, const xmlNode *parent, const char *name)
+static const xmlNode *only_child(transport_model *model, const xmlNode *parent, const char *name)
 {
     const xmlNode *child = weft_openmc_next(parent->children, name);
     if (child && (weft_openmc_next(child->next, name) || attribute(parent, name)))
         OPENMC_REFUSE(parent, "%s is given twice", name);
     return child;
+}
+
+const xmlNode *weft_openmc_child(transport_model *model, const xmlNode *parent, const char *name)
+{
+    refuse_as_attribute(model, parent, name);
+    return only_child(model, parent, name);
 }
 
 static void check_known(transport_model *model, const xmlNode *at, const char *kind, const char *name,
@@ -74,9 +90,15 @@ void weft_openmc_known(transport_model *model, const xmlNode *element, const cha
 {
     for (const xmlAttr *each = element->properties; each; each = each->next)
         check_known(model, element, "attribute", (const char *)each->name, names);
-    for (const xmlNode *child = element->children; child; child = child->next)
+    for (const xmlNode *child = element->children; child; child = child->next) {
         if (child->type == XML_ELEMENT_NODE)
             check_known(model, child, "element", name_of(child), names);
+        const char *text = is_text(child) ? (const char *)child->content : "";
+        text += strspn(text, blanks);
+        if (*text)
+            OPENMC_REFUSE(element, "the text \"%.*s\" is in no attribute or element of its own",
+                          (int)WEFT_MIN(strcspn(text, blanks), 80), text);
+    }
 }
 
 /* Entities are refused with the document type that would declare them, so there are only texts and comments.
@@ -87,7 +109,7 @@ static const char *content_of(transport_model *model, const xmlNode *element, co
     for (const xmlNode *part = first; part; part = part->next) {
         if (part->type == XML_ELEMENT_NODE)
             OPENMC_REFUSE(element, "expected a value, got the element <%.80s>", name_of(part));
-        if (part->type == XML_TEXT_NODE || part->type == XML_CDATA_SECTION_NODE)
+        if (is_text(part))
             weft_text_add(&text, "%s", (const char *)part->content);
     }
     const char *start = weft_text_string(&text) + strspn(weft_text_string(&text), blanks);
@@ -100,8 +122,11 @@ static const char *content_of(transport_model *model, const xmlNode *element, co
 const char *weft_openmc_text(transport_model *model, const xmlNode *element, const char *name,
                              bool is_required)
 {
-    const xmlNode *child = weft_openmc_child(model, element, name);
+    const xmlNode *child = only_child(model, element, name);
     const xmlAttr *given = attribute(element, name);
+    if (child && child->properties)
+        OPENMC_REFUSE(child, "the attribute \"%.80s\" is unknown or not supported",
+                      (const char *)child->properties->name);
     if (child || given)
         return content_of(model, element, child ? child->children : given->children);
     if (is_required)

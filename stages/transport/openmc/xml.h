@@ -28,12 +28,12 @@ typedef struct {
 const char *weft_openmc_place(transport_model *model, const xmlNode *element);
 /* The first element of this name from `node` on, or NULL. */
 const xmlNode *weft_openmc_next(const xmlNode *node, const char *name);
-/* All the children of this name. */
+/* All the children of this name. Refuses an attribute of that name, as does the next. */
 typedef WEFT_LIST(const xmlNode *) openmc_elements;
 openmc_elements weft_openmc_children(transport_model *model, const xmlNode *parent, const char *name);
 /* NULL if there is none. Refuses a second. */
 const xmlNode *weft_openmc_child(transport_model *model, const xmlNode *parent, const char *name);
-/* Refuses any attribute or child outside a list that NULL ends. */
+/* Refuses any attribute or child outside a list that NULL ends, and any text between the children. */
 void weft_openmc_known(transport_model *model, const xmlNode *element, const char *const *names);
 /* Without the blanks around it. NULL if it is absent and not required. */
 const char *weft_openmc_text(transport_model *model, const xmlNode *element, const char *name,
