@@ -15,6 +15,8 @@ enum {
     TRANSPORT_MOST_BRACKETS = 200,
 };
 
+#define TRANSPORT_NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+
 /* A `place` is how a message names the part of the input that something came from. */
 
 typedef struct {
@@ -207,6 +209,8 @@ void weft_transport_add_score(transport_model *model, const char *place, transpo
 
 extern const char *const weft_transport_setting_names[TRANSPORT_SETTINGS];
 bool weft_transport_setting_is_whole(transport_setting_kind kind);
+/* Whether the run has it: a fixed source has none of those of cycles. */
+bool weft_transport_has_setting(const transport_model *model, transport_setting_kind kind);
 /* Sets it from text, as on the command line. */
 void weft_transport_set(transport_model *model, const char *place, transport_setting_kind kind,
                         const char *text);

@@ -12,8 +12,6 @@ typedef struct {
     int depth;
 } parser;
 
-static const char name_letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
-
 static char peek(parser *self)
 {
     self->at += strspn(self->at, " \t\r\n");
@@ -40,7 +38,7 @@ static transport_region *parse_side(parser *self)
     side->is_negated = accept(self, '-');
     const bool has_sign = side->is_negated || accept(self, '+');
     peek(self);
-    const size_t length = strspn(self->at, name_letters);
+    const size_t length = strspn(self->at, TRANSPORT_NAME_LETTERS);
     if (length == 0 || !(has_sign || self->is_openmc))
         refuse(self, "expected +surface, -surface, ~ or (");
     const char *name = TRANSPORT_TEXT("%.*s", (int)length, self->at);

@@ -24,6 +24,12 @@ bool weft_transport_setting_is_whole(transport_setting_kind kind)
     return kind < WEFT_COUNT(ranges);
 }
 
+bool weft_transport_has_setting(const transport_model *model, transport_setting_kind kind)
+{
+    return model->eigenmode_place ||
+           (kind != TRANSPORT_INACTIVE && kind != TRANSPORT_ACTIVE && kind != TRANSPORT_K_INIT);
+}
+
 void weft_transport_set(transport_model *model, const char *place, transport_setting_kind kind,
                         const char *text)
 {
@@ -73,8 +79,7 @@ static void check_setting(transport_model *model, transport_setting_kind kind)
         setting->real = kind == TRANSPORT_TIME_BOUNDARY ? INFINITY : is_whole ? (double)setting->whole : 1;
         return;
     }
-    if (!model->eigenmode_place &&
-        (kind == TRANSPORT_INACTIVE || kind == TRANSPORT_ACTIVE || kind == TRANSPORT_K_INIT))
+    if (!weft_transport_has_setting(model, kind))
         weft_transport_refuse(model, setting->place,
                               "%s belongs to an eigenvalue run, and this has a fixed source", name);
     if (is_whole && (setting->whole < ranges[kind].least || setting->whole > ranges[kind].most))

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     const weft_case *lowered;
     const int32_t *orbitals;
-    int64_t *first_orbitals; /* of each atom, and their end */
+    int64_t *first_orbitals; /* of each atom */
     int64_t dimension, steps, elements;
     block *blocks; /* by cell, row and column */
     size_t block_count;

@@ -194,8 +194,7 @@ int weft_transport_find(transport_model *model, const weft_json *at, const weft_
 static void check_name(transport_reader *reader, const weft_json *entry)
 {
     transport_model *model = reader->model;
-    static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
-    const size_t length = strspn(entry->key, letters);
+    const size_t length = strspn(entry->key, TRANSPORT_NAME_LETTERS);
     if (length == 0 || length > 200 || entry->key[length])
         TRANSPORT_REFUSE(entry->parent, "the name \"%.80s\" must be 1 to 200 letters, digits and _",
                          entry->key);

@@ -64,13 +64,10 @@ static void add_tally(layout *file, const transport_tally *tally, int first_bin)
 static void add_settings(layout *file)
 {
     transport_model *model = file->self->model;
-    for (int kind = 0; kind < TRANSPORT_SETTINGS; kind++) {
-        const bool is_of_cycles =
-            kind == TRANSPORT_INACTIVE || kind == TRANSPORT_ACTIVE || kind == TRANSPORT_K_INIT;
-        if (kind != TRANSPORT_CAPACITY && (!is_of_cycles || model->eigenmode_place))
+    for (int kind = 0; kind < TRANSPORT_SETTINGS; kind++)
+        if (kind != TRANSPORT_CAPACITY && weft_transport_has_setting(model, kind))
             add_constant(file, TRANSPORT_TEXT("settings/%s", weft_transport_setting_names[kind]),
                          &model->settings[kind].real, 0);
-    }
     if (model->census.edges)
         add_constant(file, "settings/census_time", model->census.edges, model->census.count + 1);
 }
