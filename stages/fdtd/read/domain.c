@@ -51,6 +51,11 @@ static weft_status read_frequencies(fdtd_reader *reader, const weft_json *domain
     for (size_t i = 0; i < probe->frequency_count; i++)
         probe->frequencies[i] = probe->is_logarithmic ? expf((log_lowest + (float)i * log_step) * logf(10))
                                                       : band.lowest + (float)i * band.step;
+    const weft_json final = weft_json_key(domain, "finalFrequency");
+    if (!isfinite(probe->frequencies[probe->frequency_count - 1]))
+        return weft_fail_at(reader->err, &final,
+                            "the last frequency, one step beyond %g Hz, is outside the range of f32",
+                            band.highest);
     return WEFT_OK;
 }
 
@@ -65,6 +70,9 @@ weft_status weft_fdtd_read_domain_type(fdtd_reader *reader, const weft_json *dom
     const weft_json number = weft_json_key(domain, "numberOfFrequencies");
     if (*type == FDTD_TIME && json_number_value(number.value) > 0)
         weft_fdtd_notify(reader, &number, "ignored, because the domain's type is \"time\"");
+    const weft_json file = weft_json_key(domain, "magnitudeFile");
+    if (*type == FDTD_TIME && file.value)
+        weft_fdtd_notify(reader, &file, "ignored, because the domain's type is \"time\"");
     return WEFT_OK;
 }
 

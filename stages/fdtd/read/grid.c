@@ -1,4 +1,5 @@
 /* `mesh.grid` and `boundary`. */
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -91,7 +92,10 @@ static weft_status read_origin(fdtd_reader *reader, const weft_json *grid)
     WEFT_TRY(weft_fdtd_read_list_of(reader, &origin, 3, "three coordinates"));
     for (int axis = 0; axis < 3; axis++) {
         const weft_json item = weft_json_item(&origin, (size_t)axis);
-        WEFT_TRY(weft_json_number(&item, &reader->model->grid.axes[axis].origin, reader->err));
+        double *position = &reader->model->grid.axes[axis].origin;
+        WEFT_TRY(weft_json_number(&item, position, reader->err));
+        if (fabs(*position) > FLT_MAX)
+            return weft_fail_at(reader->err, &item, "%g is outside the range of f32", *position);
     }
     return WEFT_OK;
 }

@@ -230,6 +230,15 @@ static void a_key_in_the_wrong_case_is_pointed_out(void **state)
     assert_contains(fdtd_notices, "general.timestep: ignored (did you mean \"timeStep\"?)");
 }
 
+static void a_time_domain_says_that_it_has_no_transfer_function(void **state)
+{
+    (void)state;
+    fdtd_write_case("{'probes': [{'name': 'p', 'type': 'point', 'elementIds': [2],"
+                    " 'domain': {'magnitudeFile': 'pulse.exc'}}]}");
+    weft_case_destroy(lower());
+    assert_contains(fdtd_notices, "domain.magnitudeFile: ignored, because the domain's type is \"time\"");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -244,6 +253,7 @@ int main(void)
         scratch_test(uneven_magnitudes_pass_when_asked),
         scratch_test(loose_spellings_give_the_same_graph),
         scratch_test(a_key_in_the_wrong_case_is_pointed_out),
+        scratch_test(a_time_domain_says_that_it_has_no_transfer_function),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

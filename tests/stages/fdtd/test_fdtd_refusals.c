@@ -102,6 +102,7 @@ static const struct refusal {
     {"time step in the wrong unit", "{'general': {'timeStep': 10}}", "general.timeStep", "stable limit"},
     {"too few cell sizes", "{'mesh': {'grid': {'steps': {'y': [1, 1]}}}}", "steps.y", "10 cells, got 2"},
     {"empty cell", "{'mesh': {'grid': {'steps': {'z': [0]}}}}", "steps.z[0]", "positive"},
+    {"distant origin", "{'mesh': {'grid': {'origin': [0, 1e308, 0]}}}", "origin[1]", "range of f32"},
     {"two axes", "{'mesh': {'grid': {'numberOfCells': [4, 4]}}}", "numberOfCells", "three counts"},
     {"huge grid", "{'mesh': {'grid': {'numberOfCells': [1e8, 1e8, 1e8]}}}", "numberOfCells", "GiB"},
     {"huge layers", "{'boundary': {'all': {'type': 'pml', 'layers': 1e6}}}", "numberOfCells", "PML layers"},
@@ -185,6 +186,7 @@ static const struct refusal {
     {"falling frequencies", SPECTRUM("2e9", "1e9", "4"), "domain.finalFrequency", "above initialFrequency"},
     {"equal frequencies", SPECTRUM("1e9", "1e9", "4"), "domain.finalFrequency", "above initialFrequency"},
     {"no frequencies", SPECTRUM("1e9", "2e9", "0"), "domain.numberOfFrequencies", "got 0"},
+    {"an infinite last frequency", SPECTRUM("0", "3e38", "1"), "domain.finalFrequency", "range of f32"},
 };
 
 static void is_refused(void **state)
