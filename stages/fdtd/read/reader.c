@@ -122,12 +122,9 @@ weft_status weft_fdtd_read_list_of(fdtd_reader *reader, const weft_json *at, siz
 static weft_status load_magnitude(fdtd_reader *reader, const char *name)
 {
     fdtd_model *model = reader->model;
-    fdtd_magnitude *grown = reallocarray(model->magnitudes, model->magnitude_count + 1, sizeof *grown);
-    if (!grown)
-        return weft_fail(reader->err, WEFT_NO_MEMORY, "out of memory");
-    model->magnitudes = grown;
+    WEFT_TRY(FDTD_MAKE_ROOM(reader, model->magnitudes, model->magnitude_count));
     const size_t position = model->magnitude_count++;
-    grown[position] = (fdtd_magnitude){0};
+    model->magnitudes[position] = (fdtd_magnitude){0};
 
     char *path = weft_document_locate(reader->lowered->document, name);
     const bool is_listed =
@@ -135,7 +132,7 @@ static weft_status load_magnitude(fdtd_reader *reader, const char *name)
     weft_status status = path && is_listed ? weft_case_add_input(reader->lowered, path, reader->err)
                                            : weft_fail(reader->err, WEFT_NO_MEMORY, "out of memory");
     if (status == WEFT_OK)
-        status = weft_fdtd_magnitude_read(path, &grown[position], reader->err);
+        status = weft_fdtd_magnitude_read(path, &model->magnitudes[position], reader->err);
     free(path);
     return status;
 }

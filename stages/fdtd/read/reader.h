@@ -119,6 +119,8 @@ weft_status weft_fdtd_read_domain_type(fdtd_reader *reader, const weft_json *dom
 weft_status weft_fdtd_read_window(fdtd_reader *reader, const weft_json *domain, fdtd_window_rule rule,
                                   fdtd_window *window);
 weft_status weft_fdtd_read_band(fdtd_reader *reader, const weft_json *domain, fdtd_band *band);
+/* Sets the probe's window and frequencies. Other parts of the file's name may make them logarithmic too. */
+weft_status weft_fdtd_read_domain(fdtd_reader *reader, const weft_json *domain, fdtd_probe *probe);
 
 /* The other files */
 
@@ -149,8 +151,6 @@ weft_status weft_fdtd_name_probe(fdtd_reader *reader, const weft_json *at, bool 
                                  char dataset[64]);
 weft_status weft_fdtd_read_far_field(fdtd_reader *reader, const weft_json *at, fdtd_far_field *far);
 weft_status weft_fdtd_read_movie(fdtd_reader *reader, const weft_json *at, fdtd_movie *movie);
-/* Sets the probe's window and frequencies. Other parts of the file's name may make them logarithmic too. */
-weft_status weft_fdtd_read_domain(fdtd_reader *reader, const weft_json *domain, fdtd_probe *probe);
 
 /* wires.c, terminals.c, on_wires.c, wire_contacts.c, lumped.c and layers.c */
 
