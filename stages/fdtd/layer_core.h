@@ -2,9 +2,10 @@
  * for each of its sine modes. A few dozen branches, from a Gauss rule, act as all of those do, to rounding.
  *
  * A branch is one more cell and node of the layer's material. It is driven by u = e_lower + e_upper if its
- * mode is even, and by e_lower - e_upper if it is odd: mu z dh/dt + sigma_m z h = u - v          eps z dv/dt
- * + sigma z v = eigenvalue h and it takes weight h from the lower end, and that times the parity's sign from
- * the upper one. All weights are positive, so the layer stays passive. */
+ * mode is even, and by e_lower - e_upper if it is odd:
+ *     mu z dh/dt + sigma_m z h = u - v          eps z dv/dt + sigma z v = eigenvalue h
+ * It takes weight h from the lower end, and that times the parity's sign from the upper one. All weights are
+ * positive, so the layer stays passive. */
 #ifndef WEFT_FDTD_LAYER_CORE_H
 #define WEFT_FDTD_LAYER_CORE_H
 

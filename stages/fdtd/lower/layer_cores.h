@@ -8,7 +8,7 @@
 /* Adds their state, and defines what they take from the nodes before the solve. */
 void weft_fdtd_let_branch_currents(fdtd_builder *builder, const fdtd_item_list *edges,
                                    const fdtd_stack *stack, json_t *map);
-/* What that adds to a row, such as " - even0 - odd0", or "". */
+/* What that adds to a row, such as " - (even1 + odd1)", or "". */
 const char *weft_fdtd_branch_terms(const fdtd_builder *builder, const fdtd_stack *stack, int row);
 /* After the solve, which has defined s0, s1 ... */
 void weft_fdtd_step_branches(fdtd_builder *builder, const fdtd_item_list *edges, const fdtd_stack *stack,
