@@ -79,8 +79,9 @@ int weft_add_kernel(weft_program *program, const char *name, size_t group_size, 
     /* Without a hint of any vector type, Intel's compiler vectorises across work-items, though there is one.
      */
     const char *hint = group_size == 1 ? ", vec_type_hint(float4)" : "";
+    const char *key = weft_arena_format(&program->plan->arena, "%zu %s", group_size, text);
     bool is_new;
-    const int number = weft_function_number(program, text, &is_new);
+    const int number = weft_function_number(program, key, &is_new);
     if (is_new)
         weft_text_add(
             &program->text,
