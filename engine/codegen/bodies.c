@@ -10,17 +10,28 @@ extern const char weft_kernels_cl_engine_random_cl[], weft_kernels_cl_engine_tri
 typedef struct {
     weft_text *to;
     weft_text undo;
+    bool may_hide; /* a name may be a macro of the engine's or of the runtime's, as pocl's max is */
 } definitions;
+
+static void undo_at_end(definitions *defined, const char *name)
+{
+    const int length = (int)weft_name_length(name);
+    weft_text_add(&defined->undo, "#undef %.*s\n", length, name);
+    if (!defined->may_hide)
+        return;
+    weft_text_add(defined->to, "#pragma push_macro(\"%.*s\")\n", length, name);
+    weft_text_add(&defined->undo, "#pragma pop_macro(\"%.*s\")\n", length, name);
+}
 
 static void define(definitions *defined, const char *name, const char *value)
 {
+    undo_at_end(defined, name);
     weft_text_add(defined->to, "#define %s %s\n", name, value);
-    weft_text_add(&defined->undo, "#undef %.*s\n", (int)weft_name_length(name), name);
 }
 
 static definitions define_types(weft_emitter *emit, weft_type real, int lanes)
 {
-    definitions defined = {&emit->program->text, {.arena = emit->arena}};
+    definitions defined = {&emit->program->text, .undo.arena = emit->arena};
     weft_text_add(defined.to, "\n");
     define(&defined, "real", weft_c_type(emit->arena, real, 1));
     define(&defined, "lanes", weft_c_type(emit->arena, real, lanes));
@@ -37,11 +48,23 @@ static const char *pass_directive(definitions *defined, const char *at)
     const char *directive = at + 1 + strspn(at + 1, " \t");
     const char *name = directive + weft_name_length(directive);
     name += strspn(name, " \t");
-    if (strncmp(directive, "define", strlen("define")) == 0)
-        weft_text_add(&defined->undo, "#undef %.*s\n", (int)weft_name_length(name), name);
+    if (strncmp(directive, "define", strlen("define")) == 0 ||
+        (defined->may_hide && strncmp(directive, "undef", strlen("undef")) == 0))
+        undo_at_end(defined, name);
     while (*at && (*at != '\n' || at[-1] == '\\' || (at[-1] == '\r' && at[-2] == '\\')))
         at++;
     return at;
+}
+
+/* The length of the string or character constant at the start of the text; or 0. */
+static size_t quoted_length(const char *text)
+{
+    if (*text != '"' && *text != '\'')
+        return 0;
+    for (size_t at = 1; text[at] && text[at] != '\n'; at += 1 + (text[at] == '\\' && text[at + 1]))
+        if (text[at] == *text)
+            return at + 1;
+    return 0;
 }
 
 /* Each use of a file gets its own copy of the functions, constants and macros that the file declares. */
@@ -67,8 +90,14 @@ static void make_names_private(weft_emitter *emit, definitions *defined, const c
         in_enum = depth ? in_enum && *at != '}' : is_enum || (in_enum && !strchr(";(=", *at));
         depth += (strchr("([{", *at) != NULL) - (strchr(")]}", *at) != NULL);
         in_value = depth > in_enum ? in_value : *at == '=' || (in_value && !strchr(";,", *at));
-        at += WEFT_MAX(length, 1);
+        at += length ? length : WEFT_MAX(quoted_length(at), 1);
     }
+}
+
+static void make_macros_private(definitions *defined, const char *body)
+{
+    for (const char *at = body; *at;)
+        at = *at == '#' ? pass_directive(defined, at) : at + WEFT_MAX(quoted_length(at), 1);
 }
 
 /* The length of the number at the start of the text, suffix included, as C's preprocessor sees it; or 0. */
@@ -87,7 +116,8 @@ static size_t number_length(const char *text)
  * f32. */
 static const char *with_literals_of(weft_emitter *emit, weft_type real, const char *text)
 {
-    static const char constants[] = " M_E M_PI M_PI_2 M_PI_4 M_1_PI M_2_PI M_SQRT2 M_SQRT1_2 M_LN2 M_LN10 ";
+    static const char constants[] =
+        " M_E M_LOG2E M_LOG10E M_LN2 M_LN10 M_PI M_PI_2 M_PI_4 M_1_PI M_2_PI M_2_SQRTPI M_SQRT2 M_SQRT1_2 ";
     weft_text result = {.arena = emit->arena};
     if (real != WEFT_F32)
         return text;
@@ -123,7 +153,11 @@ int weft_add_body(weft_emitter *emit, const weft_node *node, int lanes, const ch
     if (!is_new)
         return number;
     definitions defined = define_types(emit, node->real, lanes);
-    make_names_private(emit, &defined, weft_code(emit, "%s\n%s", front, body->prelude), number);
+    make_names_private(emit, &defined, front, number);
+    defined.may_hide = body->is_users;
+    make_names_private(emit, &defined, body->prelude, number);
+    if (body->is_users)
+        make_macros_private(&defined, body->text);
     weft_text_add(defined.to, "%s", with_literals_of(emit, node->real, front));
     if (body->prelude[0])
         weft_text_add(defined.to, "%s#line 1 \"%s\"\n%s\n", *front ? "\n" : "", source,

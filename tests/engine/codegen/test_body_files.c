@@ -1,0 +1,95 @@
+/* What a body's file declares reaches no other code, and bodies share only the code that they may. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "support/engine.h"
+#include "support/scratch.h"
+#include "support/testing.h"
+
+enum { CELLS = 40 };
+
+/* Each file's `first` and `second` add to a buffer of zeros. */
+static const struct file {
+    const char *name, *text;
+    double sum;
+} files[] = {
+    {"a macro with the name of the engine's",
+     "#define FLOOR 0.5\n"
+     "WEFT_BODY(first) { STORE(u, LOAD(u) + FLOOR); }\n"
+     "WEFT_BODY(second) { STORE(u, LOAD(u) + 2 * FLOOR); }\n",
+     1.5},
+    {"a macro with the name of a built-in function",
+     "#define max(a, b) ((a) + (b))\n#undef min\n"
+     "WEFT_BODY(first) { STORE(u, max(LOAD(u), 1)); }\n"
+     "WEFT_BODY(second) { STORE(u, max(LOAD(u), 2)); }\n",
+     3},
+    {"a function with the name of a built-in one",
+     "static lanes min(lanes x);\nstatic lanes min(lanes x) { return x + 2; }\n"
+     "WEFT_BODY(first) { STORE(u, min(LOAD(u))); }\n"
+     "WEFT_BODY(second) { STORE(u, 2 * min(LOAD(u))); }\n",
+     8},
+    {"macros inside bodies",
+     "WEFT_BODY(first) {\n#define i 1\nSTORE(u, LOAD(u) + i); }\n"
+     "WEFT_BODY(second) {\n#ifndef i\n#define i 4\n#endif\nSTORE(u, LOAD(u) + i); }\n",
+     5},
+    {"brackets in quotes",
+     "constant char text[] = \"(\", letter = '[', mark = '\\'';\n"
+     "static lanes next(lanes x) { return x + 1; }\n"
+     "WEFT_BODY(first) { STORE(u, next(LOAD(u))); }\n"
+     "WEFT_BODY(second) { STORE(u, 3 * next(LOAD(u))); }\n",
+     6},
+    {"every named constant is a float",
+     "WEFT_BODY(first) { STORE(u, LOAD(u) + M_E + M_LOG2E + M_LOG10E + M_LN2 + M_LN10 + M_SQRT2); }\n"
+     "WEFT_BODY(second) {\n"
+     "    STORE(u, LOAD(u) + M_PI + M_PI_2 + M_PI_4 + M_1_PI + M_2_PI + M_2_SQRTPI + M_SQRT1_2); }\n",
+     M_E + M_LOG2E + M_LOG10E + M_LN2 + M_LN10 + M_SQRT2 + M_PI + M_PI_2 + M_PI_4 + M_1_PI + M_2_PI +
+         M_2_SQRTPI + M_SQRT1_2},
+};
+
+static void runs_beside_generated_code(void **state)
+{
+    const struct file *row = *state;
+    scratch_write("f.cl", row->text);
+    trial self = trial_of(
+        formatted("{'weft': 1, 'buffers': {'u': {'type': 'f32', 'shape': [%d]}}, 'nodes': ["
+                  "{'stage': 'body', 'source': 'f.cl', 'entry': 'first', 'ports': {'u': {'update': 'u'}}},"
+                  "{'stage': 'body', 'source': 'f.cl', 'entry': 'second', 'ports': {'u': {'update': 'u'}}},"
+                  "{'stage': 'map', 'set': {'u': 'u + floor(i / 2)'}}], 'outputs': ['u']}",
+                  CELLS),
+        (weft_plan_options){.shape = WEFT_SHAPE_CPU});
+    double *u = trial_result("u", CELLS);
+    for (int i = 0; i < CELLS; i++)
+        assert_close(u[i], row->sum + floor(i / 2.0), 1e-6);
+    free(u);
+    trial_release(&self);
+}
+
+/* The longer views get smaller work-groups, though the code is the same. */
+static void one_body_runs_in_groups_of_two_sizes(void **state)
+{
+    (void)state;
+    scratch_write("f.cl", "WEFT_ITEM(f) { PUT(u, 0, INDEX(1)); }\n");
+    trial self = trial_of(
+        "{'weft': 1, 'buffers': {'a': {'type': 'f32', 'shape': [2, 8]}, 'b': {'type': 'f32', 'shape': [5000, "
+        "8]}},"
+        "'nodes': [{'stage': 'body', 'source': 'f.cl', 'entry': 'f', 'ports': {'u': {'update': 'a[:, j]'}}},"
+        "{'stage': 'body', 'source': 'f.cl', 'entry': 'f', 'ports': {'u': {'update': 'b[:, j]'}}}],"
+        "'outputs': ['a', 'b']}",
+        (weft_plan_options){.shape = WEFT_SHAPE_GPU});
+    double *a = trial_result("a", 16), *b = trial_result("b", 40000);
+    for (int j = 0; j < 8; j++) {
+        assert_close(a[j], j, 0);
+        assert_close(b[j], j, 0);
+    }
+    free(a);
+    free(b);
+    trial_release(&self);
+}
+
+int main(void)
+{
+    struct CMUnitTest tests[WEFT_COUNT(files) + 1] = {scratch_test(one_body_runs_in_groups_of_two_sizes)};
+    for (size_t n = 0; n < WEFT_COUNT(files); n++)
+        tests[n + 1] = scratch_row(runs_beside_generated_code, &files[n]);
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
