@@ -5,6 +5,7 @@
 
 #include "runtime/libraries.h"
 #include "runtime/pocl_launch.h"
+#include "runtime/runner.h"
 
 enum { MAX_BATCH = 256, BATCHES_IN_FLIGHT = 3 };
 
@@ -108,7 +109,6 @@ static void finish_batch(weft_ticket *ticket)
     weft_batch *batch = (weft_batch *)ticket;
     weft_runner *run = ticket->run;
     weft_queue *queue = &run->queues[batch->queue];
-    const weft_graph *graph = run->plan->graph;
     /* The plan cannot know what a user's kernel costs, so the batch's size follows the clock. */
     const double took = ticket->done_at - WEFT_MAX(queue->last_done_at, batch->opened_at);
     const double fitting = batch->launches * batch_seconds / WEFT_MAX(took, 1e-6);
@@ -117,8 +117,8 @@ static void finish_batch(weft_ticket *ticket)
     queue->batches_in_flight--;
     run->finished_at = WEFT_MAX(run->finished_at, ticket->done_at);
     run->work_done += batch->seconds;
-    if (batch->fault > 0 && batch->fault <= graph->faults.count && run->status == WEFT_OK)
-        run->status = weft_fail(run->err, WEFT_FAILED, "%s", graph->faults.items[batch->fault - 1]);
+    if (batch->fault && run->status == WEFT_OK)
+        run->status = weft_run_fault(run, batch->fault, run->err);
     if (run->report->kernels)
         record_times(run, batch);
     free(batch);

@@ -203,7 +203,7 @@ weft_status weft_restore_buffer(weft_runner *run, int buffer, weft_error *err);
 /* trace.c */
 
 weft_status weft_trace_open(weft_runner *run, weft_error *err);
-/* Times are weft_now's. The queue is -1 for the host, and -2 for its thread that writes files. */
+/* Times are weft_now's. The queue is -1 for the host, or the track of one of its conveyors. */
 void weft_trace_span(weft_runner *run, int queue, const char *name, double start, double end);
 void weft_trace_close(weft_runner *run);
 
