@@ -183,7 +183,7 @@ char *weft_cli_bench_settings(const weft_cli_bench_request *request, int threads
         return NULL;
     for (size_t i = 0; i < run->settings.count; i++)
         fprintf(to, "%s ", run->settings.items[i]);
-    if (run->precision != WEFT_F32)
+    if (run->has_precision)
         fprintf(to, "precision=%s ", weft_type_names[run->precision]);
     if (shape_name(run->plan.shape))
         fprintf(to, "shape=%s ", shape_name(run->plan.shape));

@@ -63,6 +63,9 @@ static void flags_key_the_series(void **state)
     assert_query("SELECT max(value) FILTER (WHERE metric = 'other.launches') >= max(value) FILTER (WHERE "
                  "metric = 'launches') FROM metrics",
                  "1");
+    /* Some domains run in f64 without the flag. */
+    expect_run(0, "quick (n=40 steps=3 precision=f32 threads=",
+               BENCH("quick", "--set", "steps=3", "--set", "n=40", "--precision", "f32", "--samples", "1"));
 }
 
 static void a_failure_is_never_a_time(void **state)
