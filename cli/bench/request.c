@@ -41,11 +41,7 @@ static const char *fft_name(const weft_cli_options *run)
 static weft_status pass_on_flags(weft_cli_bench_request *request, weft_error *err)
 {
     const weft_cli_options *run = &request->run;
-    if (run->out || run->sweep || run->trace)
-        return weft_fail(err, WEFT_BAD_INPUT, "%s has no meaning here; `weft run` takes it",
-                         run->out     ? "--out"
-                         : run->sweep ? "--sweep"
-                                      : "--trace");
+    WEFT_TRY(weft_cli_options_refuse_for_timing(run, false, err));
     if (run->settings.count)
         qsort(run->settings.items, run->settings.count, sizeof *run->settings.items, order_words);
     for (size_t i = 0; i < run->settings.count; i++)

@@ -155,9 +155,7 @@ static weft_status search_and_store(workbench *bench, const weft_cli_options *ty
 static weft_status read_budget(const weft_cli_options *options, const char *typed, double *budget,
                                weft_error *err)
 {
-    if (options->sweep || options->trace)
-        return weft_fail(err, WEFT_BAD_INPUT, "%s has no meaning here; `weft run` takes it",
-                         options->sweep ? "--sweep" : "--trace");
+    WEFT_TRY(weft_cli_options_refuse_for_timing(options, true, err));
     return weft_cli_number_parse("--budget", typed, 0, 1e6, budget, err);
 }
 

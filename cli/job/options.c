@@ -163,6 +163,19 @@ void weft_cli_options_release(weft_cli_options *options)
     weft_cli_words_release(&options->settings);
 }
 
+weft_status weft_cli_options_refuse_for_timing(const weft_cli_options *options, bool takes_out,
+                                               weft_error *err)
+{
+    const char *flag = options->out && !takes_out        ? "--out"
+                       : options->sweep                  ? "--sweep"
+                       : options->trace                  ? "--trace"
+                       : options->checkpoint_seconds > 0 ? "--checkpoint-every"
+                       : options->resume                 ? "--resume"
+                                                         : NULL;
+    return flag ? weft_fail(err, WEFT_BAD_INPUT, "%s has no meaning here; `weft run` takes it", flag)
+                : WEFT_OK;
+}
+
 weft_status weft_cli_options_folder(const weft_cli_options *options, const char *input, char **out,
                                     weft_error *err)
 {

@@ -87,6 +87,8 @@ static void bad_input_is_refused(void **state)
     expect_run(2, "heat3: no such file or benchmark (did you mean \"heat3d\"?)", BENCH("quick", "heat3"));
     expect_run(2, "--budget: expected a number", BENCH("quick", "--budget", "soon"));
     expect_run(2, "give one", BENCH("quick", "--peer", "true", "--against-unfused"));
+    expect_run(2, "--out has no meaning here", BENCH("quick", "--out", "kept"));
+    expect_run(2, "--checkpoint-every has no meaning here", BENCH("quick", "--checkpoint-every", "1"));
     assert_false(scratch_exists("h.db"));
     scratch_write_json("ramp.weft.json", GRAPH);
     expect_run(2, "gian", BENCH("ramp.weft.json", "--set", "gian=1"));

@@ -151,6 +151,7 @@ static void refuses_bad_input(void **state)
     expect(WORDS("tune", "none.weft.json"), 2, "", "none.weft.json: cannot open");
     expect(WORDS("tune", "h.weft.json", "--budget=soon"), 2, "", "weft tune: --budget");
     expect(WORDS("tune", "h.weft.json", "--sweep=n=8,9"), 2, "", "--sweep has no meaning here");
+    expect(WORDS("tune", "h.weft.json", "--resume"), 2, "", "--resume has no meaning here");
     expect(WORDS("tune", "h.weft.json", "--db=notes.txt"), 2, "", "notes.txt: not a weft history");
     assert_int_equal(scratch_count_entries("."), 2);
 }
