@@ -32,12 +32,22 @@ static weft_status refuse_unknown(weft_store *store, const char *name, weft_erro
                      suggestion.hint);
 }
 
+static bool repeats_a_name(const weft_selection *selection, size_t position)
+{
+    for (size_t i = 0; i < position; i++)
+        if (strcmp(selection->names[i], selection->names[position]) == 0)
+            return true;
+    return false;
+}
+
 weft_status weft_store_series(weft_store *store, const weft_selection *selection, json_t **out,
                               weft_error *err)
 {
     json_t *all = json_array();
     weft_status status = WEFT_OK;
     for (size_t i = 0; status == WEFT_OK && i < (selection->name_count ? selection->name_count : 1); i++) {
+        if (repeats_a_name(selection, i))
+            continue;
         const char *name = selection->name_count ? selection->names[i] : NULL;
         json_t *rows = weft_sql_objects(
             store,

@@ -149,6 +149,9 @@ static weft_status write_export(weft_cli_history_call *call, FILE *to, weft_erro
 
 weft_status weft_cli_history_export(weft_cli_history_call *call, weft_error *err)
 {
+    if (call->out && call->words.count)
+        return weft_fail(err, WEFT_BAD_INPUT,
+                         "weft history export: FILE and --out each name the file; give one");
     WEFT_TRY(weft_store_open(call->db, WEFT_STORE_READ, &call->store, err));
     struct stat file;
     if (stat(weft_store_path(call->store), &file) != 0)

@@ -83,6 +83,7 @@ static void an_accepted_shift_stops_failing(void **state)
     (void)state;
     import_levels("a", 0, (double[]){100, 100, 100, 100, 100, 130}, 6, 10, 0.01);
     expect_history(3, "slower", "check");
+    expect_history(3, "1 of 1 series got slower", "check", "a", "a");
     expect_history(0, "r5", "accept", "a");
     expect_history(0, "accepted", "check");
     import_levels("a", 6, (double[]){130}, 1, 10, 0.01);
