@@ -53,7 +53,7 @@ static void add_column(weft_figure *figure, weft_panel *panel, const char *name,
 static weft_status read_history(const weft_plot_result *result, const weft_view *view, weft_figure *figure,
                                 weft_error *err)
 {
-    (void)view;
+    WEFT_TRY(weft_view_of_curves(view, false, err));
     channel flow;
     weft_plot_numbers rows;
     WEFT_TRY(read_channel(figure->arena, result->path, &flow, err));
@@ -71,7 +71,7 @@ static weft_status read_history(const weft_plot_result *result, const weft_view 
 static weft_status read_scalar_history(const weft_plot_result *result, const weft_view *view,
                                        weft_figure *figure, weft_error *err)
 {
-    (void)view;
+    WEFT_TRY(weft_view_of_curves(view, false, err));
     static const char *const figures[] = {"slope at the lower wall", "slope at the upper wall", "integral"};
     weft_plot_numbers rows;
     WEFT_TRY(weft_plot_numbers_read(figure->arena, result->path, "runtime_phi", &rows, err));
@@ -155,7 +155,7 @@ static void add_scalars(weft_figure *figure, const channel *flow, const weft_plo
 static weft_status read_profiles(const weft_plot_result *result, const weft_view *view, weft_figure *figure,
                                  weft_error *err)
 {
-    (void)view;
+    WEFT_TRY(weft_view_of_curves(view, false, err));
     channel flow;
     weft_plot_numbers mean, rms, uv;
     WEFT_TRY(read_channel(figure->arena, result->path, &flow, err));

@@ -89,13 +89,6 @@ static weft_status read_box(const weft_plot_result *result, const weft_view *vie
     return status;
 }
 
-static weft_status refuse_cuts(const weft_view *view, weft_error *err)
-{
-    return view->axis_count || view->index_count
-               ? weft_fail(err, WEFT_BAD_INPUT, "a curve takes no --axis or --index")
-               : WEFT_OK;
-}
-
 /* k^3 P / (2 pi^2), the variance in each e-fold of k, without the empty bins. */
 static weft_status read_spectra(const weft_plot_result *result, const weft_view *view, weft_figure *figure,
                                 weft_error *err)
@@ -103,7 +96,7 @@ static weft_status read_spectra(const weft_plot_result *result, const weft_view 
     const weft_plot_numbers *redshifts = &((const parameters *)result->details)->lists[REDSHIFTS];
     weft_plot_numbers k, power;
     int64_t frame;
-    WEFT_TRY(refuse_cuts(view, err));
+    WEFT_TRY(weft_view_of_curves(view, true, err));
     WEFT_TRY(weft_view_frame(view, redshifts->count, &frame, err));
     WEFT_TRY(weft_plot_numbers_read(figure->arena, result->path, "power/k", &k, err));
     WEFT_TRY(weft_plot_numbers_read(figure->arena, result->path, result->dataset, &power, err));
@@ -131,9 +124,7 @@ static weft_status add_curve(const weft_plot_result *result, const weft_view *vi
                              weft_error *err)
 {
     weft_plot_numbers y;
-    WEFT_TRY(refuse_cuts(view, err));
-    if (view->has_frame)
-        return weft_fail(err, WEFT_BAD_INPUT, "--frame: has no frames");
+    WEFT_TRY(weft_view_of_curves(view, false, err));
     WEFT_TRY(weft_plot_numbers_read(figure->arena, result->path, result->dataset, &y, err));
     if (y.count != x->count)
         return weft_fail(err, WEFT_BAD_INPUT, "expected a value for each %s", axes[0].name);
@@ -180,7 +171,7 @@ static weft_status read_halos(const weft_plot_result *result, const weft_view *v
 {
     enum { POINTS = 100 };
     weft_plot_numbers masses;
-    WEFT_TRY(refuse_cuts(view, err));
+    WEFT_TRY(weft_view_of_curves(view, false, err));
     WEFT_TRY(weft_plot_numbers_read(figure->arena, result->path, result->dataset, &masses, err));
     double lightest = INFINITY, heaviest = 0, counts[POINTS + 1] = {0};
     for (int64_t n = 0; n < masses.count; n++) {

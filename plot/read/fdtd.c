@@ -62,8 +62,7 @@ static weft_status read_traces(const weft_plot_result *result, const weft_view *
                                weft_error *err)
 {
     const probe_file *file = result->details;
-    if (view->axis_count || view->index_count || view->has_frame)
-        return weft_fail(err, WEFT_BAD_INPUT, "is a curve, so --axis, --index and --frame do not apply");
+    WEFT_TRY(weft_view_of_curves(view, false, err));
     const int width = file->kind == SERIES ? 1 : 2, most_traces = file->is_wire ? 5 : 2;
     weft_table table;
     WEFT_TRY(weft_table_read(figure->arena, result->path, 1 + width, &table, err));

@@ -126,9 +126,12 @@ static weft_status add_gamma_point(const char *path, const weft_grid *grid, cons
 static weft_status read_series(const weft_plot_result *result, const weft_view *view, weft_figure *figure,
                                weft_error *err)
 {
+    /* --frame is the step of H's matrix. J lets it pass, since the name "blocks" selects both. */
+    const bool is_of_blocks = result->dataset[0] == 'b';
+    WEFT_TRY(weft_view_of_curves(view, is_of_blocks, err));
     weft_grid grid;
     weft_status status = weft_grid_open(figure->arena, result->path, result->dataset, &grid, err);
-    if (status == WEFT_OK && result->dataset[0] == 'b' && grid.rank == 3)
+    if (status == WEFT_OK && is_of_blocks && grid.rank == 3)
         status = add_gamma_point(result->path, &grid, view, figure, err);
     if (status == WEFT_OK)
         status = add_curves(&grid, result->details, figure, err);

@@ -135,6 +135,14 @@ weft_status weft_view_frame(const weft_view *view, int64_t count, int64_t *out, 
     return WEFT_OK;
 }
 
+weft_status weft_view_of_curves(const weft_view *view, bool has_frames, weft_error *err)
+{
+    if (view->axis_count || view->index_count)
+        return weft_fail(err, WEFT_BAD_INPUT, "a curve takes no --axis or --index");
+    return view->has_frame && !has_frames ? weft_fail(err, WEFT_BAD_INPUT, "--frame: has no frames")
+                                          : WEFT_OK;
+}
+
 weft_plot_result *weft_results_dataset(const weft_results *results, const char *dataset)
 {
     WEFT_EACH (i, results->list)

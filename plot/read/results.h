@@ -53,6 +53,9 @@ weft_status weft_plot_result_read(const weft_plot_result *result, const weft_vie
 /* For readers: checks the frame asked for, and gives the last if there is none. */
 weft_status weft_view_frame(const weft_view *view, int64_t count, int64_t *out, weft_error *err);
 
+/* For readers of curves: refuses --axis and --index, and --frame unless the result has frames. */
+weft_status weft_view_of_curves(const weft_view *view, bool has_frames, weft_error *err);
+
 /* For finders: the result that is this dataset of result.h5, or NULL. The next push may move it. */
 weft_plot_result *weft_results_dataset(const weft_results *results, const char *dataset);
 /* Marks every dataset whose name has this start. */

@@ -89,7 +89,7 @@ static weft_status read_scalar(const weft_plot_result *result, weft_arena *arena
 static weft_status read_cycles(const weft_plot_result *result, const weft_view *view, weft_figure *figure,
                                weft_error *err)
 {
-    (void)view;
+    WEFT_TRY(weft_view_of_curves(view, false, err));
     weft_plot_numbers k;
     double inactive = 0;
     WEFT_TRY(weft_plot_numbers_read(figure->arena, result->path, result->dataset, &k, err));

@@ -25,6 +25,7 @@ static const struct refusal {
     {"too many indices", {"plot", "run", "temp", "--index", "0,0,0,0"}, .message = "has 3 axes to hold"},
     {"index not whole", {"plot", "run", "temp", "--index", "1.5"}, .message = "expected a whole number"},
     {"no frames", {"plot", "run", "temp", "--frame", "0"}, .message = "--frame: has no frames"},
+    {"frame of a series", {"plot", "run", "p", "--frame=0"}, "--frame: has no frames", SERIES, "t\n0 1\n"},
     {"slice of no name", {"plot", "run", "--axis", "i"}, .message = "need a NAME"},
     {"reversed range", {"plot", "run", "temp", "--range", "2,1"}, .message = "LOW below HIGH"},
     {"log from 0", {"plot", "run", "temp", "--range=0,1", "--scale=log"}, .message = "a range above 0"},
@@ -65,9 +66,38 @@ static void is_refused(void **state)
     assert_int_equal(scratch_count_entries("."), 1);
 }
 
+/* Each domain's curves, with the datasets by which the domain is known. */
+static const struct curves {
+    const char *name, *result, *datasets[5];
+} curves[] = {
+    {"a channel's history", "history", {"y", "viscosity", "runtime"}},
+    {"a channel's scalars", "scalars", {"y", "viscosity", "runtime", "runtime_phi"}},
+    {"a channel's profiles", "profiles", {"y", "viscosity", "runtime", "profiles/mean"}},
+    {"k by cycle", "k_cycle", {"lost_particles", "geometry/slice", "k_cycle"}},
+    {"a vector potential", "A", {"atoms/nproj", "A"}},
+};
+
+static void has_no_part_to_choose(void **state)
+{
+    const struct curves *row = *state;
+    for (const char *const *dataset = row->datasets; *dataset; dataset++)
+        plot_write_dataset("run/result.h5", *dataset, SHAPE(2, 3), NULL);
+    static const char *const flags[][2] = {{"--axis=i", "a curve takes no --axis or --index"},
+                                           {"--index=0", "a curve takes no --axis or --index"},
+                                           {"--frame=0", "--frame: has no frames"}};
+    for (size_t i = 0; i < WEFT_COUNT(flags); i++) {
+        command finished = command_run(WORDS("plot", "run", row->result, flags[i][0]), NULL);
+        assert_exit(&finished, 2);
+        assert_contains(finished.err, flags[i][1]);
+        command_release(&finished);
+    }
+}
+
 int main(void)
 {
-    struct CMUnitTest tests[WEFT_COUNT(refusals)];
+    struct CMUnitTest tests[WEFT_COUNT(refusals) + WEFT_COUNT(curves)];
+    for (size_t i = 0; i < WEFT_COUNT(curves); i++)
+        tests[WEFT_COUNT(refusals) + i] = scratch_row(has_no_part_to_choose, &curves[i]);
     for (size_t i = 0; i < WEFT_COUNT(refusals); i++)
         tests[i] = scratch_row(is_refused, &refusals[i]);
     return cmocka_run_group_tests(tests, NULL, NULL);
