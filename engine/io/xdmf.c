@@ -115,9 +115,10 @@ static weft_status read_file(hid_t file, weft_xdmf *xdmf, weft_error *err)
     const htri_t has_frames = H5Lexists(file, "/frames", H5P_DEFAULT);
     if (has_frames <= 0)
         return check(has_frames, err);
-    const hid_t group = H5Gopen2(file, "/frames", H5P_DEFAULT);
+    const hid_t group = H5Oopen(file, "/frames", H5P_DEFAULT);
     WEFT_TRY(check(group, err));
-    const weft_status status = read_group(group, xdmf, err);
+    /* In a result without frames, an output may have that name. */
+    const weft_status status = H5Iget_type(group) == H5I_GROUP ? read_group(group, xdmf, err) : WEFT_OK;
     weft_hdf5_release(group);
     return status;
 }

@@ -129,6 +129,20 @@ static void failed_reads_and_writes_are_errors(void **state)
     weft_xdmf_destroy(xdmf);
 }
 
+static void an_output_named_frames_has_no_description(void **state)
+{
+    (void)state;
+    weft_error err;
+    weft_xdmf *xdmf = NULL;
+    weft_result_file *file = NULL;
+    const weft_dataset dataset = {"frames", WEFT_F32, .grows = true, .rank = 1, .shape = {1}};
+    assert_ok(weft_result_file_create("r.h5", &file, &err), &err);
+    assert_ok(weft_result_file_add(file, &dataset, &err), &err);
+    assert_ok(weft_result_file_close(file, &err), &err);
+    assert_ok(weft_xdmf_create("r.h5", &xdmf, &err), &err);
+    assert_null(xdmf);
+}
+
 static void run_film(const char *setting, int status)
 {
     command weft = run_weft("run", "f.weft.json", "--set", setting);
@@ -158,11 +172,12 @@ static void each_description_follows_its_own_result(void **state)
 
 int main(void)
 {
-    struct CMUnitTest tests[2 + WEFT_COUNT(cases)] = {
+    struct CMUnitTest tests[3 + WEFT_COUNT(cases)] = {
         scratch_test(failed_reads_and_writes_are_errors),
+        scratch_test(an_output_named_frames_has_no_description),
         scratch_test(each_description_follows_its_own_result),
     };
     for (size_t i = 0; i < WEFT_COUNT(cases); i++)
-        tests[2 + i] = scratch_row(describes_frames, &cases[i]);
+        tests[3 + i] = scratch_row(describes_frames, &cases[i]);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
