@@ -185,6 +185,11 @@ static weft_status find_links(const survey *found, const weft_expr *index, const
         return WEFT_OK;
     const weft_buffer *table = &found->loader->graph->buffers.items[index->which];
     int64_t offset = 0;
+    /* The proof lets any index pass in a node that never runs. */
+    for (int axis = 0; axis < index->count; axis++)
+        if (index->operands[axis]->range.lo < 0 ||
+            index->operands[axis]->range.hi >= (double)table->form.shape[axis])
+            return WEFT_OK;
     for (int axis = 0; axis < index->count - 1; axis++) {
         if (index->operands[axis]->op != WEFT_OP_CONSTANT)
             return WEFT_OK;

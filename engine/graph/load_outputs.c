@@ -60,6 +60,18 @@ static weft_status load_constant(const draft *read, const weft_json *at, const c
     return WEFT_OK;
 }
 
+/* The proof lets any value pass in a write node that never runs, but that node's datasets are still made. */
+static weft_status load_dataset_constant(const draft *read, const weft_json *at, const char *role,
+                                         double greatest, int64_t *out)
+{
+    WEFT_TRY(load_constant(read, at, role, greatest, out));
+    if (read->json && (*out < 0 || (double)*out > greatest))
+        return weft_fail_at(read->loader->err, at,
+                            "%s must be a whole number from 0 to %.15g, but it is %.15g", role, greatest,
+                            (double)*out);
+    return WEFT_OK;
+}
+
 static weft_status load_extents(draft *read, const weft_json *shape, double *cells)
 {
     size_t rank;
@@ -71,7 +83,7 @@ static weft_status load_extents(draft *read, const weft_json *shape, double *cel
     double room = 1;
     for (size_t axis = 0; axis < rank; axis++) {
         const weft_json extent = weft_json_item(shape, axis);
-        WEFT_TRY(load_constant(read, &extent, "an extent", 0x1p52, &read->dataset.shape[axis]));
+        WEFT_TRY(load_dataset_constant(read, &extent, "an extent", 0x1p52, &read->dataset.shape[axis]));
         *cells *= (double)read->dataset.shape[axis];
         room *= fmax((double)read->dataset.shape[axis], 1);
     }
@@ -127,7 +139,7 @@ static weft_status load_rows(draft *read)
     if ((rows.value || axis.value) && dataset->rank == 0)
         return weft_fail_at(read->loader->err, rows.value ? &rows : &axis, "a scalar has no rows");
     if (axis.value)
-        WEFT_TRY(load_constant(read, &axis, "an axis", dataset->rank - 1, &along));
+        WEFT_TRY(load_dataset_constant(read, &axis, "an axis", dataset->rank - 1, &along));
     if (along && rows.value && read->entry.sink)
         return weft_fail_at(read->loader->err, &axis, "a sink takes rows along axis 0 only");
     if (!rows.value && read->json) {

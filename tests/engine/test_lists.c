@@ -135,9 +135,23 @@ static void refuses_items_that_could_race_or_move(void **state)
     }
 }
 
+static void follows_no_links_outside_their_table(void **state)
+{
+    static const char nodes[] =
+        "{'stage': 'map', 'at': 'cells', 'set': {'flow[item]': 1}}, {'repeat': 3, 'index': 's', 'nodes': ["
+        "{'stage': 'map', 'at': 'cells', 'when': 's == 1 && s == 2',"
+        " 'set': {'u': 'gather(flow, cells[1000000000, item])'}}]}";
+    trial self;
+    (void)state;
+    save_chain(&grids[1]);
+    assert_ok(trial_load(&self, graph_with(&grids[1], nodes), NULL), &self.err);
+    trial_release(&self);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {scratch_test(refuses_items_that_could_race_or_move),
+                                       scratch_test(follows_no_links_outside_their_table),
                                        scratch_row(every_plan_gives_the_answer, &grids[0]),
                                        scratch_row(every_plan_gives_the_answer, &grids[1]),
                                        scratch_row(every_plan_gives_the_answer, &grids[2])};
