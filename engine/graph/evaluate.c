@@ -145,6 +145,14 @@ weft_value weft_expr_value(const weft_expr *expr, const weft_point *at)
 }
 
 static const weft_range anything = {-INFINITY, INFINITY, false};
+const weft_range weft_any_i64 = {-0x1p63, 0x1p63, true};
+
+bool weft_op_may_wrap(weft_op op, weft_range result)
+{
+    const bool can_grow = op == WEFT_OP_ADD || op == WEFT_OP_SUBTRACT || op == WEFT_OP_MULTIPLY ||
+                          op == WEFT_OP_NEGATE || op == WEFT_OP_ABS;
+    return can_grow && !(result.lo > weft_any_i64.lo && result.hi < weft_any_i64.hi);
+}
 
 static bool is_bounded(weft_range range)
 {
@@ -294,5 +302,6 @@ weft_range weft_expr_range(const weft_expr *expr, const weft_point *first, const
     for (int n = 0; n < 3; n++)
         operands[n] =
             n < expr->count ? weft_expr_range(expr->operands[n], first, last) : (weft_range){0, 0, true};
-    return weft_op_range(expr->op, operands);
+    const weft_range range = weft_op_range(expr->op, operands);
+    return expr->is_integer && weft_op_may_wrap(expr->op, range) ? weft_any_i64 : range;
 }

@@ -9,6 +9,11 @@ typedef struct {
     int64_t loops[WEFT_MAX_LOOP_DEPTH];
 } weft_point;
 
+/* The range of an integer that may have wrapped. */
+extern const weft_range weft_any_i64;
+/* Whether the operation, on integers, may wrap. `result` bounds its true values. */
+bool weft_op_may_wrap(weft_op op, weft_range result);
+
 /* One operation on known operands. */
 weft_value weft_op_value(weft_op op, const weft_value *operands);
 /* One operation on bounded operands. */

@@ -57,8 +57,6 @@ const weft_op_info weft_ops[WEFT_OP_COUNT] = {
 /* Powers up to this one are written as products. */
 enum { MAX_PRODUCT_POWER = 8 };
 
-static const weft_range any_i64 = {-0x1p63, 0x1p63, true};
-
 weft_value weft_integer(int64_t integer)
 {
     return (weft_value){true, integer, (double)integer};
@@ -154,7 +152,7 @@ const weft_expr *weft_expr_read(weft_pool *pool, weft_op op, int buffer, weft_ty
     expr.is_integer = weft_type_is_integer(type);
     expr.range = type == WEFT_U8    ? (weft_range){0, UINT8_MAX, true}
                  : type == WEFT_I32 ? (weft_range){INT32_MIN, INT32_MAX, true}
-                 : type == WEFT_I64 ? any_i64
+                 : type == WEFT_I64 ? weft_any_i64
                                     : (weft_range){-INFINITY, INFINITY, false};
     for (int n = 0; n < count; n++)
         expr.operands[n] = indices[n];
@@ -189,11 +187,12 @@ static const weft_expr *make(weft_pool *pool, weft_expr expr)
     expr.reads = is_random;
     expr.is_integer = weft_ops[expr.op].gives == INTEGER || (weft_ops[expr.op].gives == LIKE && on_integers);
     expr.range = weft_op_range(expr.op, ranges);
-    const bool overflows = expr.is_integer && !(expr.range.lo >= any_i64.lo && expr.range.hi <= any_i64.hi);
+    const bool overflows =
+        expr.is_integer && !(expr.range.lo >= weft_any_i64.lo && expr.range.hi <= weft_any_i64.hi);
     if (is_constant)
         return fold(pool, &expr, overflows);
     if (overflows)
-        expr.range = any_i64;
+        expr.range = weft_any_i64;
     return intern(pool, expr);
 }
 
@@ -309,7 +308,8 @@ static bool is_integer_throughout(const weft_expr *expr)
     return expr->is_integer;
 }
 
-/* Whole constants that were written as reals, such as n/2, need not make a sum real. NULL if others do. */
+/* Whole constants that were written as reals, such as n/2, need not make a sum real. NULL if others do, or if
+ * integers could wrap where the reals do not. */
 static const weft_expr *on_integers(weft_pool *pool, const weft_expr *expr)
 {
     if (is_integer_throughout(expr))
@@ -320,7 +320,8 @@ static const weft_expr *on_integers(weft_pool *pool, const weft_expr *expr)
                    : NULL;
     const bool is_quotient = expr->op == WEFT_OP_FLOOR && expr->operands[0]->op == WEFT_OP_DIVIDE;
     const weft_expr *step = is_quotient ? expr->operands[0] : expr, *operands[WEFT_MAX_OPERANDS] = {0};
-    if (weft_ops[expr->op].gives == REAL || expr->op == WEFT_OP_WHOLE || step->count < 1)
+    if (weft_ops[expr->op].gives == REAL || expr->op == WEFT_OP_WHOLE || step->count < 1 ||
+        weft_op_may_wrap(expr->op, expr->range))
         return NULL;
     for (int n = 0; n < step->count; n++) {
         operands[n] = on_integers(pool, step->operands[n]);

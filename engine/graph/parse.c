@@ -518,7 +518,9 @@ int weft_first_buffer_in(const weft_loader *loader, const char *text)
         const size_t length = dotted_name_length(text);
         const char *name = weft_arena_format(loader->arena, "%.*s", (int)length, text);
         bool is_complex;
-        const int buffer = length ? buffer_named(loader, name, &is_complex) : -1;
+        const bool is_call = length && text[length + strspn(text + length, " \t\r\n")] == '(' &&
+                             weft_find_function(name) != WEFT_OP_COUNT;
+        const int buffer = length && !is_call ? buffer_named(loader, name, &is_complex) : -1;
         if (buffer >= 0)
             return buffer;
         /* The exponent of a number is no name. */

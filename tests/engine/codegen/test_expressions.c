@@ -44,6 +44,7 @@ static double unit_random(int i, uint32_t seed, uint32_t stream, int word)
       (double)(((i + (1LL << 40)) * 4096 + 1) % 1000 + (i + 100000LL) * (i + 100000) * (i + 100000) % 11)) \
     X("x[(i + 30) % 37] + x[36 - i] + x[floor(sqrt(i))]",                                                  \
       ((i + 30) % 37 + 36 - i + floor(sqrt(i)) - 54) / 4)                                                  \
+    X("x[min(pow(1000.0 * i, 7), 36)]", i ? 4.5 : -4.5)                                                    \
     X("gather(table, w % 3) + gather(table, floor(abs(x) / 2))",                                           \
       20 + 10 * modulo(w, 3) + 10 * floor(fabs(x) / 2))                                                    \
     X("uniform(5)", unit_random(i, 5, 0, 0))                                                               \
@@ -172,6 +173,20 @@ static void long_f32_sums_keep_their_digits(void **state)
     trial_release(&self);
 }
 
+static void a_function_is_not_taken_for_a_buffer_of_its_name(void **state)
+{
+    trial self =
+        trial_of("{'weft': 1, 'buffers': {'u': {'type': 'f32', 'shape': [8]},"
+                 "'abs': {'type': 'f32', 'shape': [4]}, 's': {'type': 'f32', 'shape': []}}, 'nodes': ["
+                 "{'stage': 'reduce', 'op': 'sum', 'of': 'abs(u - 1)', 'into': 's'}], 'outputs': ['s']}",
+                 (weft_plan_options){0});
+    double *sum = trial_result("s", 1);
+    (void)state;
+    assert_close(*sum, 8, 0);
+    free(sum);
+    trial_release(&self);
+}
+
 static void another_value_of_a_param_gives_the_same_source(void **state)
 {
     static const char graph[] =
@@ -193,11 +208,12 @@ static void another_value_of_a_param_gives_the_same_source(void **state)
 
 int main(void)
 {
-    struct CMUnitTest tests[WEFT_COUNT(variants) + 4] = {
+    struct CMUnitTest tests[WEFT_COUNT(variants) + 5] = {
         scratch_test(long_f32_sums_keep_their_digits), scratch_test(sine_and_cosine_are_within_two_units),
         scratch_test(rounds_to_the_target_also_in_registers),
+        scratch_test(a_function_is_not_taken_for_a_buffer_of_its_name),
         scratch_test(another_value_of_a_param_gives_the_same_source)};
     for (size_t n = 0; n < WEFT_COUNT(variants); n++)
-        tests[n + 4] = scratch_row(computes_as_c_does, &variants[n]);
+        tests[n + 5] = scratch_row(computes_as_c_does, &variants[n]);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -46,6 +46,7 @@ static const struct refusal {
      "node \"step\" can leave buffer \"temp\" of shape [8, 9]: the index i + 1 on axis 0 is 8 at i = 7"},
     {"an index before the start", MAP("where(j > 0, temp[i, j - 1], 0)"), "column 22", "is -1 at j = 0"},
     {"an index that is not whole", MAP("temp[i / 2, j]"), "column 6", "is 0.5 at i = 1, which is not whole"},
+    {"an index that wraps", MAP("line[min(i * 4611686018427387904, 4)]"), "column 6", "at i = 2"},
     {"an index from data", MAP("line[count]"), "column 6", "use gather"},
     {"a smaller buffer", MAP("line"), "column 1", "make the shapes match"},
     {"a real seed", MAP("uniform(0.5)"), "column 1", "must be an integer"},
@@ -152,6 +153,7 @@ static void accepts_every_index_that_stays_inside(void **state)
 {
     static const char *const nodes[] = {
         MAP("temp[where(i > 0, i - 1, 0), 2 * j - j]"),
+        MAP("line[(i * 6364136223846793005 + j) % 5]"),
         MAP("temp[(2 * i) / 2, floor(j * j / 8)]"),
         "{'repeat': 4, 'index': 't', 'nodes': [{'stage': 'map', 'box': [['t', 't + 5'], [0, 1]], 'set': "
         "{'temp': 'line[i - t]'}}]}",
