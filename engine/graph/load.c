@@ -129,7 +129,6 @@ static weft_status load_buffer(weft_scope *scope, const weft_json *at, const cha
     static const char *const keys[] = {"type", "shape", "from", "description", NULL};
     weft_loader *loader = scope->loader;
     WEFT_TRY(weft_check_new_name(scope, at, name));
-    WEFT_TRY(weft_json_object(at, loader->err));
     WEFT_TRY(weft_json_known_keys(at, keys, loader->err));
     const weft_json type = weft_json_key(at, "type"), shape = weft_json_key(at, "shape");
     const weft_json from = weft_json_key(at, "from");

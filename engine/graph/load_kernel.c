@@ -58,7 +58,6 @@ static weft_status load_argument(weft_loader *loader, weft_node *node, const wef
 {
     static const char *const keys[] = {"read", "write", "update", "f32", "f64", "u8", "i32", "i64", NULL};
     enum { MODES = 3 };
-    WEFT_TRY(weft_json_object(at, loader->err));
     WEFT_TRY(weft_json_known_keys(at, keys, loader->err));
     if (json_object_size(at->value) != 1)
         return weft_fail_at(loader->err, at,

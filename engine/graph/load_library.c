@@ -13,7 +13,6 @@ static weft_status bind_buffers(weft_loader *loader, weft_node *node, const weft
     weft_array *forms = WEFT_NEW(loader->arena, weft_array, MAX_PORTS);
     for (int n = 0; n < MAX_PORTS && stage->ports[n].name; n++)
         names[n] = stage->ports[n].name;
-    WEFT_TRY(weft_json_object(&buffers, loader->err));
     WEFT_TRY(weft_json_known_keys(&buffers, names, loader->err));
     for (int n = 0; names[n]; n++) {
         const weft_json at = weft_json_key(&buffers, names[n]);

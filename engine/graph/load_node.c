@@ -1,4 +1,4 @@
-/* The list of nodes: what all kinds share, loops, and write nodes. */
+/* The list of nodes: what all kinds share, and loops. */
 #include <math.h>
 #include <string.h>
 

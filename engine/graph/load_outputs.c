@@ -23,14 +23,6 @@ typedef struct {
     weft_dataset dataset;
 } draft;
 
-weft_status weft_find_parts(const weft_loader *loader, const weft_json *at, const char *name, int *first,
-                            bool *is_complex)
-{
-    *first = weft_names_find(&loader->complex_names, name);
-    *is_complex = *first >= 0;
-    return *is_complex ? WEFT_OK : weft_find_buffer(loader, at, name, first);
-}
-
 static weft_status load_buffer(draft *read)
 {
     const char *const keys[] = {"buffer", "dataset", "shape", "start", "rows", read->json ? "axis" : "when",
@@ -41,7 +33,8 @@ static weft_status load_buffer(draft *read)
     if (is_object)
         WEFT_TRY(weft_json_known_keys(read->at, keys, loader->err));
     WEFT_TRY(weft_json_string(&name, &read->entry.buffer, loader->err));
-    WEFT_TRY(weft_find_parts(loader, &name, read->entry.buffer, &read->buffer, &read->dataset.is_complex));
+    WEFT_TRY(
+        weft_find_any_buffer(loader, &name, read->entry.buffer, &read->buffer, &read->dataset.is_complex));
     const weft_array *form = &loader->graph->buffers.items[read->buffer].form;
     read->dataset.type = form->type;
     read->dataset.rank = form->rank;

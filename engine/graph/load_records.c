@@ -4,17 +4,7 @@
 #include "base/suggest.h"
 #include "graph/walk_loader.h"
 
-enum { MAX_RECORD_BYTES = 4096, MAX_IDENTIFIER = 200, USUAL_CAPACITY = 1024 };
-
-weft_status weft_check_identifier(const weft_loader *loader, const weft_json *at, const char *name)
-{
-    if (!name[0] || name[weft_name_length(name)] || strlen(name) > MAX_IDENTIFIER)
-        return weft_fail_at(
-            loader->err, at,
-            "\"%.*s\" cannot be a name: use up to %d letters, digits and _, with no digit first",
-            MAX_IDENTIFIER, name, MAX_IDENTIFIER);
-    return WEFT_OK;
-}
+enum { MAX_RECORD_BYTES = 4096, USUAL_CAPACITY = 1024 };
 
 static weft_status load_constant(weft_loader *loader, const weft_json *at, const char *role, double least,
                                  double greatest, int64_t *out)
@@ -125,7 +115,6 @@ static weft_status load_list(weft_loader *loader, const weft_json *at, const cha
                              .limit = WEFT_MAX_EXTENT,
                              .count = graph->buffers.count};
     WEFT_TRY(weft_check_new_name(&(weft_scope){.loader = loader}, at, name));
-    WEFT_TRY(weft_json_object(at, loader->err));
     WEFT_TRY(weft_json_known_keys(at, keys, loader->err));
     WEFT_TRY(find_record(loader, &of, &list->record));
     if (capacity.value)

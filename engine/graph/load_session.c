@@ -16,7 +16,7 @@ static weft_status open_buffer(weft_loader *loader, weft_node *last, const weft_
     weft_node *exchange = loader->graph->outputs.exchange;
     weft_open_buffer open = {weft_arena_format(loader->arena, "%s", name),
                              .access = exchange->accesses.count};
-    WEFT_TRY(weft_find_parts(loader, at, name, &open.buffer, &open.is_complex));
+    WEFT_TRY(weft_find_any_buffer(loader, at, name, &open.buffer, &open.is_complex));
     const weft_buffer *buffers = loader->graph->buffers.items, *first = &buffers[open.buffer];
     open.is_input = is_input && !first->list;
     for (int part = open.buffer; part <= open.buffer + open.is_complex; part++) {

@@ -61,10 +61,8 @@ weft_status weft_bind_params(weft_scope *params, const weft_stage *stage, const 
     for (const weft_param *param = stage->params; param && param->name; param++)
         WEFT_PUSH(loader->arena, names, param->name);
     WEFT_PUSH(loader->arena, names, NULL);
-    if (given->value) {
-        WEFT_TRY(weft_json_object(given, loader->err));
+    if (given->value)
         WEFT_TRY(weft_json_known_keys(given, names.items, loader->err));
-    }
     for (const weft_param *param = stage->params; param && param->name; param++) {
         const weft_json at = weft_json_key(given, param->name);
         weft_local local = {.name = param->name};
@@ -115,7 +113,6 @@ weft_status weft_load_stage(weft_loader *loader, weft_node *node, const weft_jso
         names[n] = stage->ports[n].name;
         use.bound[n] = weft_json_key(&buffers, names[n]);
     }
-    WEFT_TRY(weft_json_object(&buffers, loader->err));
     WEFT_TRY(weft_json_known_keys(&buffers, names, loader->err));
     return load_use(loader, node, json, &use, false);
 }
@@ -148,7 +145,6 @@ static weft_status load_port(weft_loader *loader, weft_node *node, const weft_js
 {
     static const char *const keys[] = {"read", "write", "update", "scatter", "accumulate", "footprint", NULL};
     const weft_json footprint = weft_json_key(at, "footprint");
-    WEFT_TRY(weft_json_object(at, loader->err));
     WEFT_TRY(weft_json_known_keys(at, keys, loader->err));
     if (json_object_size(at->value) != 1U + (footprint.value != NULL))
         return weft_fail_at(

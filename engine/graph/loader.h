@@ -71,7 +71,9 @@ size_t weft_name_length(const char *text);
 
 /* names.c */
 
-/* Refuses a name that is malformed or already means something. */
+/* Refuses a name that is malformed. */
+weft_status weft_check_identifier(const weft_loader *loader, const weft_json *at, const char *name);
+/* The same, and one that already means something. */
 weft_status weft_check_new_name(const weft_scope *scope, const weft_json *at, const char *name);
 weft_status weft_find_buffer(const weft_loader *loader, const weft_json *at, const char *name, int *out);
 /* The same, or the real part of a complex buffer. */
@@ -131,9 +133,6 @@ weft_status weft_load_nodes(weft_loader *loader, const weft_json *at, weft_nodes
 
 weft_status weft_load_write(weft_loader *loader, weft_node *node, const weft_json *json);
 weft_status weft_load_outputs(weft_loader *loader, const weft_json *at);
-/* A real buffer, or the real part of a complex one. */
-weft_status weft_find_parts(const weft_loader *loader, const weft_json *at, const char *name, int *first,
-                            bool *is_complex);
 
 /* load_messages.c */
 

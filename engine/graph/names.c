@@ -85,16 +85,23 @@ static const char *meaning_of(const weft_scope *scope, const char *name)
     return local_named(scope, name) ? "an earlier value" : NULL;
 }
 
-weft_status weft_check_new_name(const weft_scope *scope, const weft_json *at, const char *name)
+weft_status weft_check_identifier(const weft_loader *loader, const weft_json *at, const char *name)
 {
-    weft_error *err = scope->loader->err;
     if (!name[0] || name[weft_name_length(name)] || strlen(name) > MAX_NAME_LENGTH)
         return weft_fail_at(
-            err, at, "\"%.*s\" cannot be a name: use up to %d letters, digits and _, with no digit first",
+            loader->err, at,
+            "\"%.*s\" cannot be a name: use up to %d letters, digits and _, with no digit first",
             MAX_NAME_LENGTH, name, MAX_NAME_LENGTH);
+    return WEFT_OK;
+}
+
+weft_status weft_check_new_name(const weft_scope *scope, const weft_json *at, const char *name)
+{
+    WEFT_TRY(weft_check_identifier(scope->loader, at, name));
     const char *meaning = meaning_of(scope, name);
     if (meaning)
-        return weft_fail_at(err, at, "the name \"%s\" would shadow %s; choose another name", name, meaning);
+        return weft_fail_at(scope->loader->err, at, "the name \"%s\" would shadow %s; choose another name",
+                            name, meaning);
     return WEFT_OK;
 }
 

@@ -14,8 +14,6 @@ weft_status weft_load_item_lists(weft_loader *loader, const weft_json *root);
 /* NULL if the value is no list's name. */
 weft_item_list *weft_item_list_named(const weft_loader *loader, const weft_json *at);
 weft_status weft_find_item_list(const weft_loader *loader, const weft_json *at, weft_item_list **out);
-/* Refuses what OpenCL would not take as a name. */
-weft_status weft_check_identifier(const weft_loader *loader, const weft_json *at, const char *name);
 
 /* load_walk.c */
 

@@ -105,7 +105,6 @@ weft_status weft_load_walk_port(weft_scope *scope, weft_node *node, const weft_j
     weft_loader *loader = scope->loader;
     const bool has_bound = json_object_get(at->value, "largest") && json_object_get(at->value, "accumulate");
     WEFT_TRY(weft_check_identifier(loader, at, port->name));
-    WEFT_TRY(weft_json_object(at, loader->err));
     WEFT_TRY(weft_json_known_keys(at, keys, loader->err));
     while (port->use <= WEFT_APPENDS && !json_object_get(at->value, keys[port->use]))
         port->use++;
