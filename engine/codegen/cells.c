@@ -135,6 +135,16 @@ static const char *lane_cell(const weft_node_code *code, const weft_access *acce
                 is_known ? weft_code(code->emit, "%" PRId64, index_of_lane(code, access, lane)) : NULL);
 }
 
+static const char *lane_load(const weft_node_code *code, const weft_access *access, int lane)
+{
+    const weft_emitter *emit = code->emit;
+    const char *loaded = lane_cell(code, access, lane);
+    if (!weft_is_contiguous(emit, access))
+        return loaded;
+    return weft_code(code->emit, "WEFT_LONE(%s, %s)",
+                     weft_c_type(emit->arena, placed_of(code, access)->buffer.form.type, 1), loaded);
+}
+
 static const char *vector_at(const weft_node_code *code, const weft_access *access, int64_t index)
 {
     const weft_emitter *emit = code->emit;
@@ -196,7 +206,7 @@ const char *weft_load(weft_node_code *code, const weft_expr *read)
         const int64_t from = near && is_on ? index_of_lane(code, access, lane) - start : lane;
         weft_text_add(&text, "%s%s", lane ? ", " : "",
                       near && from >= 0 && from < emit->lanes ? weft_code(emit, "%s.s%x", near, (int)from)
-                      : is_on                                 ? lane_cell(code, access, lane)
+                      : is_on                                 ? lane_load(code, access, lane)
                                                               : "0");
     }
     return weft_code(emit, "(%s)(%s)", type, weft_text_string(&text));

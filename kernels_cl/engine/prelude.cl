@@ -39,6 +39,13 @@ WEFT_VECTORS_OF(double)
 #endif
 #define VECTOR_AT(type, cell) (*(global type##_anywhere *)&(cell))
 
+/* One cell of a partial vector. LLVM 19 joins such loads, and then takes (a, a) for (b, a) if it has both. */
+#if defined(__clang_major__) && __clang_major__ >= 19
+#define WEFT_LONE(type, cell) (*(volatile global const type *)&(cell))
+#else
+#define WEFT_LONE(type, cell) (cell)
+#endif
+
 /* A look-up in a table that fits one register. */
 #ifdef __AVX2__
 #define PICK_float8(table, index) __builtin_ia32_permvarsf256(table, index)

@@ -21,12 +21,13 @@ weft_tuning awkward_tuning(uint64_t *state, const random_graph *graph)
     return tuning;
 }
 
+/* The context comes last in a message, since cmocka cuts a long one short. */
 static void compare(numbers *all, const char *name, const double *expected, int count, const char *context)
 {
     double *got = trial_result(name, (size_t)count);
     for (int n = 0; n < count; n++) {
         if (!(fabs(got[n] - expected[n]) <= tolerance * fmax(1, fabs(expected[n]))))
-            fail_msg("%s: %s[%d] is %.9g, not %.9g", context, name, n, got[n], expected[n]);
+            fail_msg("%s[%d] is %.9g, not %.9g: %s", name, n, got[n], expected[n], context);
         WEFT_PUSH(test_arena(), *all, got[n]);
     }
     free(got);
@@ -40,7 +41,7 @@ numbers run_and_compare(trial *self, const random_graph *graph, const random_ans
     weft_device device = *weft_context_device(trial_context());
     device.core_cache_bytes = options.tuning.depth ? 1024 : device.core_cache_bytes;
     if (trial_plan(self, &device, options) != WEFT_OK || trial_run(self) != WEFT_OK)
-        fail_msg("%s: %s", context, self->err.message);
+        fail_msg("%s: %s", self->err.message, context);
     if (self->ranks > 1 && weft_team_rank(trial_team) > 0)
         return all;
     for (int field = 0; field < FIELDS; field++)
@@ -58,5 +59,5 @@ void assert_same_numbers(numbers got, numbers expected, const char *context)
 {
     WEFT_EACH (at, got)
         if (got.items[at] != expected.items[at])
-            fail_msg("%s: value %d is %a, not %a", context, at, got.items[at], expected.items[at]);
+            fail_msg("value %d is %a, not %a: %s", at, got.items[at], expected.items[at], context);
 }
