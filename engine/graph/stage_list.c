@@ -26,6 +26,10 @@ static weft_status check_stage(const weft_stage *stage, const weft_stage *const 
         is_taken |= strcasecmp((*earlier)->name, stage->name) == 0;
     if (is_taken)
         return weft_fail(err, WEFT_BAD_INPUT, "stage \"%s\": the name is taken", stage->name);
+    for (int n = 0; stage->library && stage->ports && stage->ports[n].name; n++)
+        if (n == WEFT_MAX_LIBRARY_PORTS)
+            return weft_fail(err, WEFT_BAD_INPUT, "stage \"%s\": a library's stage has at most %d ports",
+                             stage->name, n);
     const char *missing = missing_part(stage);
     if (missing)
         return weft_fail(err, WEFT_BAD_INPUT, "stage \"%s\": the descriptor lacks its %s", stage->name,

@@ -14,6 +14,7 @@
 #include "support/scratch.h"
 #include "support/testing.h"
 #include "weft/case.h"
+#include "weft/library.h"
 #include "weft/session.h"
 
 enum { THREADS = 4, RUNS = 20, STEPS = 5 };
@@ -278,6 +279,9 @@ static void a_faulty_descriptor_is_refused(void **state)
 {
     (void)state;
     const weft_port ports[] = {{0}};
+    weft_port seventeen[18] = {0};
+    for (size_t n = 0; n + 1 < WEFT_COUNT(seventeen); n++)
+        seventeen[n].name = "port";
     const struct {
         weft_stage stage;
         const char *message;
@@ -288,6 +292,7 @@ static void a_faulty_descriptor_is_refused(void **state)
         {{.name = "mine"}, "lacks its ports"},
         {{.name = "mine", .ports = ports, .source = "", .entry = ""}, "lacks its text"},
         {{.name = "mine", .ports = ports, .source = "", .text = ""}, "lacks its entry"},
+        {{.name = "mine", .ports = seventeen, .library = &(weft_library){0}}, "at most 16 ports"},
     };
     for (size_t n = 0; n < WEFT_COUNT(rows); n++) {
         weft_error err;

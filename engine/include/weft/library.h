@@ -1,5 +1,5 @@
-/* A stage whose work an OpenCL library does. Its ports are whole, dense buffers and its params constants. It
- * is scheduled like a user's kernel, and never fused. */
+/* A stage whose work an OpenCL library does. Its ports, at most 16, are whole, dense buffers and its params
+ * constants. It is scheduled like a user's kernel, and never fused. */
 #ifndef WEFT_LIBRARY_H
 #define WEFT_LIBRARY_H
 
