@@ -46,6 +46,13 @@ static weft_status find_front_end(const char *path, const weft_front_end **out, 
                      weft_choices_spell(known, "").text);
 }
 
+bool weft_case_defaults_to_f64(const char *path)
+{
+    const weft_front_end *front_end;
+    weft_error err;
+    return find_front_end(path, &front_end, &err) == WEFT_OK && front_end->default_real == WEFT_F64;
+}
+
 /* Adds a copy to a list that NULL ends, unless it is there. */
 static weft_status add_text(char ***list, const char *text, weft_error *err)
 {

@@ -41,7 +41,7 @@ static const char *fft_name(const weft_cli_options *run)
 static weft_status pass_on_flags(weft_cli_bench_request *request, weft_error *err)
 {
     const weft_cli_options *run = &request->run;
-    WEFT_TRY(weft_cli_options_refuse_for_timing(run, false, err));
+    WEFT_TRY(weft_cli_options_vet_for_timing(run, false, err));
     if (run->settings.count)
         qsort(run->settings.items, run->settings.count, sizeof *run->settings.items, order_words);
     for (size_t i = 0; i < run->settings.count; i++)
@@ -169,7 +169,7 @@ void weft_cli_bench_release(weft_cli_bench_request *request)
     free(request->other_label);
 }
 
-char *weft_cli_bench_settings(const weft_cli_bench_request *request, int threads)
+char *weft_cli_bench_settings(const weft_cli_bench_request *request, const char *input, int threads)
 {
     const weft_cli_options *run = &request->run;
     char *text = NULL;
@@ -179,7 +179,7 @@ char *weft_cli_bench_settings(const weft_cli_bench_request *request, int threads
         return NULL;
     for (size_t i = 0; i < run->settings.count; i++)
         fprintf(to, "%s ", run->settings.items[i]);
-    if (run->has_precision)
+    if (run->has_precision && (run->precision == WEFT_F64 || weft_case_defaults_to_f64(input)))
         fprintf(to, "precision=%s ", weft_type_names[run->precision]);
     if (shape_name(run->plan.shape))
         fprintf(to, "shape=%s ", shape_name(run->plan.shape));

@@ -34,6 +34,6 @@ void weft_cli_bench_release(weft_cli_bench_request *request);
 
 /* The part of a series' key that comes from the flags, always in one order. The caller frees it. NULL when
  * out of memory. */
-char *weft_cli_bench_settings(const weft_cli_bench_request *request, int threads);
+char *weft_cli_bench_settings(const weft_cli_bench_request *request, const char *input, int threads);
 
 #endif

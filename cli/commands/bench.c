@@ -125,14 +125,14 @@ static weft_status identify_device(const bench *b, const json_t *record, weft_de
     return WEFT_OK;
 }
 
-static weft_status store_result(bench *b, const weft_identity *identity, const weft_measurement *measured,
-                                const char *failure, weft_error *err)
+static weft_status store_result(bench *b, const char *input, const weft_identity *identity,
+                                const weft_measurement *measured, const char *failure, weft_error *err)
 {
     weft_device device = {0};
     WEFT_TRY(identify_device(b, measured->record, &device, err));
     weft_batch *batch = NULL;
     WEFT_TRY(weft_batch_create(&batch, err));
-    char *settings = weft_cli_bench_settings(&b->request, device.compute_units);
+    char *settings = weft_cli_bench_settings(&b->request, input, device.compute_units);
     json_t *name = weft_text_from_bytes(identity->name),
            *reason = failure ? weft_text_from_bytes(failure) : NULL;
     const weft_batch_entry result = {
@@ -176,13 +176,13 @@ static weft_status measure_input(bench *b, const char *input, const weft_benchma
     if (status == WEFT_OK) {
         status = add_bandwidth(b, measured.metrics, err);
         if (status == WEFT_OK)
-            status = store_result(b, &identity, &measured, NULL, err);
+            status = store_result(b, input, &identity, &measured, NULL, err);
     } else if (status == WEFT_FAILED) {
         const weft_error failure = *err;
         fprintf(stderr, "%s: %s\n", identity.name, failure.message);
         b->failures++;
-        status =
-            measured.own_side_failed ? store_result(b, &identity, &measured, failure.message, err) : WEFT_OK;
+        status = measured.own_side_failed ? store_result(b, input, &identity, &measured, failure.message, err)
+                                          : WEFT_OK;
     }
     weft_measurement_release(&measured);
     return status;

@@ -163,17 +163,18 @@ void weft_cli_options_release(weft_cli_options *options)
     weft_cli_words_release(&options->settings);
 }
 
-weft_status weft_cli_options_refuse_for_timing(const weft_cli_options *options, bool takes_out,
-                                               weft_error *err)
+weft_status weft_cli_options_vet_for_timing(const weft_cli_options *options, bool takes_out, weft_error *err)
 {
-    const char *flag = options->out && !takes_out        ? "--out"
-                       : options->sweep                  ? "--sweep"
-                       : options->trace                  ? "--trace"
-                       : options->checkpoint_seconds > 0 ? "--checkpoint-every"
-                       : options->resume                 ? "--resume"
-                                                         : NULL;
-    return flag ? weft_fail(err, WEFT_BAD_INPUT, "%s has no meaning here; `weft run` takes it", flag)
-                : WEFT_OK;
+    const char *flag = options->out && !takes_out ? "--out"
+                       : options->sweep           ? "--sweep"
+                       : options->trace           ? "--trace"
+                                                  : NULL;
+    if (flag)
+        return weft_fail(err, WEFT_BAD_INPUT, "%s has no meaning here; `weft run` takes it", flag);
+    if ((options->checkpoint_seconds > 0 || options->resume) && !options->quiet)
+        fputs("--checkpoint-every and --resume have no effect, since timed runs keep no checkpoints\n",
+              stderr);
+    return WEFT_OK;
 }
 
 weft_status weft_cli_options_folder(const weft_cli_options *options, const char *input, char **out,

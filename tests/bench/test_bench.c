@@ -63,9 +63,17 @@ static void flags_key_the_series(void **state)
     assert_query("SELECT max(value) FILTER (WHERE metric = 'other.launches') >= max(value) FILTER (WHERE "
                  "metric = 'launches') FROM metrics",
                  "1");
-    /* Some domains run in f64 without the flag. */
-    expect_run(0, "quick (n=40 steps=3 precision=f32 threads=",
+    expect_run(0, "quick (n=40 steps=3 threads=",
                BENCH("quick", "--set", "steps=3", "--set", "n=40", "--precision", "f32", "--samples", "1"));
+}
+
+static void f32_keys_the_series_of_an_f64_domain(void **state)
+{
+    (void)state;
+    scratch_write("dns.in",
+                  "1 8 1\n1 2\n100\n1.6 0 2\nF 0 0\n0 0\n2 0\n0 0\n0.01 0 0\n1000 -1 1000 F\n0\n1\n");
+    expect_run(0, "dns (precision=f32 no-fuse threads=",
+               BENCH("dns.in", "--precision", "f32", "--no-fuse", "--samples", "1"));
 }
 
 static void a_failure_is_never_a_time(void **state)
@@ -88,7 +96,6 @@ static void bad_input_is_refused(void **state)
     expect_run(2, "--budget: expected a number", BENCH("quick", "--budget", "soon"));
     expect_run(2, "give one", BENCH("quick", "--peer", "true", "--against-unfused"));
     expect_run(2, "--out has no meaning here", BENCH("quick", "--out", "kept"));
-    expect_run(2, "--checkpoint-every has no meaning here", BENCH("quick", "--checkpoint-every", "1"));
     assert_false(scratch_exists("h.db"));
     scratch_write_json("ramp.weft.json", GRAPH);
     expect_run(2, "gian", BENCH("ramp.weft.json", "--set", "gian=1"));
@@ -184,11 +191,15 @@ static void dipoles_match_their_closed_forms(void **state)
 
 int main(void)
 {
-    struct CMUnitTest tests[6 + WEFT_COUNT(suite_cases)] = {
-        scratch_test(stores_every_sample_of_both_sides), scratch_test(flags_key_the_series),
-        scratch_test(a_failure_is_never_a_time),         scratch_test(bad_input_is_refused),
-        scratch_test(an_interruption_leaves_no_files),   scratch_test(dipoles_match_their_closed_forms)};
+    struct CMUnitTest tests[7 + WEFT_COUNT(suite_cases)] = {
+        scratch_test(stores_every_sample_of_both_sides),
+        scratch_test(flags_key_the_series),
+        scratch_test(f32_keys_the_series_of_an_f64_domain),
+        scratch_test(a_failure_is_never_a_time),
+        scratch_test(bad_input_is_refused),
+        scratch_test(an_interruption_leaves_no_files),
+        scratch_test(dipoles_match_their_closed_forms)};
     for (size_t i = 0; i < WEFT_COUNT(suite_cases); i++)
-        tests[6 + i] = scratch_row(a_named_benchmark_checks_itself, &suite_cases[i]);
+        tests[7 + i] = scratch_row(a_named_benchmark_checks_itself, &suite_cases[i]);
     return cmocka_run_group_tests(tests, hide_outer_repository, NULL);
 }

@@ -138,6 +138,8 @@ static void without_time_an_earlier_winner_stays(void **state)
     (void)state;
     store("default.db", "depth=3");
     expect(WORDS("tune", "h.weft.json", "--shape=cpu", "--budget=0"), 0, "0 variants tried before", NULL);
+    expect(WORDS("tune", "h.weft.json", "--shape=cpu", "--budget=0", "--resume"), 0,
+           "0 variants tried before", "--resume have no effect");
     expect(WORDS("run", "h.weft.json", "--shape=cpu", "--quiet"), 0, "", NULL);
     assert_ran_with("depth=3", "stored");
 }
@@ -151,7 +153,6 @@ static void refuses_bad_input(void **state)
     expect(WORDS("tune", "none.weft.json"), 2, "", "none.weft.json: cannot open");
     expect(WORDS("tune", "h.weft.json", "--budget=soon"), 2, "", "weft tune: --budget");
     expect(WORDS("tune", "h.weft.json", "--sweep=n=8,9"), 2, "", "--sweep has no meaning here");
-    expect(WORDS("tune", "h.weft.json", "--resume"), 2, "", "--resume has no meaning here");
     expect(WORDS("tune", "h.weft.json", "--db=notes.txt"), 2, "", "notes.txt: not a weft history");
     assert_int_equal(scratch_count_entries("."), 2);
 }

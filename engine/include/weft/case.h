@@ -49,6 +49,9 @@ weft_status weft_case_create(const char *path, const weft_case_options *options,
                              weft_error *err);
 void weft_case_destroy(weft_case *lowered);
 
+/* Whether `uses_default_real` means WEFT_F64 for an input of this name. */
+bool weft_case_defaults_to_f64(const char *path);
+
 /* It borrows from the case. */
 weft_origin weft_case_origin(const weft_case *lowered);
 
