@@ -46,18 +46,14 @@ static void compile_times(transport_tables *tables)
         tables->has_time |= model->surfaces.items[n].motion.count > 0;
 }
 
-static int count_copies(transport_model *model, int bins)
+static int count_copies(const transport_model *model, int bins)
 {
-    int copies = 1;
     if (model->eigenmode_place || model->settings[TRANSPORT_BATCHES].whole > 1)
-        return copies;
+        return 1;
+    int copies = 2;
     while (copies < MOST_COPIES && (copies < 4 || (int64_t)copies * bins < BINS_OF_COPIES) &&
            (int64_t)copies * bins < TRANSPORT_MOST_BINS / 2)
         copies *= 2;
-    if (copies == 1)
-        weft_transport_notify(
-            model, model->path,
-            "with this many bins the one batch is the only sample, so sdev is 0; run two batches or more");
     return copies;
 }
 

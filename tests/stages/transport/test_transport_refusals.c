@@ -157,20 +157,22 @@ static void what_is_too_deep_or_too_large_is_refused(void **state)
     transport_assert_refused(CASE, NULL, "more than 200 brackets");
 }
 
-static void one_batch_over_too_many_bins_is_told_of_its_sdev(void **state)
+static void one_batch_over_many_bins_still_samples_histories(void **state)
 {
     (void)state;
     write_merged_json(CASE, base,
                       "{'meshes': {'g': {'x': [0, 1, 10000], 'y': [0, 1, 2500]}}, 'settings': {'N_batch': 1},"
                       " 'tallies': {'t': {'mesh': 'g', 'scores': ['flux', 'collision']}}}");
-    transport_expect(run_weft("plan", CASE), 0, "so sdev is 0");
+    const transport_tables *tables = transport_compile(CASE);
+    assert_true(tables->copies > 1);
+    transport_release(tables);
 }
 
 int main(void)
 {
     struct CMUnitTest tests[2 + WEFT_COUNT(refusals)] = {
         scratch_test(what_is_too_deep_or_too_large_is_refused),
-        scratch_test(one_batch_over_too_many_bins_is_told_of_its_sdev)};
+        scratch_test(one_batch_over_many_bins_still_samples_histories)};
     for (size_t n = 0; n < WEFT_COUNT(refusals); n++)
         tests[2 + n] = scratch_row(is_refused, &refusals[n]);
     return cmocka_run_group_tests(tests, NULL, NULL);
