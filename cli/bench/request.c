@@ -41,7 +41,9 @@ static const char *fft_name(const weft_cli_options *run)
 static weft_status pass_on_flags(weft_cli_bench_request *request, weft_error *err)
 {
     const weft_cli_options *run = &request->run;
-    WEFT_TRY(weft_cli_options_vet_for_timing(run, false, err));
+    if (run->out)
+        return weft_fail(err, WEFT_BAD_INPUT, "--out has no meaning here; `weft run` takes it");
+    WEFT_TRY(weft_cli_options_vet_for_timing(run, err));
     if (run->settings.count)
         qsort(run->settings.items, run->settings.count, sizeof *run->settings.items, order_words);
     for (size_t i = 0; i < run->settings.count; i++)

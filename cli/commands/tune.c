@@ -155,7 +155,7 @@ static weft_status search_and_store(workbench *bench, const weft_cli_options *ty
 static weft_status read_budget(const weft_cli_options *options, const char *typed, double *budget,
                                weft_error *err)
 {
-    WEFT_TRY(weft_cli_options_vet_for_timing(options, true, err));
+    WEFT_TRY(weft_cli_options_vet_for_timing(options, err));
     return weft_cli_number_parse("--budget", typed, 0, 1e6, budget, err);
 }
 

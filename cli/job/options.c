@@ -163,14 +163,11 @@ void weft_cli_options_release(weft_cli_options *options)
     weft_cli_words_release(&options->settings);
 }
 
-weft_status weft_cli_options_vet_for_timing(const weft_cli_options *options, bool takes_out, weft_error *err)
+weft_status weft_cli_options_vet_for_timing(const weft_cli_options *options, weft_error *err)
 {
-    const char *flag = options->out && !takes_out ? "--out"
-                       : options->sweep           ? "--sweep"
-                       : options->trace           ? "--trace"
-                                                  : NULL;
-    if (flag)
-        return weft_fail(err, WEFT_BAD_INPUT, "%s has no meaning here; `weft run` takes it", flag);
+    if (options->sweep || options->trace)
+        return weft_fail(err, WEFT_BAD_INPUT, "%s has no meaning here; `weft run` takes it",
+                         options->sweep ? "--sweep" : "--trace");
     if ((options->checkpoint_seconds > 0 || options->resume) && !options->quiet)
         fputs("--checkpoint-every and --resume have no effect, since timed runs keep no checkpoints\n",
               stderr);

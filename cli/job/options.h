@@ -34,9 +34,9 @@ typedef struct {
 weft_status weft_cli_options_parse(int argc, char **argv, weft_cli_syntax syntax, weft_cli_options *out,
                                    weft_error *err);
 void weft_cli_options_release(weft_cli_options *options);
-/* For a command that times runs and keeps none: refuses the options that name outputs, and says that those of
+/* For a command that times runs and keeps none: refuses --sweep and --trace, and says that the options of
  * checkpoints have no effect. */
-weft_status weft_cli_options_vet_for_timing(const weft_cli_options *options, bool takes_out, weft_error *err);
+weft_status weft_cli_options_vet_for_timing(const weft_cli_options *options, weft_error *err);
 
 /* Sets the fields that "depth=8,tile=32x32" names. The text may be NULL. */
 weft_status weft_cli_tuning_parse(const char *text, weft_tuning *tuning, weft_error *err);
