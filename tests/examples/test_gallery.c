@@ -19,19 +19,8 @@
                              .rank = WEFT_COUNT(((const int64_t[]){__VA_ARGS__})), \
                              .shape = {__VA_ARGS__}})
 
-#define assert_near(actual, expected, tolerance) \
-    check_near((actual), (expected), (tolerance), __FILE__, __LINE__)
-
 enum { N = 48 };
 #define SET_N "--set=n=48"
-
-static void check_near(double actual, double expected, double tolerance, const char *file, int line)
-{
-    if (fabs(actual - expected) <= tolerance)
-        return;
-    print_error("expected %.12g within %g, got %.12g\n", expected, tolerance, actual);
-    _fail(file, line);
-}
 
 static void succeed(const char *const *arguments)
 {

@@ -60,10 +60,10 @@ static void the_measures_are_those_of_two_waves_at_any_scale(void **state)
         plot_write_dataset(B, "u", SHAPE(COUNT), b);
         weft_arena arena = {0};
         const weft_difference found = compare_u(&arena);
-        assert_float_equal(found.correlation, M_SQRT1_2, 1e-6);
-        assert_float_equal(found.amplitude_ratio, (means[row] > 0 ? 1 : sqrt(8)), 1e-6);
-        assert_float_equal((found.rms_error / sizes[row]), sqrt(2.5), 1e-6);
-        assert_float_equal((found.largest_error / sizes[row]), sqrt(5), 3e-3);
+        assert_near(found.correlation, M_SQRT1_2, 1e-6);
+        assert_near(found.amplitude_ratio, means[row] > 0 ? 1 : sqrt(8), 1e-6);
+        assert_near(found.rms_error / sizes[row], sqrt(2.5), 1e-6);
+        assert_near(found.largest_error / sizes[row], sqrt(5), 3e-3);
         assert_int_equal(found.verdict, WEFT_DIFFERENT);
         weft_arena_release(&arena);
     }
@@ -179,9 +179,9 @@ static void a_complex_value_differs_by_its_phase(void **state)
     H5Tclose(pair);
     weft_arena arena = {0};
     const weft_difference found = compare_u(&arena);
-    assert_float_equal(found.correlation, 0, 1e-9);
-    assert_float_equal(found.amplitude_ratio, 1, 1e-9);
-    assert_float_equal(found.largest_error, sqrt(50), 1e-6);
+    assert_near(found.correlation, 0, 1e-14);
+    assert_near(found.amplitude_ratio, 1, 1e-14);
+    assert_near(found.largest_error, sqrt(50), 1e-14);
     assert_contains(found.remark, "3+4i against -4+3i");
     weft_arena_release(&arena);
 }

@@ -60,9 +60,9 @@ static void a_lobe_points_its_way_in_either_unit(void **state)
         plot_run("far", "--out", "a.png");
         const double centre = plot_label_place("a.svg", "0°", 'x');
         const plot_patch lobe = plot_find_colour("a.png", 0x0072b2, plot_label_place("a.svg", "90°", 'x'));
-        assert_float_equal(lobe.top, plot_label_place("a.svg", "-90°", 'y'), 3);
-        assert_float_equal(lobe.left, plot_label_place("a.svg", "-90°", 'x'), 25);
-        assert_float_equal(lobe.right, centre, 3);
+        assert_near(lobe.top, plot_label_place("a.svg", "-90°", 'y'), 3);
+        assert_near(lobe.left, plot_label_place("a.svg", "-90°", 'x'), 25);
+        assert_near(lobe.right, centre, 3);
         assert_file_contains("a.svg", ">300 MHz<");
     }
 }

@@ -46,11 +46,11 @@ static void a_long_series_keeps_its_spikes(void **state)
     plot_write_dataset(RESULT, "u", SHAPE(COUNT), values);
     draw_both("u");
     const plot_patch curve = plot_find_colour("a.png", FIRST_CURVE, INFINITY);
-    assert_float_equal(curve.top, plot_label_place("a.svg", "8", 'y'), 1.5);
-    assert_float_equal(curve.x_at_top, plot_label_place("a.svg", "100000", 'x'), 1.5);
-    assert_float_equal(curve.bottom, plot_label_place("a.svg", "-6", 'y'), 1.5);
-    assert_float_equal(curve.x_at_bottom, plot_label_place("a.svg", "500000", 'x'), 1.5);
-    assert_float_equal(curve.right, plot_label_place("a.svg", "600000", 'x'), 1.5);
+    assert_near(curve.top, plot_label_place("a.svg", "8", 'y'), 1.5);
+    assert_near(curve.x_at_top, plot_label_place("a.svg", "100000", 'x'), 1.5);
+    assert_near(curve.bottom, plot_label_place("a.svg", "-6", 'y'), 1.5);
+    assert_near(curve.x_at_bottom, plot_label_place("a.svg", "500000", 'x'), 1.5);
+    assert_near(curve.right, plot_label_place("a.svg", "600000", 'x'), 1.5);
     char *svg = scratch_read("a.svg");
     assert_in_range(strlen(svg), 1000, 100000);
     free(svg);
@@ -64,8 +64,8 @@ static void one_hot_cell_shows_among_more_cells_than_pixels(void **state)
     plot_write_dataset(RESULT, "u", SHAPE(100, 5000), values[0]);
     draw_both("u");
     const plot_patch hot = plot_find_colour("a.png", HIGHEST, plot_label_place("a.svg", "4000", 'x'));
-    assert_float_equal(hot.left, plot_label_place("a.svg", "3000", 'x'), 1);
-    assert_float_equal(hot.top, plot_label_place("a.svg", "80", 'y'), 1.5);
+    assert_near(hot.left, plot_label_place("a.svg", "3000", 'x'), 1);
+    assert_near(hot.top, plot_label_place("a.svg", "80", 'y'), 1.5);
 }
 
 static void options_choose_the_slice(void **state)

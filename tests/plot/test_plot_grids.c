@@ -91,10 +91,10 @@ static void uneven_cells_lie_between_their_edges(void **state)
     draw_both(&(weft_grid){.coordinates = {{{"y", .unit = "cm"}, (double[]){100, 140, 150}},
                                            {{"x", .unit = "cm"}, (double[]){0, 10, 70, 80}}}});
     const plot_patch hot = plot_find_colour("a.png", HIGHEST, plot_label_place("a.svg", "80", 'x'));
-    assert_float_equal(hot.left, plot_label_place("a.svg", "10", 'x'), 1);
-    assert_float_equal(hot.right, plot_label_place("a.svg", "70", 'x'), 1);
-    assert_float_equal(hot.bottom, plot_label_place("a.svg", "140", 'y'), 1);
-    assert_float_equal(hot.right - hot.left, 6 * (hot.bottom - hot.top), 6);
+    assert_near(hot.left, plot_label_place("a.svg", "10", 'x'), 1);
+    assert_near(hot.right, plot_label_place("a.svg", "70", 'x'), 1);
+    assert_near(hot.bottom, plot_label_place("a.svg", "140", 'y'), 1);
+    assert_near(hot.right - hot.left, 6 * (hot.bottom - hot.top), 6);
 }
 
 static void x_runs_across_also_as_the_first_axis(void **state)
@@ -104,8 +104,8 @@ static void x_runs_across_also_as_the_first_axis(void **state)
     draw_both(&(weft_grid){.coordinates = {{{.name = "x"}, (double[]){0, 10, 70, 80}},
                                            {{.name = "y"}, (double[]){100, 140, 150}}}});
     const plot_patch hot = plot_find_colour("a.png", HIGHEST, plot_label_place("a.svg", "80", 'x'));
-    assert_float_equal(hot.right, plot_label_place("a.svg", "70", 'x'), 1);
-    assert_float_equal(hot.top, plot_label_place("a.svg", "150", 'y'), 1);
+    assert_near(hot.right, plot_label_place("a.svg", "70", 'x'), 1);
+    assert_near(hot.top, plot_label_place("a.svg", "150", 'y'), 1);
 }
 
 static void a_slice_shows_its_relative_errors_below(void **state)

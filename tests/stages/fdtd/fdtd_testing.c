@@ -18,14 +18,6 @@ static const char base_case[] =
     "   {'id': 3, 'type': 'cell', 'intervals': [[[2, 2, 2], [9, 9, 9]]]},"
     "   {'id': 4, 'type': 'polyline', 'coordinateIds': [1, 2]}]}}";
 
-void fdtd_check_near(double got, double wanted, double tolerance, const char *file, int line)
-{
-    if (fabs(got - wanted) <= tolerance)
-        return;
-    print_error("%.9g is not within %.3g of %.9g\n", got, tolerance, wanted);
-    _fail(file, line);
-}
-
 double fdtd_pulse(double time)
 {
     return exp(-pow((time - 4e-10) / 1e-10, 2));
@@ -69,14 +61,13 @@ void fdtd_run(void)
     command_release(&run);
 }
 
-static int parse_row(const char *line, double row[6])
+static void parse_row(const char *line, double row[6])
 {
     int count = 0;
     for (char *end; *line && count < 6; line = end) {
         row[count++] = strtod(line, &end);
         assert_true(end > line);
     }
-    return count;
 }
 
 fdtd_dat fdtd_read_dat(const char *name, ...)
@@ -93,7 +84,7 @@ fdtd_dat fdtd_read_dat(const char *name, ...)
     assert_non_null(dat.at);
     snprintf(dat.header, sizeof dat.header, "%s", strsep(&rest, "\n"));
     while (rest && *rest)
-        dat.columns = parse_row(strsep(&rest, "\n"), dat.at[dat.rows++]);
+        parse_row(strsep(&rest, "\n"), dat.at[dat.rows++]);
     free(text);
     return dat;
 }
@@ -101,11 +92,16 @@ fdtd_dat fdtd_read_dat(const char *name, ...)
 double fdtd_peak(const fdtd_dat *dat, int column, double from, double to)
 {
     double peak = 0;
+    int within = 0;
     for (int row = 0; row < dat->rows; row++) {
         assert_true(isfinite(dat->at[row][column]));
-        if (dat->at[row][0] >= from && dat->at[row][0] <= to && fabs(dat->at[row][column]) > fabs(peak))
+        if (dat->at[row][0] < from || dat->at[row][0] > to)
+            continue;
+        within++;
+        if (fabs(dat->at[row][column]) > fabs(peak))
             peak = dat->at[row][column];
     }
+    assert_true(within > 0);
     return peak;
 }
 

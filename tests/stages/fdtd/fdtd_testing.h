@@ -11,9 +11,6 @@
 #define MU0 (4e-7 * M_PI)
 #define EPS0 (1 / (MU0 * LIGHT_SPEED * LIGHT_SPEED))
 
-#define assert_near(got, wanted, tolerance) fdtd_check_near((got), (wanted), (tolerance), __FILE__, __LINE__)
-void fdtd_check_near(double got, double wanted, double tolerance, const char *file, int line);
-
 /* Peaks at 1, at 0.4 ns, and is over by 0.8 ns. */
 double fdtd_pulse(double time);
 
@@ -31,7 +28,7 @@ void fdtd_run(void);
 
 typedef struct {
     char header[512];
-    int rows, columns;
+    int rows;
     double (*at)[6]; /* the caller frees it */
 } fdtd_dat;
 
