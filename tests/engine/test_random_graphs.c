@@ -1,6 +1,7 @@
 /* Every plan of a random graph gives the interpreter's answer, and tiles change no bit of it.
  * WEFT_SEEDS=FIRST-LAST runs other graphs than the usual ones. With --bulk, only small graphs are run, with
  * one plan each, and each that agrees is printed. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "engine/random_trial.h"
@@ -82,6 +83,7 @@ static void every_plan_orders_every_hazard(void **state)
 {
     long tiled = 0;
     (void)state;
+    setenv("WEFT_VERIFY_PLANS", "1", true); /* the check itself, so also outside ctest */
     for (long seed = first_seed * PLANS_A_RUN; seed < (last_seed + 1) * PLANS_A_RUN; seed++) {
         const random_graph graph = random_graph_of((uint64_t)seed);
         const char *text = random_graph_text(&graph);

@@ -20,12 +20,19 @@ static double sum_with(weft_plan_options options)
     return sum;
 }
 
+/* The large terms cancel in each row, but leave their rounding. */
 static void a_sum_is_the_same_alone_and_fused(void **state)
 {
     (void)state;
-    for (weft_shape shape = WEFT_SHAPE_CPU; shape <= WEFT_SHAPE_GPU; shape++)
-        assert_close(sum_with((weft_plan_options){.shape = shape}),
-                     sum_with((weft_plan_options){.no_fuse = true, .shape = shape}), 0);
+    double expected = 0;
+    for (int i = 1; i < 199; i++)
+        for (int j = 1; j < 201; j++)
+            expected += 1.0 / (1 + i + 7 * j);
+    for (weft_shape shape = WEFT_SHAPE_CPU; shape <= WEFT_SHAPE_GPU; shape++) {
+        const double fused = sum_with((weft_plan_options){.shape = shape});
+        assert_near(fused, expected, 1e-4);
+        assert_near(sum_with((weft_plan_options){.no_fuse = true, .shape = shape}), fused, 0);
+    }
 }
 
 int main(void)

@@ -216,14 +216,13 @@ static void only_live_buffers_of_the_graph_are_saved(void **state)
 static void a_large_buffer_goes_in_slabs(void **state)
 {
     (void)state;
-    const weft_plan_options plans[] = {DEEP(1, 0), DEEP(1, 0)};
-    stop_and_resume(
+    static const char large[] =
         "{'weft': 1, 'buffers': {'u': {'type': 'f32', 'shape': [3, 3000, 3001]},"
         " 'total': {'type': 'f64', 'shape': []}}, 'nodes': [{'repeat': 2, 'index': 't', 'nodes': ["
-        " {'stage': 'map', 'set': {'u': 'u * 2 + i + j * 3 + k + t'}}]}, " SUM(
-            "u * (j + i)", "total") "],"
-                                    " 'outputs': ['total']}",
-        plans, 2, 0);
+        " {'stage': 'map', 'set': {'u': 'u * 2 + i + j * 3 + k + t'}}]},"
+        " {'stage': 'reduce', 'op': 'sum', 'of': 'u * (j + i)', 'into': 'total'}], 'outputs': ['total']}";
+    const weft_plan_options plans[] = {DEEP(1, 0), DEEP(1, 0)};
+    assert_true(stop_and_resume(large, plans, 2, 0) > 0);
 }
 
 static void a_failed_assert_is_never_saved(void **state)

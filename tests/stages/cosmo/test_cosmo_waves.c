@@ -29,7 +29,7 @@ static const char keys[] =
 
 static int run_once(void **state)
 {
-    scratch_enter(state);
+    assert_int_equal(scratch_enter(state), 0);
     cosmo_write_case(keys);
     cosmo_write_density(&fine, waves_field(&fine, &fine, 0, 0, WAVES_DENSITY));
     model = cosmo_read_case();

@@ -105,10 +105,10 @@ static void a_junction_keeps_kirchhoffs_laws(void **state)
 {
     (void)state;
     const double total = 1 / (50 + 1 / (1 / 100.0 + 1 / 300.0));
-    assert_near(value_near("feed_Wz_3_3_0_s3", 2.5e-8), total, 1e-3 * total);
-    assert_near(value_near("load_Wx_0_3_4_s10", 2.5e-8), 0.75 * total, 1e-3 * total);
+    assert_near(value_near("feed_Wz_3_3_0_s3", 2.5e-8), total, 2e-5 * total);
+    assert_near(value_near("load_Wx_0_3_4_s10", 2.5e-8), 0.75 * total, 2e-5 * total);
     /* This wire runs towards the junction. */
-    assert_near(value_near("lossy_Wz_3_3_9_s12", 2.5e-8), -0.25 * total, 1e-3 * total);
+    assert_near(value_near("lossy_Wz_3_3_9_s12", 2.5e-8), -0.25 * total, 2e-5 * total);
 }
 
 static void a_current_generator_forces_its_waveform_along_the_axis(void **state)
@@ -125,9 +125,9 @@ static void a_resistor_keeps_ohms_law_until_it_opens(void **state)
 {
     (void)state;
     const double field = -75 * weak_current / 0.01;
-    assert_near(value_near("r_Ez_9_3_0", 2.5e-8), field, 1e-3 * -field);
+    assert_near(value_near("r_Ez_9_3_0", 2.5e-8), field, 2e-5 * -field);
     const fdtd_dat dat = fdtd_read_dat("r_Ez_9_3_0");
-    assert_near(dat.at[2899][1], field, 1e-2 * -field);
+    assert_near(dat.at[2899][1], field, 2e-4 * -field);
     /* Then the source charges the bridge's own capacitance, which is well below 1 pF. */
     assert_true(dat.at[STEPS][1] * 0.01 < -weak_current * 1e-9 / 1e-12);
     free(dat.at);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "fdtd_testing.h"
+#include "support/results.h"
 
 enum { STEPS = 100, STAIRS = 30 };
 static const double dt = 1e-11F;
@@ -123,9 +124,9 @@ static void a_hard_source_sets_the_voltage_along_a_staircase(void **state)
         const double f = row * 1e9;
         assert_near(pulse.at[row][0], f, 1e3);
         assert_near(pulse.at[row][1], 1e-10 * sqrt(M_PI) * exp(-pow(M_PI * f * 1e-10, 2)), 1e-15);
-        assert_near(remainder(pulse.at[row][2] + 2 * M_PI * f * 4e-10, 2 * M_PI), 0, 1e-4);
-        assert_near(transfer.at[row][1], 20 * log10(length), 1e-3);
-        assert_near(transfer.at[row][2], 0, 1e-4);
+        assert_near(remainder(pulse.at[row][2] + 2 * M_PI * f * 4e-10, 2 * M_PI), 0, 1e-5);
+        assert_near(transfer.at[row][1], 20 * log10(length), 1e-4);
+        assert_near(transfer.at[row][2], 0, 1e-5);
     }
     free(stairs.at);
     free(pulse.at);
@@ -162,21 +163,6 @@ static void a_window_lists_every_fourth_step_between_its_times(void **state)
     free(window.at);
 }
 
-static void assert_same_dataset(const char *name, int64_t rows, int64_t columns)
-{
-    weft_array arrays[2];
-    for (int i = 0; i < 2; i++) {
-        char source[128];
-        snprintf(source, sizeof source, "%s/result.h5:/%s", i ? "again" : "out", name);
-        arrays[i] = (weft_array){WEFT_F64, 2, {rows, columns}, NULL};
-        weft_error err;
-        assert_ok(weft_array_load(source, &arrays[i], &err), &err);
-    }
-    assert_memory_equal(arrays[0].data, arrays[1].data, (size_t)(rows * columns) * sizeof(double));
-    weft_array_release(&arrays[0]);
-    weft_array_release(&arrays[1]);
-}
-
 static void the_exported_graph_gives_the_same_arrays(void **state)
 {
     (void)state;
@@ -184,10 +170,7 @@ static void the_exported_graph_gives_the_same_arrays(void **state)
     assert_exit(&plan, 0);
     command run = run_weft("run", "graph/graph.weft.json", "--out", "again");
     assert_exit(&run, 0);
-    assert_same_dataset("probe0_e", 1, STEPS + 1);
-    assert_same_dataset("probe0_e_spectrum_im", 1, 6);
-    assert_same_dataset("probe4_stack", 36, STEPS + 1);
-    assert_same_dataset("probe7_stairs_transfer_re", 1, 6);
+    assert_same_results("again/result.h5", "out/result.h5", 0, "graph");
     command_release(&plan);
     command_release(&run);
 }

@@ -125,7 +125,7 @@ static void an_oblique_wave_fills_its_box_and_stays_in_it(void **state)
     for (int n = 0; n < in.rows; n++) {
         assert_near(in.at[n][2], sin(theta) * fdtd_pulse(n * dt - delay), 2e-4);
         assert_near(in.at[n][1], sin(theta) * fdtd_pulse((n + 0.5) * dt - delay), 2e-3);
-        assert_near(out.at[n][1], 0, 2e-3);
+        assert_near(out.at[n][1], 0, 1e-4);
     }
     free(in.at);
     free(out.at);

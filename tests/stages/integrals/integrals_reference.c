@@ -103,7 +103,7 @@ void integrals_check_blocks(const char *folder, const integrals_system *system, 
     for (int block = 0; block < h.count; block++)
         assert_true(is_reached[block]);
     for (int64_t n = 0; n < h.elements; n++)
-        assert_complex(integrals_block(&h, step, 0, 0)[n], expected[n], 1e-12);
+        assert_complex(integrals_block(&h, step, 0, 0)[n], expected[n], 1e-13);
     for (int64_t n = 0; n < 3 * h.elements; n++)
-        assert_complex(integrals_block(&j, step, 0, 0)[n], expected[h.elements + n], 1e-11);
+        assert_complex(integrals_block(&j, step, 0, 0)[n], expected[h.elements + n], 1e-13);
 }

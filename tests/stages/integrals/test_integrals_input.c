@@ -196,14 +196,18 @@ static void assert_same_tables(const weft_document *got, const weft_document *ex
 {
     const char *name;
     json_t *buffer;
+    int tables = 0;
     assert_true(json_equal(weft_document_root(got), weft_document_root(expected)));
     json_object_foreach (json_object_get(weft_document_root(got), "buffers"), name, buffer) {
-        const char *file = formatted("%s.npy", name);
+        const char *file = json_string_value(json_object_get(buffer, "from"));
+        if (!file)
+            continue;
         const weft_array *table = weft_document_table(got, file);
-        if (table)
-            assert_memory_equal(table->data, weft_document_table(expected, file)->data,
-                                (size_t)weft_array_count(table) * weft_type_size(table->type));
+        assert_memory_equal(table->data, weft_document_table(expected, file)->data,
+                            (size_t)weft_array_count(table) * weft_type_size(table->type));
+        tables++;
     }
+    assert_true(tables > 0);
 }
 
 static void untidy_files_give_the_same_graph(void **state)
