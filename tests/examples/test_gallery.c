@@ -4,12 +4,12 @@
 #include <string.h>
 
 #include "support/command.h"
+#include "support/engine.h"
 #include "support/scratch.h"
 #include "support/testing.h"
-#include "weft/array.h"
 
 #define EXAMPLE(name) (WEFT_SOURCE_DIR "/examples/" name ".weft.json")
-#define run_example(...) succeed(WORDS("run", "--out=out", __VA_ARGS__))
+#define run_example(...) assert_succeeds(run_weft("run", "--out=out", __VA_ARGS__))
 #define OUTPUT(name) "out/result.h5:/" name
 
 /* Reads into an array of doubles, such as `double u[N][N]`, whose extents follow. */
@@ -22,34 +22,14 @@
 enum { N = 48 };
 #define SET_N "--set=n=48"
 
-static void succeed(const char *const *arguments)
+static void read_values(const char *source, void *values, weft_array form)
 {
-    command weft = command_run(arguments, NULL);
-    assert_exit(&weft, 0);
-    command_release(&weft);
-}
-
-static void fail_with(const char *const *arguments, const char *message)
-{
-    command weft = command_run(arguments, NULL);
-    assert_exit(&weft, 1);
-    assert_contains(weft.err, message);
-    command_release(&weft);
-}
-
-static void read_values(const char *source, void *values, weft_array array)
-{
-    weft_error err;
-    assert_ok(weft_array_load(source, &array, &err), &err);
-    memcpy(values, array.data, (size_t)weft_array_count(&array) * sizeof(double));
-    weft_array_release(&array);
+    memcpy(values, kept_dataset(source, form), (size_t)weft_array_count(&form) * sizeof(double));
 }
 
 static double read_scalar(const char *source)
 {
-    double value = NAN;
-    read_values(source, &value, (weft_array){.type = WEFT_F64});
-    return value;
+    return *kept_dataset(source, (weft_array){0});
 }
 
 static double square(double x)
@@ -145,8 +125,9 @@ static void waves_keep_their_energy_through_the_lens(void **state)
 static void waves_refuse_an_unstable_speed(void **state)
 {
     (void)state;
-    fail_with(WORDS("run", EXAMPLE("waves"), SET_N, "--set=speed=0.8", "--set=steps=100", "--set=every=32"),
-              "the scheme is unstable");
+    assert_ends(
+        run_weft("run", EXAMPLE("waves"), SET_N, "--set=speed=0.8", "--set=steps=100", "--set=every=32"), 1,
+        "the scheme is unstable");
 }
 
 static void cylinder_keeps_its_mass_and_leaves_a_wake(void **state)
@@ -253,8 +234,8 @@ static void conjugate_gradients_find_the_sine_series(void **state)
 static void conjugate_gradients_say_when_they_fall_short(void **state)
 {
     (void)state;
-    fail_with(WORDS("run", EXAMPLE("conjugate_gradients"), "--set=n=49", "--set=tolerance=0"),
-              "no convergence");
+    assert_ends(run_weft("run", EXAMPLE("conjugate_gradients"), "--set=n=49", "--set=tolerance=0"), 1,
+                "no convergence");
 }
 
 /* In a box full of plasma, omega^2 = plasma^2 + (c k)^2, where a step in time makes omega 2 sin(omega / 2).

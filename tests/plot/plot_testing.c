@@ -8,7 +8,6 @@
 
 #include "io/hdf5_library.h"
 #include "plot/figure.h"
-#include "support/command.h"
 #include "support/scratch.h"
 #include "support/testing.h"
 
@@ -31,13 +30,6 @@ void plot_write_dataset(const char *path, const char *name, int rank, const int6
     weft_hdf5_release(linking);
     weft_hdf5_release(space);
     weft_hdf5_release(file);
-}
-
-void plot_run_words(const char *const *words)
-{
-    command finished = command_run(words, NULL);
-    assert_exit(&finished, 0);
-    command_release(&finished);
 }
 
 static cairo_surface_t *load(const char *png)

@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+#include "support/command.h"
+
 /* Adds a dataset of doubles, and makes the file and its folder "run" if they are missing. Without values,
  * none is stored and all read as 0. */
 void plot_write_dataset(const char *path, const char *name, int rank, const int64_t *shape,
@@ -11,8 +13,7 @@ void plot_write_dataset(const char *path, const char *name, int rank, const int6
 #define SHAPE(...) (int)(sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t)), ((int64_t[]){__VA_ARGS__})
 
 /* Runs `weft plot run ...`, which must succeed. */
-#define plot_run(...) plot_run_words((const char *const[]){"plot", "run", __VA_ARGS__, NULL})
-void plot_run_words(const char *const *words);
+#define plot_run(...) assert_succeeds(run_weft("plot", "run", __VA_ARGS__))
 
 /* Where a colour is in a PNG, in CSS pixels from the top left. */
 typedef struct {

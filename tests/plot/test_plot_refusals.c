@@ -86,10 +86,7 @@ static void has_no_part_to_choose(void **state)
                                            {"--index=0", "a curve takes no --axis or --index"},
                                            {"--frame=0", "--frame: has no frames"}};
     for (size_t i = 0; i < WEFT_COUNT(flags); i++) {
-        command finished = command_run(WORDS("plot", "run", row->result, flags[i][0]), NULL);
-        assert_exit(&finished, 2);
-        assert_contains(finished.err, flags[i][1]);
-        command_release(&finished);
+        assert_ends(command_run(WORDS("plot", "run", row->result, flags[i][0]), NULL), 2, flags[i][1]);
     }
 }
 

@@ -106,3 +106,10 @@ void check_exit(const command *finished, int status, const char *file, int line)
     print_error("expected exit status %d, got %d:\n%s\n", status, finished->status, finished->err);
     _fail(file, line);
 }
+
+void check_ends(command finished, int status, const char *message, const char *file, int line)
+{
+    check_exit(&finished, status, file, line);
+    check_contains(finished.err, message, file, line);
+    command_release(&finished);
+}

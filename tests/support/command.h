@@ -31,5 +31,9 @@ void command_release(command *finished);
 /* Shows stderr if the status is another. */
 #define assert_exit(finished, status) check_exit((finished), (status), __FILE__, __LINE__)
 void check_exit(const command *finished, int status, const char *file, int line);
+/* Checks the status and a part of stderr, and releases the command. */
+#define assert_ends(finished, status, message) check_ends((finished), (status), (message), __FILE__, __LINE__)
+#define assert_succeeds(finished) assert_ends((finished), 0, "")
+void check_ends(command finished, int status, const char *message, const char *file, int line);
 
 #endif

@@ -102,6 +102,16 @@ trial trial_planned(const char *graph, weft_plan_options options)
     return self;
 }
 
+weft_status trial_run_graph(const weft_graph *graph, weft_plan_options planning,
+                            const weft_run_options *options, weft_run_report *report, weft_error *err)
+{
+    weft_plan *plan = NULL;
+    assert_ok(weft_plan_create(graph, weft_context_device(trial_context()), &planning, &plan, err), err);
+    const weft_status status = weft_run(plan, trial_context(), options, report, err);
+    weft_plan_destroy(plan);
+    return status;
+}
+
 double *trial_result(const char *name, size_t count)
 {
     double *values = calloc(count + 1, sizeof *values);
@@ -114,6 +124,25 @@ double *trial_result(const char *name, size_t count)
     H5Dclose(dataset);
     H5Fclose(file);
     return values;
+}
+
+double *trial_kept_result(const char *name, int count)
+{
+    double *values = trial_result(name, (size_t)count);
+    double *kept = weft_arena_copy(test_arena(), values, (size_t)count + 1, sizeof *values);
+    free(values);
+    return kept;
+}
+
+const double *kept_dataset(const char *source, weft_array form)
+{
+    weft_error err;
+    form.type = WEFT_F64;
+    assert_ok(weft_array_load(source, &form, &err), &err);
+    const double *kept =
+        weft_arena_copy(test_arena(), form.data, (size_t)weft_array_count(&form), sizeof *kept);
+    weft_array_release(&form);
+    return kept;
 }
 
 char *trial_printed(const trial *self, weft_plan_format format)

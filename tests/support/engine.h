@@ -36,9 +36,17 @@ void trial_release(trial *self);
 trial trial_of(const char *graph, weft_plan_options options);
 /* Loads and plans for made_up_cpu, failing the test if that fails. */
 trial trial_planned(const char *graph, weft_plan_options options);
+/* Plans and runs a graph that no trial owns, such as what a checkpoint leaves to do. Planning must succeed.
+ */
+weft_status trial_run_graph(const weft_graph *graph, weft_plan_options planning,
+                            const weft_run_options *options, weft_run_report *report, weft_error *err);
 
 /* A dataset of the latest run's result, converted. The caller frees it. */
 double *trial_result(const char *name, size_t count);
+/* The same in test_arena(). */
+double *trial_kept_result(const char *name, int count);
+/* FILE:/DATASET as doubles in test_arena(). It must have the rank and shape of `form`. */
+const double *kept_dataset(const char *source, weft_array form);
 /* The caller frees the text. */
 char *trial_printed(const trial *self, weft_plan_format format);
 const weft_placed *trial_buffer(const trial *self, const char *name);

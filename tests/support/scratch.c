@@ -85,3 +85,19 @@ void check_file_contains(const char *path, const char *part, const char *file, i
     check_contains(text, part, file, line);
     free(text);
 }
+
+void check_same_file(const char *path, const char *other, const char *file, int line)
+{
+    weft_error err;
+    char *bytes[2];
+    size_t sizes[2];
+    assert_ok(weft_file_read(path, SIZE_MAX, &bytes[0], &sizes[0], &err), &err);
+    assert_ok(weft_file_read(other, SIZE_MAX, &bytes[1], &sizes[1], &err), &err);
+    const bool is_same = sizes[0] == sizes[1] && memcmp(bytes[0], bytes[1], sizes[0]) == 0;
+    free(bytes[0]);
+    free(bytes[1]);
+    if (is_same)
+        return;
+    print_error("%s differs from %s\n", path, other);
+    _fail(file, line);
+}

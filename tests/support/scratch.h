@@ -28,5 +28,7 @@ size_t scratch_count_entries(const char *folder);
 
 #define assert_file_contains(path, part) check_file_contains((path), (part), __FILE__, __LINE__)
 void check_file_contains(const char *path, const char *part, const char *file, int line);
+#define assert_same_file(path, other) check_same_file((path), (other), __FILE__, __LINE__)
+void check_same_file(const char *path, const char *other, const char *file, int line);
 
 #endif

@@ -1,9 +1,7 @@
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "io/hdf5_library.h"
 #include "io/result_file.h"
 #include "support/scratch.h"
@@ -113,15 +111,7 @@ static void equal_results_give_equal_files(void **state)
     write_sample("a.h5");
     sleep(1); /* HDF5's times count seconds */
     write_sample("b.h5");
-    weft_error err;
-    char *a = NULL, *b = NULL;
-    size_t a_size = 0, b_size = 0;
-    assert_ok(weft_file_read("a.h5", SIZE_MAX, &a, &a_size, &err), &err);
-    assert_ok(weft_file_read("b.h5", SIZE_MAX, &b, &b_size, &err), &err);
-    assert_int_equal(a_size, b_size);
-    assert_memory_equal(a, b, a_size);
-    free(a);
-    free(b);
+    assert_same_file("a.h5", "b.h5");
 }
 
 static void add_dataset(hid_t file, const char *name, hid_t type, const void *two_values)

@@ -145,9 +145,7 @@ static void an_output_named_frames_has_no_description(void **state)
 
 static void run_film(const char *setting, int status)
 {
-    command weft = run_weft("run", "f.weft.json", "--set", setting);
-    assert_exit(&weft, status);
-    command_release(&weft);
+    assert_ends(run_weft("run", "f.weft.json", "--set", setting), status, "");
 }
 
 static void each_description_follows_its_own_result(void **state)

@@ -113,14 +113,6 @@ static int by_id(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-static double *result(const char *name, int count)
-{
-    double *values = trial_result(name, (size_t)count);
-    double *kept = weft_arena_copy(test_arena(), values, (size_t)count + 1, sizeof *values);
-    free(values);
-    return kept;
-}
-
 static void check_against(model *run)
 {
     double total = 0;
@@ -130,16 +122,17 @@ static void check_against(model *run)
         run->total = 0;
     }
     const int count = run->ended.count;
-    const double *sums = result("sums", BINS * ROW), *woken = result("woken", STEPS);
-    const double *ids = result("ended.id", count), *tints = result("ended.tint", 3 * count);
-    const double *depths = result("ended.depth", count);
+    const double *sums = trial_kept_result("sums", BINS * ROW), *woken = trial_kept_result("woken", STEPS);
+    const double *ids = trial_kept_result("ended.id", count),
+                 *tints = trial_kept_result("ended.tint", 3 * count);
+    const double *depths = trial_kept_result("ended.depth", count);
     for (int bin = 0; bin < BINS; bin++)
         for (int step = 0; step < ROW; step++)
             assert_close(ldexp(*sums++, 66), step < STEPS ? (double)run->sums[bin][step] : 0, 3e-16);
     assert_memory_equal(woken, run->woken, sizeof run->woken);
-    assert_close(*result("total", 1), total, 0);
-    assert_close(*result("waiting.count", 1), run->waiting.count, 0);
-    assert_close(*result("active.count", 1), 0, 0);
+    assert_close(*trial_kept_result("total", 1), total, 0);
+    assert_close(*trial_kept_result("waiting.count", 1), run->waiting.count, 0);
+    assert_close(*trial_kept_result("active.count", 1), 0, 0);
     if (count)
         qsort(run->ended.items, (size_t)count, sizeof(bead), by_id);
     WEFT_EACH (n, run->ended) {
@@ -197,12 +190,8 @@ static weft_status run_until(const weft_graph *graph, uint64_t launches, const c
 {
     const weft_run_options how = {.result_path = result_path,
                                   .checkpoint = {.path = "checkpoint", .stop_after_launches = launches}};
-    weft_plan *plan = NULL;
     weft_run_report report;
-    assert_ok(weft_plan_create(graph, weft_context_device(trial_context()), ways, &plan, err), err);
-    const weft_status status = weft_run(plan, trial_context(), &how, &report, err);
-    weft_plan_destroy(plan);
-    return status;
+    return trial_run_graph(graph, ways[0], &how, &report, err);
 }
 
 static void a_checkpoint_keeps_the_items(void **state)
@@ -243,7 +232,7 @@ static void fills_a_list_by_scatter(void **state)
     (void)state;
     for (size_t n = 0; n < WEFT_COUNT(counts); n++) {
         run_odds(formatted("n=%d", counts[n]), WEFT_OK);
-        const double *places = result("marks.place", 3 * counts[n]);
+        const double *places = trial_kept_result("marks.place", 3 * counts[n]);
         for (int left = counts[n]; left > 0; left--, places += 3)
             assert_memory_equal(places, ((double[]){left, 0, 3 * left}), 3 * sizeof *places);
     }
@@ -255,7 +244,7 @@ static void updates_a_list_while_it_grows(void **state)
     enum { ITEMS = 3000 };
     (void)state;
     assert_true(run_odds(formatted("n=%d", ITEMS), WEFT_OK).report.grown_bytes > 0);
-    const double *places = result("frames/twins.place", 3 * 5 * ITEMS);
+    const double *places = trial_kept_result("frames/twins.place", 3 * 5 * ITEMS);
     for (int row = 0; row < 5 * ITEMS; row++, places += 3) {
         const int item = row % ITEMS, round = row / ITEMS;
         const double expected[] = {item, round == 1 ? ITEMS - item : 0, WEFT_MAX(round - 1, 0)};
@@ -268,7 +257,7 @@ static void sums_lose_nothing_to_cancellation(void **state)
 {
     (void)state;
     run_odds("n=3000", WEFT_OK);
-    assert_close(ldexp(*result("sum", 1), 60), -3000, 0);
+    assert_close(ldexp(*trial_kept_result("sum", 1), 60), -3000, 0);
 }
 
 static void says_why_a_run_fails(void **state)
@@ -308,7 +297,7 @@ static void the_outbreak_follows_its_closed_form(void **state)
     trial self = load(WEFT_SOURCE_DIR "/examples/lists/outbreak.weft.json", NULL);
     assert_ok(trial_plan(&self, NULL, ways[0]), &self.err);
     assert_ok(trial_run(&self), &self.err);
-    const double *cases = result("cases", DAYS);
+    const double *cases = trial_kept_result("cases", DAYS);
     double mean = 100000, variance = 0;
     for (int day = 0; day < DAYS; day++) {
         assert_true(fabs(cases[day] - mean) <= 4 * sqrt(variance));

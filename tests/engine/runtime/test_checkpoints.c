@@ -15,13 +15,9 @@ static long first_seed = 1, last_seed = 2;
 static weft_status run_graph(const weft_graph *graph, weft_plan_options options, const char *result,
                              uint64_t stop_after, weft_run_report *report, weft_error *err)
 {
-    weft_plan *plan = NULL;
     const weft_run_options how = {.result_path = result,
                                   .checkpoint = {.path = "checkpoint", .stop_after_launches = stop_after}};
-    assert_ok(weft_plan_create(graph, weft_context_device(trial_context()), &options, &plan, err), err);
-    const weft_status status = weft_run(plan, trial_context(), &how, report, err);
-    weft_plan_destroy(plan);
-    return status;
+    return trial_run_graph(graph, options, &how, report, err);
 }
 
 static weft_status resume(const weft_graph *graph, weft_plan_options options, uint64_t stop_after,

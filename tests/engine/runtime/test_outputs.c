@@ -112,17 +112,11 @@ static weft_status note_slab(void *state, const weft_sink_slab *slab, weft_error
 static weft_status run_into(log_book *book, const weft_graph *graph, const char *result, uint64_t stop_after,
                             weft_error *err)
 {
-    weft_plan *plan = NULL;
     weft_run_report report;
     const weft_run_options options = {result, .listener = book, .on_print = note_line,
                                       .sink = {book, note_slab},
                                       .checkpoint = {"checkpoint", .stop_after_launches = stop_after}};
-    assert_ok(
-        weft_plan_create(graph, weft_context_device(trial_context()), &(weft_plan_options){0}, &plan, err),
-        err);
-    const weft_status status = weft_run(plan, trial_context(), &options, &report, err);
-    weft_plan_destroy(plan);
-    return status;
+    return trial_run_graph(graph, (weft_plan_options){0}, &options, &report, err);
 }
 
 /* 11 steps in batches of 3. `series` gets its first row from another buffer, whose node nothing else holds

@@ -72,13 +72,7 @@ static void a_checkpoint_goes_on_from_the_one_before_the_last(void **state)
 static weft_status run_plan_of(const weft_graph *graph, const weft_run_options *options,
                                weft_run_report *report, weft_error *err)
 {
-    weft_plan *plan = NULL;
-    assert_ok(weft_plan_create(graph, weft_context_device(trial_context()),
-                               &(weft_plan_options){.tuning.depth = 1}, &plan, err),
-              err);
-    const weft_status status = weft_run(plan, trial_context(), options, report, err);
-    weft_plan_destroy(plan);
-    return status;
+    return trial_run_graph(graph, (weft_plan_options){.tuning.depth = 1}, options, report, err);
 }
 
 /* A large frame, and then a row a step until something stops the run. `u` is more than usually waits for the

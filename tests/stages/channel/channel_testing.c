@@ -105,13 +105,6 @@ command channel_try_words(const char *const *words)
     return weft;
 }
 
-void channel_run_words(const char *const *words)
-{
-    command weft = channel_try_words(words);
-    assert_exit(&weft, 0);
-    command_release(&weft);
-}
-
 channel_table channel_read_table(const char *path, int columns)
 {
     char *text = scratch_read(path), *at = text;
@@ -130,11 +123,6 @@ channel_table channel_read_table(const char *path, int columns)
 
 const double *channel_read_dataset(const char *name, int rows, int columns)
 {
-    weft_error err;
-    weft_array array = {WEFT_F64, rows ? 2 : 1, {rows ? rows : columns, columns}, NULL};
-    assert_ok(weft_array_load(formatted("out/result.h5:/%s", name), &array, &err), &err);
-    const double *values =
-        weft_arena_copy(test_arena(), array.data, (size_t)weft_array_count(&array), sizeof(double));
-    weft_array_release(&array);
-    return values;
+    return kept_dataset(formatted("out/result.h5:/%s", name),
+                        (weft_array){.rank = rows ? 2 : 1, .shape = {rows ? rows : columns, columns}});
 }

@@ -42,8 +42,7 @@ void channel_add_waves(channel_field *field, double size, unsigned seed);
 command channel_try_words(const char *const *words);
 command channel_start(const char *const *words);
 /* The same, which must succeed. */
-#define channel_run(...) channel_run_words(WORDS(__VA_ARGS__))
-void channel_run_words(const char *const *words);
+#define channel_run(...) assert_succeeds(channel_try(__VA_ARGS__))
 
 typedef struct {
     int count;

@@ -1,7 +1,6 @@
 /* What a run writes, and how another goes on from it. */
 #include <math.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -21,37 +20,17 @@ static void write_wavy_case(double time)
     channel_write_case(start);
 }
 
-static void assert_same_file(const char *path, const char *other)
-{
-    weft_error err;
-    char *bytes[2];
-    size_t sizes[2];
-    assert_ok(weft_file_read(path, 1 << 24, &bytes[0], &sizes[0], &err), &err);
-    assert_ok(weft_file_read(other, 1 << 24, &bytes[1], &sizes[1], &err), &err);
-    assert_int_equal(sizes[0], sizes[1]);
-    assert_true(memcmp(bytes[0], bytes[1], sizes[0]) == 0);
-    free(bytes[0]);
-    free(bytes[1]);
-}
-
 static void copy(const char *from, const char *to)
 {
     weft_error err;
     assert_ok(weft_file_copy(from, to, &err), &err);
 }
 
-static void expect(command weft, int status, const char *message)
-{
-    assert_exit(&weft, status);
-    assert_contains(weft.err, message);
-    command_release(&weft);
-}
-
 static void a_run_of_no_steps_gives_its_start_back_and_has_no_profiles(void **state)
 {
     (void)state;
     write_wavy_case(3);
-    expect(channel_try(FLOW, "t_max=3"), 0, "has no profiles");
+    assert_ends(channel_try(FLOW, "t_max=3"), 0, "has no profiles");
     assert_same_file("out/Dati.cart.out", "in/Dati.cart.out");
     assert_true(channel_read_dataset("runtime", 1, 11)[0] == 3);
     weft_error err;
@@ -102,7 +81,7 @@ static void a_run_that_diverges_names_the_step_and_keeps_its_last_checkpoint(voi
     write_wavy_case(0);
     command weft = channel_try(FLOW, "deltat=4", "dt_save=4", "nstep=1000000");
     const channel_table rows = channel_read_table("out/Runtimedata", 11);
-    expect(weft, 1, formatted("the flow diverged in step %d,", rows.count));
+    assert_ends(weft, 1, formatted("the flow diverged in step %d,", rows.count));
     const channel_field *kept = channel_read_field("out/Dati.cart.out", FIELDS);
     assert_true(kept->time == rows.at[rows.count - 1][0]);
     assert_true(isfinite(cabs(kept->at[V][1][NZ][POINTS / 2])));
@@ -114,7 +93,7 @@ static void a_failed_run_without_a_checkpoint_leaves_earlier_results(void **stat
     (void)state;
     write_wavy_case(0);
     channel_run(FLOW);
-    expect(channel_try(FLOW, "deltat=4", "nstep=1000"), 1, "diverged");
+    assert_ends(channel_try(FLOW, "deltat=4", "nstep=1000"), 1, "diverged");
     assert_int_equal(channel_read_table("out/Runtimedata", 11).count, 2);
     assert_close(channel_read_field("out/Dati.cart.out", FIELDS)->time, 0.01, 1e-15);
     assert_true(scratch_exists("out/unfinished-Runtimedata"));
@@ -126,7 +105,7 @@ static void fluid_at_rest_has_no_adaptive_step(void **state)
 {
     (void)state;
     channel_write_case(channel_field_at_rest(100));
-    expect(channel_try(FLOW, "cflmax=1"), 1, "at rest in step 0");
+    assert_ends(channel_try(FLOW, "cflmax=1"), 1, "at rest in step 0");
 }
 
 static void an_exported_graph_runs_to_the_same_arrays(void **state)
@@ -134,14 +113,13 @@ static void an_exported_graph_runs_to_the_same_arrays(void **state)
     (void)state;
     write_wavy_case(0);
     channel_run(FLOW, "nstep=4");
-    expect(run_weft("plan", "in/dns.in", "--format=graph", "--out=graph", "--set=stats_start=0",
-                    "--set=ni=100", "--set=meanflowx=2", "--set=meantb=0.5", "--set=nstep=4"),
-           0, "");
+    assert_succeeds(run_weft("plan", "in/dns.in", "--format=graph", "--out=graph", "--set=stats_start=0",
+                             "--set=ni=100", "--set=meanflowx=2", "--set=meantb=0.5", "--set=nstep=4"));
     const double *rows = channel_read_dataset("runtime", 5, 11);
     const double *rms = channel_read_dataset("profiles/rms", FIELDS, NY + 1);
     weft_folder_remove("in");
     weft_folder_remove("out");
-    expect(run_weft("run", "graph/graph.weft.json", "--out=out"), 0, "");
+    assert_succeeds(run_weft("run", "graph/graph.weft.json", "--out=out"));
     assert_memory_equal(rows, channel_read_dataset("runtime", 5, 11), sizeof(double[5][11]));
     assert_memory_equal(rms, channel_read_dataset("profiles/rms", FIELDS, NY + 1),
                         sizeof(double[FIELDS][NY + 1]));
@@ -165,8 +143,8 @@ static void an_interrupted_run_resumes_to_the_same_bits(void **state)
         continue;
     fclose(trace);
     command_wait(&weft);
-    expect(weft, 128 + SIGINT, "--resume");
-    expect(channel_try(LONGER, "--resume"), 0, "resuming");
+    assert_ends(weft, 128 + SIGINT, "--resume");
+    assert_ends(channel_try(LONGER, "--resume"), 0, "resuming");
     assert_same_results("out/result.h5", "whole/result.h5", 0, "resumed");
     assert_same_file("out/Dati.cart.out", "whole/Dati.cart.out");
     assert_same_file("out/Runtimedata", "whole/Runtimedata");
@@ -181,11 +159,11 @@ static void plots_show_the_history_and_the_profiles_in_wall_units(void **state)
         laminar->at[U][0][NZ][p] = 1.5 * channel_y(p) * (2 - channel_y(p));
     channel_write_case(laminar);
     channel_run("stats_start=0", "ni=300", "meanflowx=2", "nstep=3");
-    expect(run_weft("plot", "out", "profiles", "--out=profiles.svg"), 0, "");
+    assert_succeeds(run_weft("plot", "out", "profiles", "--out=profiles.svg"));
     assert_file_contains("profiles.svg", "Re_tau 30 at the lower wall, Re_tau 30 at the upper wall");
-    expect(run_weft("plot", "out", "history", "--out=history.svg"), 0, "");
+    assert_succeeds(run_weft("plot", "out", "history", "--out=history.svg"));
     assert_file_contains("history.svg", "friction Reynolds number");
-    expect(run_weft("plot", "out"), 0, "");
+    assert_succeeds(run_weft("plot", "out"));
 }
 
 int main(void)

@@ -33,9 +33,7 @@ void cosmo_run_case(const char *const *flags, const char *const *environment)
     const char *words[16] = {"run", COSMO_CASE, "--out", "."};
     for (int n = 0; flags && flags[n]; n++)
         words[4 + n] = flags[n];
-    command weft = command_run(words, environment);
-    assert_exit(&weft, 0);
-    command_release(&weft);
+    assert_succeeds(command_run(words, environment));
 }
 
 int cosmo_box_count(const cosmo_box *box)
@@ -56,14 +54,6 @@ void cosmo_write_density(const cosmo_box *box, const double *values)
                        values);
 }
 
-double *cosmo_result(const char *name, int count)
-{
-    double *values = trial_result(name, (size_t)count);
-    double *kept = weft_arena_copy(test_arena(), values, (size_t)count, sizeof *values);
-    free(values);
-    return kept;
-}
-
 int cosmo_result_length(const char *name)
 {
     hsize_t shape[H5S_MAX_RANK];
@@ -78,7 +68,7 @@ int cosmo_result_length(const char *name)
 
 void cosmo_assert_field(const char *name, const double *expected, int count, double tolerance)
 {
-    const double *got = cosmo_result(name, count);
+    const double *got = trial_kept_result(name, count);
     double largest = 0;
     for (int n = 0; n < count; n++)
         largest = fmax(largest, fabs(expected[n]));

@@ -24,9 +24,7 @@ int cosmo_box_count(const cosmo_box *box);
 void cosmo_box_index(const cosmo_box *box, int cell, int index[3]);
 /* As density.h5. */
 void cosmo_write_density(const cosmo_box *box, const double *values);
-/* A dataset of result.h5 that lasts until the test program ends. */
-double *cosmo_result(const char *name, int count);
-/* Along its first axis. */
+/* Of a dataset of result.h5, along its first axis. */
 int cosmo_result_length(const char *name);
 /* Fails unless all values agree to this share of the largest expected one. */
 void cosmo_assert_field(const char *name, const double *expected, int count, double tolerance);

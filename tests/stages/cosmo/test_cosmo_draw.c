@@ -29,7 +29,7 @@ static void modes_have_the_power_of_the_spectrum(void **state)
         cosmo_run_case(
             WORDS("--set", formatted("random_seed=%lld", seed % 2 + (long long)(seed / 2) * (1LL << 60))),
             NULL);
-        const double complex *modes = cosmo_spectrum(&box, cosmo_result("hires_density", CELLS));
+        const double complex *modes = cosmo_spectrum(&box, trial_kept_result("hires_density", CELLS));
         assert_close(cabs(modes[0]), 0, 1e-7);
         for (int mode = 1; mode < CELLS; mode++) {
             const double k = cosmo_wavevector(&box, mode, (double[3]){0});

@@ -92,12 +92,12 @@ static void the_fit_is_normalised_and_reaches_the_file(void **state)
                   " 'outputs': ['linear_power', 'sigma_mass', 'growth_factor']",
                   weft_cosmo_sphere_mass(&planck, 8 / 0.6766)));
     cosmo_run_case(NULL, NULL);
-    const double *power = cosmo_result("linear_power", 3), *sigma = cosmo_result("sigma_mass", 2);
+    const double *power = trial_kept_result("linear_power", 3), *sigma = trial_kept_result("sigma_mass", 2);
     assert_close(log10(power[1] / power[2]), 0.9665, 1e-5);
     assert_close(sigma[1], 0.8102, 1e-12);
     assert_close(power[0], 10260.6, 2e-5);
     assert_close(sigma[0], 3.84182, 2e-5);
-    assert_close(*cosmo_result("growth_factor", 1), 0.14161485, 1e-8);
+    assert_close(*trial_kept_result("growth_factor", 1), 0.14161485, 1e-8);
 }
 
 /* With every halo a source, the mean is the integral of Sheth and Tormen's f(nu) from the lightest one's nu.

@@ -86,7 +86,7 @@ static void particles_move_and_keep_their_mass(void **state)
 {
     (void)state;
     cosmo_assert_field("density", density_at(Z), CELLS, 3e-6);
-    const double mean = creal(cosmo_spectrum(&coarse, cosmo_result("density", CELLS))[0]);
+    const double mean = creal(cosmo_spectrum(&coarse, trial_kept_result("density", CELLS))[0]);
     assert_close(mean, weft_cosmo_growth(&model.universe, 50) * WAVES_MEAN, 1e-7);
 }
 
@@ -122,7 +122,7 @@ static void ionisation_is_the_excursion_set(void **state)
 static void brightness_follows_the_neutral_gas(void **state)
 {
     (void)state;
-    const double *neutral = cosmo_result("neutral_fraction", CELLS), *density = density_at(Z),
+    const double *neutral = trial_kept_result("neutral_fraction", CELLS), *density = density_at(Z),
                  *gradient = flow(true);
     const double mean = 27 * 0.02242 / 0.023 * sqrt(0.15 / 0.14175 * 0.9);
     double expected[CELLS];
@@ -228,9 +228,9 @@ static void halos_sample_the_mass_function_and_move_with_their_cells(void **stat
 {
     (void)state;
     const int count = cosmo_result_length("halo_masses");
-    const double *masses = cosmo_result("halo_masses", count),
-                 *starts = cosmo_result("halo_coords", 3 * count);
-    const double *moved = cosmo_result("perturbed_halo_coords", 3 * count);
+    const double *masses = trial_kept_result("halo_masses", count),
+                 *starts = trial_kept_result("halo_coords", 3 * count);
+    const double *moved = trial_kept_result("perturbed_halo_coords", 3 * count);
     int *homes = WEFT_NEW(test_arena(), int, count);
     double spread = 0;
     for (int n = 0; n < 3 * count; n++) {
@@ -251,21 +251,15 @@ static void halos_sample_the_mass_function_and_move_with_their_cells(void **stat
     assert_halo_numbers(masses, homes, count, 5e9);
 }
 
-static void succeed(command weft)
-{
-    assert_exit(&weft, 0);
-    command_release(&weft);
-}
-
 static void one_thread_and_the_written_graph_give_the_same_bits(void **state)
 {
     (void)state;
-    succeed(run_weft("plan", COSMO_CASE, "--format", "graph", "--out", "written"));
+    assert_succeeds(run_weft("plan", COSMO_CASE, "--format", "graph", "--out", "written"));
     /* From there its sources have the names that they had, so the program is in the cache. */
     assert_int_equal(chdir("written"), 0);
     command weft = command_run(WORDS("run", "graph.weft.json"), WORDS("POCL_MAX_PTHREAD_COUNT=1"));
     assert_int_equal(chdir(".."), 0);
-    succeed(weft);
+    assert_succeeds(weft);
     assert_same_results("written/graph.out/result.h5", "result.h5", 0, "the written graph");
 }
 
@@ -275,7 +269,7 @@ static void a_resumed_run_gives_the_same_bits(void **state)
     weft_error err;
     weft_case *lowered;
     weft_checkpoint *checkpoint;
-    trial first = {0}, rest = {0};
+    trial first = {0};
     assert_ok(weft_case_create(COSMO_CASE, &(weft_case_options){.real = WEFT_F32}, &lowered, &err), &err);
     assert_ok(weft_graph_create(lowered->document, &(weft_graph_options){.stages = weft_builtin_stages},
                                 &first.graph, &err),
@@ -288,14 +282,10 @@ static void a_resumed_run_gives_the_same_bits(void **state)
     assert_int_equal(weft_run(first.plan, trial_context(), &options, &first.report, &err), WEFT_INTERRUPTED);
 
     assert_ok(weft_checkpoint_open("checkpoint", first.graph, &checkpoint, &err), &err);
-    assert_ok(weft_plan_create(weft_checkpoint_remainder(checkpoint), weft_context_device(trial_context()),
-                               &(weft_plan_options){0}, &rest.plan, &err),
-              &err);
-    assert_ok(weft_run(rest.plan, trial_context(), &(weft_run_options){.result_path = "resumed.h5"},
-                       &rest.report, &err),
+    assert_ok(trial_run_graph(weft_checkpoint_remainder(checkpoint), (weft_plan_options){0},
+                              &(weft_run_options){.result_path = "resumed.h5"}, &first.report, &err),
               &err);
     assert_same_results("resumed.h5", "result.h5", 0, "resumed");
-    trial_release(&rest);
     weft_checkpoint_close(checkpoint);
     trial_release(&first);
     weft_case_destroy(lowered);
@@ -311,10 +301,10 @@ static void pictures_have_physical_axes(void **state)
                                           {"halo_masses", "Mass (solar masses)"}};
     (void)state;
     for (size_t n = 0; n < WEFT_COUNT(rows); n++) {
-        succeed(run_weft("plot", ".", rows[n][0], "--out", "picture.svg"));
+        assert_succeeds(run_weft("plot", ".", rows[n][0], "--out", "picture.svg"));
         assert_file_contains("picture.svg", rows[n][1]);
     }
-    succeed(run_weft("plot", "."));
+    assert_succeeds(run_weft("plot", "."));
 }
 
 /* The same program on other data. */
@@ -327,7 +317,7 @@ static void a_collapsed_cell_is_one_halo_and_an_empty_one_has_none(void **state)
             density[n] = 14 * sign;
         cosmo_write_density(&fine, density);
         cosmo_run_case(NULL, NULL);
-        const double *masses = cosmo_result("halo_masses", sign > 0 ? CELLS : 0);
+        const double *masses = trial_kept_result("halo_masses", sign > 0 ? CELLS : 0);
         for (int n = 0; n < CELLS && sign > 0; n++)
             assert_close(masses[n], weft_cosmo_cell_mass(&model), 1e-7);
     }

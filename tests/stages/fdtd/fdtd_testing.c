@@ -47,18 +47,24 @@ static void keep_notice(void *listener, const char *message)
     snprintf(fdtd_notices + used, sizeof fdtd_notices - used, "%s\n", message);
 }
 
-weft_status fdtd_lower(weft_case **lowered, weft_error *err)
+static weft_status try_lowering(weft_case **lowered, weft_error *err)
 {
     fdtd_notices[0] = '\0';
     const weft_case_options options = {.real = WEFT_F32, .notify = keep_notice};
     return weft_case_create("case.fdtd.json", &options, lowered, err);
 }
 
+weft_case *fdtd_lower(void)
+{
+    weft_case *lowered = NULL;
+    weft_error err;
+    assert_ok(try_lowering(&lowered, &err), &err);
+    return lowered;
+}
+
 void fdtd_run(void)
 {
-    command run = run_weft("run", "case.fdtd.json", "--out", "out");
-    assert_exit(&run, 0);
-    command_release(&run);
+    assert_succeeds(run_weft("run", "case.fdtd.json", "--out", "out"));
 }
 
 static void parse_row(const char *line, double row[6])
@@ -109,7 +115,7 @@ void fdtd_expect_refusal(const char *place, const char *cause)
 {
     weft_case *lowered = NULL;
     weft_error err;
-    assert_int_equal(fdtd_lower(&lowered, &err), WEFT_BAD_INPUT);
+    assert_int_equal(try_lowering(&lowered, &err), WEFT_BAD_INPUT);
     assert_contains(err.message, "case.fdtd.json: ");
     assert_contains(err.message, place);
     assert_contains(err.message, cause);

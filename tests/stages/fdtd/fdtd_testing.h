@@ -19,8 +19,8 @@ double fdtd_pulse(double time);
  * Its elements are 1, a line along z; 2, the node (4, 4, 4); 3, a volume; and 4, a polyline. */
 void fdtd_write_case(const char *changes, ...) WEFT_PRINTF(1, 2);
 
-/* Lowers case.fdtd.json. What the front end tells the user is kept in fdtd_notices. */
-weft_status fdtd_lower(weft_case **lowered, weft_error *err);
+/* Lowers case.fdtd.json, which must be good. What the front end tells the user is kept in fdtd_notices. */
+weft_case *fdtd_lower(void);
 extern char fdtd_notices[4096];
 
 /* Runs case.fdtd.json into out/. */

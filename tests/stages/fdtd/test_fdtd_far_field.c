@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "fdtd_testing.h"
+#include "support/engine.h"
 
 enum { FREQUENCIES = 3, THETAS = 19, PHIS = 37, ROWS = FREQUENCIES * THETAS * PHIS };
 static const double dt = 1.5e-11F, cell = 0.01, origin[3] = {1, -2, 0.5};
@@ -49,9 +50,7 @@ static int run_once(void **state)
         "  {'name': 'late', 'type': 'movie', 'elementIds': [4], 'domain': {'initialTime': 1}},"
         "  {'name': 'e', 'type': 'point', 'elementIds': [2], 'directions': ['y']},"
         "  {'name': 'h', 'type': 'point', 'elementIds': [2], 'field': 'magnetic'}]}");
-    command run = run_weft("run", "case.fdtd.json", "--out", "out", "--set", "farfield_angles=degrees");
-    assert_exit(&run, 0);
-    command_release(&run);
+    assert_succeeds(run_weft("run", "case.fdtd.json", "--out", "out", "--set", "farfield_angles=degrees"));
     return failed;
 }
 
@@ -131,24 +130,18 @@ static void dipoles_radiate_their_closed_form(void **state)
     free(rows);
 }
 
-static double *load(const char *source, weft_array form)
-{
-    weft_error err;
-    form.type = WEFT_F64;
-    assert_ok(weft_array_load(source, &form, &err), &err);
-    return form.data;
-}
-
 static void the_result_file_holds_the_rows_with_angles_in_radians(void **state)
 {
     (void)state;
     far_row *rows = read_far_field();
-    double *frequency =
-        load("out/result.h5:/probe0_far_frequency", (weft_array){.rank = 1, .shape = {FREQUENCIES}});
-    double *theta = load("out/result.h5:/probe0_far_theta", (weft_array){.rank = 1, .shape = {THETAS}});
-    double *phi = load("out/result.h5:/probe0_far_phi", (weft_array){.rank = 1, .shape = {PHIS}});
-    double *rcs =
-        load("out/result.h5:/probe0_far_rcs", (weft_array){.rank = 3, .shape = {FREQUENCIES, THETAS, PHIS}});
+    const double *frequency =
+        kept_dataset("out/result.h5:/probe0_far_frequency", (weft_array){.rank = 1, .shape = {FREQUENCIES}});
+    const double *theta =
+        kept_dataset("out/result.h5:/probe0_far_theta", (weft_array){.rank = 1, .shape = {THETAS}});
+    const double *phi =
+        kept_dataset("out/result.h5:/probe0_far_phi", (weft_array){.rank = 1, .shape = {PHIS}});
+    const double *rcs = kept_dataset("out/result.h5:/probe0_far_rcs",
+                                     (weft_array){.rank = 3, .shape = {FREQUENCIES, THETAS, PHIS}});
     for (int row = 0; row < ROWS; row++) {
         const int f = row / (THETAS * PHIS), t = row / PHIS % THETAS, p = row % PHIS;
         assert_near(rows[row].frequency, 1e9 + 2.5e8 * f, 0);
@@ -159,10 +152,6 @@ static void the_result_file_holds_the_rows_with_angles_in_radians(void **state)
         assert_near(phi[p], rows[row].phi * M_PI / 180, 1e-14);
         assert_near(rcs[row], rows[row].rcs[1], 1e-8 * rcs[row]);
     }
-    free(rcs);
-    free(phi);
-    free(theta);
-    free(frequency);
     free(rows);
 }
 
@@ -178,24 +167,23 @@ static void a_movie_shows_what_a_point_probe_records(void **state)
 {
     (void)state;
     const fdtd_dat e = fdtd_read_dat("e_Ey_10_14_21");
-    double *frames = load(COMPONENT_MOVIE ".h5:/data", (weft_array){.rank = 4, .shape = {4, 4, 5, 12}});
-    double *times = load(COMPONENT_MOVIE ".h5:/Time", (weft_array){.rank = 1, .shape = {4}});
+    const double *frames =
+        kept_dataset(COMPONENT_MOVIE ".h5:/data", (weft_array){.rank = 4, .shape = {4, 4, 5, 12}});
+    const double *times = kept_dataset(COMPONENT_MOVIE ".h5:/Time", (weft_array){.rank = 1, .shape = {4}});
     for (int frame = 0; frame < 4; frame++) {
         const int step = 30 + 5 * frame;
         assert_true(fabs(e.at[step][1]) > 1);
         assert_near(at_probe(frames, frame), (float)e.at[step][1], 0);
         assert_near(times[frame], (float)(step * dt), 0);
     }
-    free(times);
-    free(frames);
     free(e.at);
 }
 
 static void a_movie_without_component_or_end_is_two_frames_of_the_magnitude(void **state)
 {
     (void)state;
-    double *frames = load("out/case.fdtd_size_MH_0_11_19__11_15_22_time.h5:/data",
-                          (weft_array){.rank = 4, .shape = {2, 4, 5, 12}});
+    const double *frames = kept_dataset("out/case.fdtd_size_MH_0_11_19__11_15_22_time.h5:/data",
+                                        (weft_array){.rank = 4, .shape = {2, 4, 5, 12}});
     double size = 0;
     for (int axis = 0; axis < 3; axis++) {
         const fdtd_dat h = fdtd_read_dat("h_H%c_10_14_21", 'x' + axis);
@@ -205,7 +193,6 @@ static void a_movie_without_component_or_end_is_two_frames_of_the_magnitude(void
     assert_true(size > 0.01);
     assert_near(at_probe(frames, 0), 0, 0);
     assert_near(at_probe(frames, 1), size, 1e-6 * size);
-    free(frames);
 }
 
 static void a_movie_after_the_run_has_no_frames(void **state)
@@ -253,11 +240,10 @@ static void the_geometric_mean_halves_the_angle_between_tiny_numbers(void **stat
         "pi / 8)',"
         "  'b_re': '1e-30 * cos((j - 7.5) * pi / 8)', 'b_im': '1e-30 * sin((j - 7.5) * pi / 8)'}}],"
         " 'outputs': ['re', 'im']}");
-    command run = run_weft("run", "mean.weft.json", "--out", "mean");
-    assert_exit(&run, 0);
-    command_release(&run);
+    assert_succeeds(run_weft("run", "mean.weft.json", "--out", "mean"));
     const weft_array form = {.rank = 2, .shape = {17, 16}};
-    double *re = load("mean/result.h5:/re", form), *im = load("mean/result.h5:/im", form);
+    const double *re = kept_dataset("mean/result.h5:/re", form),
+                 *im = kept_dataset("mean/result.h5:/im", form);
     for (int i = 0; i < 17; i++)
         for (int j = 0; j < 16; j++) {
             const double a = (i - 7.5) * M_PI / 8, b = (j - 7.5) * M_PI / 8;
@@ -266,8 +252,6 @@ static void the_geometric_mean_halves_the_angle_between_tiny_numbers(void **stat
             assert_near(re[16 * i + j], creal(wanted), 2e-36);
             assert_near(im[16 * i + j], cimag(wanted), 2e-36);
         }
-    free(re);
-    free(im);
 }
 
 int main(void)

@@ -90,9 +90,7 @@ static void gets_a_notice(void **state)
 {
     const struct input_case *row = *state;
     fdtd_write_case("%s", row->changes);
-    weft_case *lowered = NULL;
-    weft_error err;
-    assert_ok(fdtd_lower(&lowered, &err), &err);
+    weft_case *lowered = fdtd_lower();
     assert_contains(fdtd_notices, row->place);
     assert_contains(fdtd_notices, row->cause);
     weft_case_destroy(lowered);
@@ -102,19 +100,15 @@ static void an_unknown_unit_is_refused(void **state)
 {
     (void)state;
     fdtd_write_case("{}");
-    command check = run_weft("check", "case.fdtd.json", "--set", "farfield_angles=turns");
-    assert_exit(&check, 2);
-    assert_contains(check.err, "--set farfield_angles=turns");
-    command_release(&check);
+    assert_ends(run_weft("check", "case.fdtd.json", "--set", "farfield_angles=turns"), 2,
+                "--set farfield_angles=turns");
 }
 
 static void a_box_of_one_plane_gives_a_valid_graph(void **state)
 {
     (void)state;
     fdtd_write_case("%s", FAR_IN(BOX("[[2, 2, 2], [9, 3, 9]]")));
-    command check = run_weft("check", "case.fdtd.json");
-    assert_exit(&check, 0);
-    command_release(&check);
+    assert_succeeds(run_weft("check", "case.fdtd.json"));
 }
 
 int main(void)

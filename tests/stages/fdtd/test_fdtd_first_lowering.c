@@ -74,9 +74,7 @@ static void a_checkpoint_knows_the_magnitude_files(void **state)
     (void)state;
     fdtd_write_case(
         "{'sources': [{'type': 'nodalSource', 'magnitudeFile': 'pulse.exc', 'elementIds': [1]}]}");
-    weft_case *lowered = NULL;
-    weft_error err;
-    assert_ok(fdtd_lower(&lowered, &err), &err);
+    weft_case *lowered = fdtd_lower();
     assert_string_equal(weft_case_origin(lowered).files[1], "pulse.exc");
     weft_case_destroy(lowered);
 }

@@ -9,14 +9,6 @@
 
 static const double dt = 1e-11F;
 
-static weft_case *lower(void)
-{
-    weft_case *lowered = NULL;
-    weft_error err;
-    assert_ok(fdtd_lower(&lowered, &err), &err);
-    return lowered;
-}
-
 static json_t *part_of(const weft_case *lowered, const char *key)
 {
     return json_object_get(weft_document_root(lowered->document), key);
@@ -50,7 +42,7 @@ static void each_component_and_face_has_its_own_node(void **state)
     fdtd_write_case("{'boundary': {'all': null, 'xLower': {'type': 'pml'}, 'xUpper': {'type': 'mur'},"
                     " 'yLower': {'type': 'periodic'}, 'yUpper': {'type': 'periodic'},"
                     " 'zLower': {'type': 'pec'}, 'zUpper': {'type': 'pmc'}}}");
-    weft_case *lowered = lower();
+    weft_case *lowered = fdtd_lower();
     assert_int_equal(count_step_nodes(lowered, "update"), 6);
     assert_int_equal(count_step_nodes(lowered, "cpml"), 4);
     assert_int_equal(count_step_nodes(lowered, "mur"), 2);
@@ -65,7 +57,7 @@ static void walls_absorb_by_default(void **state)
 {
     (void)state;
     fdtd_write_case("{'boundary': null}");
-    weft_case *lowered = lower();
+    weft_case *lowered = fdtd_lower();
     assert_int_equal(count_step_nodes(lowered, "mur"), 12);
     weft_case_destroy(lowered);
 }
@@ -74,14 +66,14 @@ static void only_components_with_several_media_get_a_grid(void **state)
 {
     (void)state;
     fdtd_write_case("{" SOURCE "}");
-    weft_case *lowered = lower();
+    weft_case *lowered = fdtd_lower();
     assert_null(weft_document_table(lowered->document, "ez_medium.npy"));
     weft_case_destroy(lowered);
 
     fdtd_write_case("{'materials': [{'id': 1, 'type': 'isotropic', 'relativePermittivity': 4}, {'id': 2, "
                     "'type': 'wire'}],"
                     " 'materialAssociations': [{'materialId': 1, 'elementIds': [3]}], " SOURCE "}");
-    lowered = lower();
+    lowered = fdtd_lower();
     assert_int_equal(weft_document_table(lowered->document, "ez_gain.npy")->shape[0], 2);
     assert_null(weft_document_table(lowered->document, "hz_medium.npy"));
     weft_case_destroy(lowered);
@@ -106,7 +98,7 @@ static void the_first_medium_of_the_highest_priority_wins(void **state)
                     "  {'materialId': 4, 'elementIds': [4]}, {'materialId': 5, 'elementIds': [5]},"
                     "  {'materialId': 6, 'elementIds': [6]}], " SOURCE "}",
                     9 * EPS0);
-    weft_case *lowered = lower();
+    weft_case *lowered = fdtd_lower();
     assert_near(permittivity_at(lowered, 9, 9, 9), 9, 1e-5); /* background */
     assert_near(permittivity_at(lowered, 6, 6, 5), 2, 1e-5); /* on the first volume's edge */
     assert_near(permittivity_at(lowered, 6, 6, 6), 3, 1e-5); /* half a cell past it */
@@ -125,7 +117,7 @@ static void media_that_touch_a_wall_run_through_its_layers(void **state)
         " 'mesh': {'elements': [{'id': 1, 'type': 'cell', 'intervals': [[[-3, 1, 2], [5, 5, 10]]]}]},"
         " 'materials': [{'id': 1, 'type': 'isotropic', 'relativePermittivity': 2}],"
         " 'materialAssociations': [{'materialId': 1, 'elementIds': [1]}]}");
-    weft_case *lowered = lower();
+    weft_case *lowered = fdtd_lower();
     const int origin = 5; /* four layers and a ghost */
     assert_near(permittivity_at(lowered, origin - 4, origin + 1, origin + 13), 2, 1e-5);
     assert_near(permittivity_at(lowered, origin - 4, origin, origin + 13), 1, 1e-5);
@@ -153,7 +145,7 @@ static void more_than_256_media_get_a_wider_grid(void **state)
     fdtd_write_case("{'mesh': {'grid': {'numberOfCells': [4, 4, 300]}, 'elements': [%s]}, 'materials': [%s],"
                     " 'materialAssociations': [%s]}",
                     text[0], text[1], text[2]);
-    weft_case *lowered = lower();
+    weft_case *lowered = fdtd_lower();
     assert_int_equal(weft_document_table(lowered->document, "ez_medium.npy")->type, WEFT_I32);
     for (int k = 0; k < 300; k++)
         assert_near(permittivity_at(lowered, 1, 2, k), k + 2, 1e-3);
@@ -168,7 +160,7 @@ static void lines_that_make_a_sheet_share_a_node(void **state)
     fdtd_write_case("{'mesh': {'elements': [{'id': 1, 'type': 'cell', 'intervals': [[[5, 5, 4], [5, 5, 6]],"
                     " [[5, 6, 2], [5, 6, 6]], [[5, 5, 2], [5, 5, 4]], [[5, 7, 6], [5, 7, 2]]]}]}, " SOURCE
                     "}");
-    weft_case *lowered = lower();
+    weft_case *lowered = fdtd_lower();
     assert_int_equal(count_step_nodes(lowered, "source0"), 2); /* the last line runs the other way */
     weft_case_destroy(lowered);
 }
@@ -177,7 +169,7 @@ static void an_unstable_time_step_is_shortened_and_the_run_keeps_its_length(void
 {
     (void)state;
     fdtd_write_case("{'general': {'timeStep': 4e-11}}");
-    weft_case *lowered = lower();
+    weft_case *lowered = fdtd_lower();
     const double limit = 0.8 * 0.01 / (LIGHT_SPEED * sqrt(3));
     assert_near(json_number_value(json_object_get(part_of(lowered, "params"), "dt")), limit, 1e-7 * limit);
     assert_int_equal(json_integer_value(json_object_get(part_of(lowered, "params"), "steps")), 259 + 1);
@@ -190,7 +182,7 @@ static void uneven_magnitudes_pass_when_asked(void **state)
     (void)state;
     fdtd_write_case("{'general': {'additionalArguments': ' -sgbc  -ignoresamplingerrors'}, " SOURCE "}");
     scratch_write("pulse.exc", "0 0\n2e-11 4\n9e-11 8\n");
-    weft_case *lowered = lower();
+    weft_case *lowered = fdtd_lower();
     assert_near(((float *)weft_document_table(lowered->document, "signals.npy")->data)[3], 6, 1e-5);
     weft_case_destroy(lowered);
 }
@@ -200,7 +192,7 @@ static void loose_spellings_give_the_same_graph(void **state)
     (void)state;
     fdtd_write_case("{" SOURCE
                     ", 'probes': [{'name': 'p', 'type': 'point', 'elementIds': [2], 'directions': ['z']}]}");
-    weft_case *strict = lower();
+    weft_case *strict = fdtd_lower();
     scratch_write_json(
         "case.fdtd.json",
         "\xEF\xBB\xBF{'_format': 'x', 'general': {'numberOfSteps': 100.0, 'timeStep': 1E-11, 'mtlnProblem': "
@@ -215,7 +207,7 @@ static void loose_spellings_give_the_same_graph(void **state)
         " 'sources': [{'type': 'NodalSource', 'magnitudeFile': 'pulse.exc', 'elementIds': [1], 'hardness': "
         "'Soft'}],"
         " 'probes': [{'name': ' p ', 'type': 'Point', 'elementIds': [2], 'directions': ['Z']}]}");
-    weft_case *loose = lower();
+    weft_case *loose = fdtd_lower();
     assert_true(json_equal(weft_document_root(strict->document), weft_document_root(loose->document)));
     assert_string_equal(fdtd_notices, "");
     weft_case_destroy(loose);
@@ -226,7 +218,7 @@ static void a_key_in_the_wrong_case_is_pointed_out(void **state)
 {
     (void)state;
     fdtd_write_case("{'general': {'timeStep': null, 'timestep': 1e-12}}");
-    weft_case_destroy(lower());
+    weft_case_destroy(fdtd_lower());
     assert_contains(fdtd_notices, "general.timestep: ignored (did you mean \"timeStep\"?)");
 }
 
@@ -235,7 +227,7 @@ static void a_time_domain_says_that_it_has_no_transfer_function(void **state)
     (void)state;
     fdtd_write_case("{'probes': [{'name': 'p', 'type': 'point', 'elementIds': [2],"
                     " 'domain': {'magnitudeFile': 'pulse.exc'}}]}");
-    weft_case_destroy(lower());
+    weft_case_destroy(fdtd_lower());
     assert_contains(fdtd_notices, "domain.magnitudeFile: ignored, because the domain's type is \"time\"");
 }
 

@@ -166,13 +166,9 @@ static void a_window_lists_every_fourth_step_between_its_times(void **state)
 static void the_exported_graph_gives_the_same_arrays(void **state)
 {
     (void)state;
-    command plan = run_weft("plan", "case.fdtd.json", "--format", "graph", "--out", "graph");
-    assert_exit(&plan, 0);
-    command run = run_weft("run", "graph/graph.weft.json", "--out", "again");
-    assert_exit(&run, 0);
+    assert_succeeds(run_weft("plan", "case.fdtd.json", "--format", "graph", "--out", "graph"));
+    assert_succeeds(run_weft("run", "graph/graph.weft.json", "--out", "again"));
     assert_same_results("again/result.h5", "out/result.h5", 0, "graph");
-    command_release(&plan);
-    command_release(&run);
 }
 
 int main(void)

@@ -213,10 +213,7 @@ static void settings_are_refused(void **state)
 {
     (void)state;
     fdtd_write_case("{}");
-    command check = run_weft("check", "case.fdtd.json", "--set", "steps=5");
-    assert_exit(&check, 2);
-    assert_contains(check.err, "--set steps");
-    command_release(&check);
+    assert_ends(run_weft("check", "case.fdtd.json", "--set", "steps=5"), 2, "--set steps");
 }
 
 int main(void)

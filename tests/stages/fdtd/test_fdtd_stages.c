@@ -141,9 +141,7 @@ static void follows_its_formula_within_its_footprint(void **state)
     assert_int_equal(json_dump_file(graph, "stage.weft.json", 0), 0);
     json_decref(graph);
 
-    command run = run_weft("run", "stage.weft.json", "--out", "out");
-    assert_exit(&run, 0);
-    command_release(&run);
+    assert_succeeds(run_weft("run", "stage.weft.json", "--out", "out"));
     for (int axis = 0; axis < 3; axis++)
         check_node(row, axis, in[axis]);
 }

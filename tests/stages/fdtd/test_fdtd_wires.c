@@ -73,9 +73,7 @@ static void gives_its_notice(void **state)
 {
     const struct notice *row = *state;
     fdtd_write_case("%s", row->changes);
-    weft_case *lowered = NULL;
-    weft_error err;
-    assert_ok(fdtd_lower(&lowered, &err), &err);
+    weft_case *lowered = fdtd_lower();
     if (row->text)
         assert_contains(fdtd_notices, row->text);
     else

@@ -136,9 +136,7 @@ void integrals_run(const char *folder, const char *const *words, const char *con
     const char *all[16] = {"run", INTEGRALS_CASE, "--out", folder};
     for (int i = 0; words && words[i]; i++)
         all[4 + i] = words[i];
-    command run = command_run(all, environment);
-    assert_exit(&run, 0);
-    command_release(&run);
+    assert_succeeds(command_run(all, environment));
 }
 
 integrals_method integrals_method_of(integrals_series_choice choice)

@@ -256,13 +256,9 @@ static void threads_change_no_bit(void **state)
 static void the_written_graph_gives_the_same_bits(void **state)
 {
     (void)state;
-    command plan = run_weft("plan", INTEGRALS_CASE, DIRECT, "--format", "graph", "--out", "graph");
-    command run = run_weft("run", "graph/graph.weft.json", "--out", "again");
-    assert_exit(&plan, 0);
-    assert_exit(&run, 0);
+    assert_succeeds(run_weft("plan", INTEGRALS_CASE, DIRECT, "--format", "graph", "--out", "graph"));
+    assert_succeeds(run_weft("run", "graph/graph.weft.json", "--out", "again"));
     assert_same_results("again/result.h5", "out/result.h5", 0, "graph");
-    command_release(&plan);
-    command_release(&run);
 }
 
 static void assert_agreement(const char *folder, double tolerance)
@@ -304,14 +300,8 @@ static weft_status run_until(const weft_graph *graph, uint64_t launches, weft_er
 {
     const weft_run_options options = {.result_path = "resumed.h5",
                                       .checkpoint = {.path = "checkpoint", .stop_after_launches = launches}};
-    weft_plan *plan = NULL;
     weft_run_report report;
-    assert_ok(
-        weft_plan_create(graph, weft_context_device(trial_context()), &(weft_plan_options){0}, &plan, err),
-        err);
-    const weft_status status = weft_run(plan, trial_context(), &options, &report, err);
-    weft_plan_destroy(plan);
-    return status;
+    return trial_run_graph(graph, (weft_plan_options){0}, &options, &report, err);
 }
 
 static void a_resumed_run_gives_the_same_bits(void **state)

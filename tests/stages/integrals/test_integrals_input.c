@@ -251,10 +251,7 @@ static void surplus_atoms_are_left_out_with_a_notice(void **state)
     (void)state;
     write_files();
     integrals_edit("STRU", "2.2 4 5\n", "2.2 4 5\n1 1 1\n");
-    command plan = run_weft("plan", INTEGRALS_CASE);
-    assert_exit(&plan, 0);
-    assert_contains(plan.err, "STRU: line 30: ATOMIC_POSITIONS has more lines");
-    command_release(&plan);
+    assert_ends(run_weft("plan", INTEGRALS_CASE), 0, "STRU: line 30: ATOMIC_POSITIONS has more lines");
 }
 
 static void atoms_without_projectors_give_empty_matrices(void **state)
