@@ -1,4 +1,4 @@
-/* dns.in as people write it, and everything that is refused. Nothing here is compiled or run. */
+/* dns.in as people write it, what is refused, and the operators of its grid. Nothing is compiled or run. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-/* A chain of items that wanders through a diffusing grid, against the same steps in C. */
+/* Maps with "at": a chain of items that wanders through a diffusing grid, against the same steps in C. */
 #include <stdlib.h>
 #include <string.h>
 
