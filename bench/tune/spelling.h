@@ -12,5 +12,7 @@ typedef struct {
 
 /* "depth=8,strip=0x16"; empty if every choice is left to the planner. */
 weft_tuning_text weft_tuning_spell(const weft_tuning *tuning);
+/* Sets the fields that such a text names. The text may be NULL. */
+weft_status weft_tuning_parse(const char *text, weft_tuning *tuning, weft_error *err);
 
 #endif

@@ -1,6 +1,5 @@
 #include "cli/job/options.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,59 +28,6 @@ weft_status weft_cli_settings_add(weft_cli_words *settings, const char *setting,
     return weft_cli_words_add(settings, setting, err);
 }
 
-/* Reads "8" or "32x32", which fills all of the text's `length`. */
-static bool read_counts(const char *text, size_t length, int *out, int count)
-{
-    const char *at = text;
-    for (int i = 0; i < count; i++) {
-        if ((i > 0 && *at++ != 'x') || !isdigit((unsigned char)*at))
-            return false;
-        char *end = NULL;
-        const long value = strtol(at, &end, 10);
-        if (value > WEFT_LARGEST_TUNING_VALUE)
-            return false;
-        out[i] = (int)value;
-        at = end;
-    }
-    return at == text + length;
-}
-
-static weft_status read_tuning_item(const char *item, int length, weft_tuning *tuning, weft_error *err)
-{
-    const struct {
-        const char *key;
-        int *values, count;
-    } fields[] = {
-        {"depth=", &tuning->depth, 1},   {"tile=", tuning->tile, 2},
-        {"strip=", tuning->strip, 2},    {"strip_depth=", &tuning->strip_depth, 1},
-        {"pieces=", &tuning->pieces, 1}, {"group_size=", &tuning->group_size, 1},
-    };
-    for (size_t i = 0; i < WEFT_COUNT(fields); i++) {
-        const size_t key_length = strlen(fields[i].key);
-        if (strncmp(item, fields[i].key, key_length) != 0)
-            continue;
-        if (read_counts(item + key_length, (size_t)length - key_length, fields[i].values, fields[i].count))
-            return WEFT_OK;
-        return weft_fail(err, WEFT_BAD_INPUT, "--tuning: expected %s%s with N from 0 to %d, got \"%.*s\"",
-                         fields[i].key, fields[i].count == 2 ? "NxN" : "N", WEFT_LARGEST_TUNING_VALUE, length,
-                         item);
-    }
-    return weft_fail(
-        err, WEFT_BAD_INPUT,
-        "--tuning: expected depth=, tile=, strip=, strip_depth=, pieces= or group_size=, got \"%.*s\"",
-        length, item);
-}
-
-weft_status weft_cli_tuning_parse(const char *text, weft_tuning *tuning, weft_error *err)
-{
-    while (text) {
-        const size_t length = strcspn(text, ",");
-        WEFT_TRY(read_tuning_item(text, (int)length, tuning, err));
-        text = text[length] ? text + length + 1 : NULL;
-    }
-    return WEFT_OK;
-}
-
 static weft_status read_seconds(const char *text, double *out, weft_error *err)
 {
     char *end = NULL;
@@ -106,7 +52,7 @@ static weft_status read_values(const typed_values *typed, weft_cli_options *opti
     options->has_fft = typed->fft != NULL;
     WEFT_TRY(weft_cli_choice(typed->fft ? "--fft" : "WEFT_FFT", typed->fft ? typed->fft : getenv("WEFT_FFT"),
                              weft_fft_backend_names, &options->fft, err));
-    WEFT_TRY(weft_cli_tuning_parse(typed->tuning, &options->plan.tuning, err));
+    WEFT_TRY(weft_tuning_parse(typed->tuning, &options->plan.tuning, err));
     options->has_tuning = typed->tuning != NULL;
     if (typed->checkpoint_every)
         WEFT_TRY(read_seconds(typed->checkpoint_every, &options->checkpoint_seconds, err));

@@ -38,9 +38,6 @@ void weft_cli_options_release(weft_cli_options *options);
  * checkpoints have no effect. */
 weft_status weft_cli_options_vet_for_timing(const weft_cli_options *options, weft_error *err);
 
-/* Sets the fields that "depth=8,tile=32x32" names. The text may be NULL. */
-weft_status weft_cli_tuning_parse(const char *text, weft_tuning *tuning, weft_error *err);
-
 /* Adds "name=value", in place of an earlier value of that name. */
 weft_status weft_cli_settings_add(weft_cli_words *settings, const char *setting, weft_error *err);
 

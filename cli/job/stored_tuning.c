@@ -16,7 +16,7 @@ weft_status weft_cli_tuning_find(const weft_cli_job *job, weft_tuning *tuning, b
     *found = false;
     WEFT_TRY(weft_tuning_look_up(job->options->db, &key, stored.text, sizeof stored.text, err));
     /* Another version of weft may have stored keys that this one lacks. */
-    *found = stored.text[0] && weft_cli_tuning_parse(stored.text, &parsed, err) == WEFT_OK &&
+    *found = stored.text[0] && weft_tuning_parse(stored.text, &parsed, err) == WEFT_OK &&
              weft_tuning_spell(&parsed).text[0];
     if (*found)
         *tuning = parsed;
