@@ -1,11 +1,8 @@
 #include "bench/measure/laminar.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 
-#include "bench/store/batch.h"
-#include "weft/array.h"
+#include "bench/measure/dataset.h"
 
 enum { STEPS = 20, COLUMNS = 11, POINTS_ALONG_X = 192 };
 
@@ -25,14 +22,7 @@ static weft_status check_last_row(const double *row, weft_error *err)
 weft_status weft_laminar_check(const char *input, const char *results, weft_error *err)
 {
     (void)input;
-    char *source = NULL;
-    if (asprintf(&source, "%s/result.h5:/runtime", results) < 0)
-        return weft_fail_memory(err);
-    weft_array rows = {WEFT_F64, 2, {STEPS + 1, COLUMNS}, NULL};
-    weft_status status = weft_array_load(source, &rows, err);
-    if (status == WEFT_OK)
-        status = check_last_row((const double *)rows.data + STEPS * COLUMNS, err);
-    weft_array_release(&rows);
-    free(source);
-    return status;
+    double rows[(STEPS + 1) * COLUMNS];
+    WEFT_TRY(weft_measured_read(results, "runtime", 2, STEPS + 1, COLUMNS, rows, err));
+    return check_last_row(rows + STEPS * COLUMNS, err);
 }
