@@ -23,8 +23,8 @@ static json_t *list_params(const weft_cli_job *job)
     for (size_t i = 0; i < job->options->settings.count; i++) {
         const char *setting = job->options->settings.items[i];
         const size_t name_length = strcspn(setting, "=");
-        json_t *value = weft_json_value_or_null(setting + name_length + 1);
-        if (json_is_null(value) && strcmp(setting + name_length + 1, "null") != 0)
+        json_t *value = weft_json_value_or_text(setting + name_length + 1);
+        if (!value && errno != ENOMEM)
             value = weft_text_from_bytes(setting + name_length + 1);
         if (json_object_setn_new(params, setting, name_length, value) != 0) {
             json_decref(params);

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <jansson.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* These two take over both arguments, and give the first back. */
 static inline json_t *weft_json_appended(json_t *list, json_t *item)
@@ -62,6 +63,13 @@ static inline json_t *weft_json_value_or_null(const char *text)
     errno = 0;
     json_t *value = json_loads(text, JSON_DECODE_ANY, NULL);
     return value || errno == ENOMEM ? value : json_null();
+}
+
+/* The value of a setting: JSON, or else a string. NULL, without ENOMEM in errno, if it is not UTF-8. */
+static inline json_t *weft_json_value_or_text(const char *text)
+{
+    json_t *value = weft_json_value_or_null(text);
+    return json_is_null(value) && strcmp(text, "null") != 0 ? json_string(text) : value;
 }
 
 /* The caller frees the text. json_dumps would leave out a key at which its buffer fails to grow. */

@@ -25,9 +25,7 @@ static weft_status apply_settings(cosmo_reader *reader)
         const char *equals = strchr(*setting, '=');
         if (!equals)
             return weft_fail(reader->err, WEFT_BAD_INPUT, "--set %s: expected KEY=VALUE", *setting);
-        json_t *value = weft_json_value_or_null(equals + 1);
-        if (json_is_null(value) && strcmp(equals + 1, "null") != 0)
-            value = json_string(equals + 1);
+        json_t *value = weft_json_value_or_text(equals + 1);
         if (json_object_setn_new(reader->root.value, *setting, (size_t)(equals - *setting), value) != 0)
             return errno == ENOMEM
                        ? weft_fail(reader->err, WEFT_NO_MEMORY, "--set %s: out of memory", *setting)
