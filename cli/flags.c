@@ -1,5 +1,6 @@
 #include "cli/flags.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -143,5 +144,16 @@ weft_status weft_cli_number_parse(const char *flag, const char *value, double le
     if (end == value || *end || !(*out >= least && *out <= most))
         return weft_fail(err, WEFT_BAD_INPUT, "%s: expected a number from %g to %g, got \"%s\"", flag, least,
                          most, value);
+    return WEFT_OK;
+}
+
+weft_status weft_cli_count_parse(const char *flag, const char *value, size_t least, size_t most, size_t *out,
+                                 weft_error *err)
+{
+    double number = (double)*out;
+    WEFT_TRY(weft_cli_number_parse(flag, value, (double)least, (double)most, &number, err));
+    if (number != floor(number))
+        return weft_fail(err, WEFT_BAD_INPUT, "%s: expected a whole number, got \"%s\"", flag, value);
+    *out = (size_t)number;
     return WEFT_OK;
 }

@@ -45,5 +45,8 @@ weft_status weft_cli_choice(const char *flag, const char *value, const char *con
 /* A number from `least` to `most`. Leaves *out as it is if the value is NULL. */
 weft_status weft_cli_number_parse(const char *flag, const char *value, double least, double most, double *out,
                                   weft_error *err);
+/* The same for a whole number, however it is written: 100, 100.0 or 1e2. */
+weft_status weft_cli_count_parse(const char *flag, const char *value, size_t least, size_t most, size_t *out,
+                                 weft_error *err);
 
 #endif

@@ -1,6 +1,5 @@
 #include "cli/bench/request.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -101,15 +100,10 @@ static weft_status read_values(const typed_values *typed, weft_cli_bench_request
     static const char *const no_fuse[] = {"--no-fuse", NULL};
     weft_protocol *protocol = &request->protocol;
     *protocol = (weft_protocol){.budget = DEFAULT_BUDGET, .tolerance = DEFAULT_TOLERANCE};
-    double samples = 0;
     WEFT_TRY(weft_cli_format_parse(typed->format, &request->format, err));
     WEFT_TRY(weft_cli_number_parse("--budget", typed->budget, 0, 1e6, &protocol->budget, err));
     WEFT_TRY(weft_cli_number_parse("--tolerance", typed->tolerance, 0, 1, &protocol->tolerance, err));
-    WEFT_TRY(weft_cli_number_parse("--samples", typed->samples, 1, 1e4, &samples, err));
-    if (samples != floor(samples))
-        return weft_fail(err, WEFT_BAD_INPUT, "--samples: expected a whole number, got \"%s\"",
-                         typed->samples);
-    protocol->samples = (size_t)samples;
+    WEFT_TRY(weft_cli_count_parse("--samples", typed->samples, 1, 10000, &protocol->samples, err));
 
     if (readlink("/proc/self/exe", request->program, sizeof request->program - 1) < 0)
         return weft_fail(err, WEFT_FAILED, "cannot find weft's own program in /proc/self/exe");

@@ -110,16 +110,16 @@ weft_status weft_cli_history_show(weft_cli_history_call *call, weft_error *err)
         "-benchmark", "-settings", "-input", "-machine", "-device", "revision", "-dirty",  "measured_at",
         "samples",    "-failures", "median", "q1",       "q3",      "unit",     "~status", NULL};
     const bool is_table = call->format == WEFT_CLI_TABLE;
-    double last = is_table ? REVISIONS_IN_A_TABLE : REVISIONS_IN_A_FILE;
-    WEFT_TRY(weft_cli_number_parse("--last", call->last, 1, 1e9, &last, err));
+    size_t last = is_table ? REVISIONS_IN_A_TABLE : REVISIONS_IN_A_FILE;
+    WEFT_TRY(weft_cli_count_parse("--last", call->last, 1, 1000000000, &last, err));
     WEFT_TRY(weft_cli_history_select(call, 0, err));
     WEFT_TRY(refuse_empty_history(call, err));
     size_t shown = 0;
     for (size_t i = 0; i < json_array_size(call->series); i++) {
         json_t *series = json_array_get(call->series, i);
         weft_series_points points;
-        WEFT_TRY(weft_store_points(call->store, weft_series_id(series), chosen_metric(call), 0, (size_t)last,
-                                   &points, err));
+        WEFT_TRY(weft_store_points(call->store, weft_series_id(series), chosen_metric(call), 0, last, &points,
+                                   err));
         weft_status status = show_points(call, series, &points, err);
         if (status == WEFT_OK && is_table && points.count) {
             fputs(shown ? "\n" : "", stdout);

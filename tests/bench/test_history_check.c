@@ -122,6 +122,10 @@ static void changes_and_the_report_name_the_revision(void **state)
     assert_float_equal(weft_number_at(json_array_get(rows, 0), "after"), 120, 1);
     json_decref(rows);
     expect_history(0, "\u2581\u2588\u2581", "show", "a");
+    expect_history(2, "--last: expected a whole number, got \"2.5\"", "show", "a", "--last", "2.5");
+    rows = history_json(0, "show", "a", "--last", "1.0e1");
+    assert_int_equal(json_array_size(rows), 10);
+    json_decref(rows);
     expect_history(0, "weft-history.html", "report");
     char *page = scratch_read("weft-history.html");
     assert_contains(page, "slower since r18");
