@@ -28,10 +28,21 @@ typedef struct {
 typedef weft_status point_action(sweep_state *sweep, const char *point, weft_cli_options *options,
                                  weft_cli_job *job, weft_error *err);
 
-/* A value may be an expression, such as max(1,2). */
+/* Of the [...] that the text starts with, or 0. Other brackets may belong to a file's name. */
+static int list_length(const char *text)
+{
+    for (int at = 0, depth = 0; text[0] == '[' && text[at]; at++) {
+        depth += (text[at] == '[') - (text[at] == ']');
+        if (depth == 0)
+            return at + 1;
+    }
+    return 0;
+}
+
+/* A value may be a list, such as [6,8], or an expression, such as max(1,2). */
 static int value_length(const char *text)
 {
-    int length = 0;
+    int length = list_length(text);
     for (int depth = 0; text[length] && (depth > 0 || text[length] != ','); length++)
         depth += (text[length] == '(') - (text[length] == ')');
     return length;

@@ -196,6 +196,17 @@ static void a_sweep_takes_every_kind_of_output(void **state)
     assert_file_contains("k.out/sweep.csv", ",1,2,-3,10,1,-3,6\n");
 }
 
+static void a_sweep_takes_lists(void **state)
+{
+    (void)state;
+    scratch_write_json("c.cosmo.json",
+                       "{'HII_DIM': 8, 'DIM': 8, 'BOX_LEN': 16, 'outputs': ['growth_factor']}");
+    succeed(WORDS("run", "c.cosmo.json", "--sweep", "redshifts=[6,8], [7, 9],[5]"), "[7, 9]");
+    assert_file_contains("c.out/redshifts=[6,8]/run.json", "\"redshifts\": [6, 8]");
+    assert_file_contains("c.out/sweep.csv", "\n\"[7, 9]\",done,");
+    assert_file_contains("c.out/sweep.csv", "\n[5],done,");
+}
+
 static void a_failed_point_does_not_stop_a_sweep(void **state)
 {
     (void)state;
@@ -220,6 +231,7 @@ int main(void)
         scratch_test(an_exported_graph_keeps_its_settings),
         scratch_test(a_sweep_gives_a_folder_each_and_a_table),
         scratch_test(a_sweep_takes_every_kind_of_output),
+        scratch_test(a_sweep_takes_lists),
         scratch_test(a_failed_point_does_not_stop_a_sweep),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -43,6 +43,8 @@ static const struct bad_usage {
     {"empty point", {"run", "g.weft.json", "--sweep", "n=4,"}, "value 2 is empty"},
     {"repeated point", {"run", "g.weft.json", "--sweep", "n=4,4"}, "n=4 comes twice"},
     {"bad last point", {"run", "g.weft.json", "--sweep", "n=4,2.5"}, "(at n=2.5)"},
+    {"list for a param", {"run", "g.weft.json", "--sweep", "n=[4,5],6"}, "(at n=[4,5])"},
+    {"part of a sample", {"bench", "g.weft.json", "--samples", "2.5"}, "--samples: expected a whole number"},
     {"trace over the input", {"run", "g.weft.json", "--trace", "./g.weft.json"}, "is the input"},
     {"unknown stage", {"stages", "redcue"}, "(did you mean \"reduce\"?)"},
     {"missing file", {"run", "h.weft.json"}, "h.weft.json: cannot open: No such file"},
