@@ -1,6 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(weft_cli OBJECT ${sources})
-target_link_libraries(weft_cli PUBLIC weft_bench weft_plot)
+target_link_libraries(weft_cli PUBLIC weft_bench weft_plot PRIVATE PkgConfig::xxhash)
 
 # bin/weft, which is installed, links only if the program keeps to libweft's public interface.
 add_executable(weft_program)

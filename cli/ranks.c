@@ -1,7 +1,11 @@
 #include "cli/ranks.h"
 
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
+#include "base/message.h"
 #include "cli/signals.h"
 
 static weft_team *team;
@@ -20,6 +24,11 @@ weft_status weft_cli_ranks_join(const char *command, weft_error *err)
     WEFT_TRY(weft_team_join(&team, err));
     if (weft_team_rank(team) > 0)
         mute();
+    const weft_status status = weft_cli_ranks_match_text(team, "their command", command, err);
+    if (status != WEFT_OK) {
+        weft_error_prefix(err, "weft: ");
+        return status;
+    }
     if (team && (strcmp(command, "bench") == 0 || strcmp(command, "tune") == 0))
         return weft_fail(err, WEFT_BAD_INPUT, "weft %s: times one process; start it without mpirun", command);
     return WEFT_OK;
@@ -28,6 +37,40 @@ weft_status weft_cli_ranks_join(const char *command, weft_error *err)
 weft_team *weft_cli_team(void)
 {
     return team;
+}
+
+weft_status weft_cli_ranks_agree(weft_team *ranks, weft_status status, weft_error *err)
+{
+    if (status != WEFT_OK && weft_team_rank(ranks) > 0)
+        weft_error_append(err, " (on rank %d)", weft_team_rank(ranks));
+    return weft_team_agree(ranks, status, err);
+}
+
+weft_status weft_cli_ranks_match(weft_team *ranks, const char *what, uint64_t key, const char *shown,
+                                 weft_error *err)
+{
+    if (!ranks)
+        return WEFT_OK;
+    /* A team tells all ranks the message of the first that fails, so the first rank's key travels as one. */
+    weft_error first = {""};
+    weft_error_set(&first, "%" PRIx64 ":%.*s", key, WEFT_CLI_LONGEST_SHOWN, shown);
+    const bool is_first = weft_team_rank(ranks) == 0;
+    weft_status status = weft_team_agree(ranks, is_first ? WEFT_BAD_INPUT : WEFT_OK, &first);
+    char *colon = NULL;
+    if (status != WEFT_BAD_INPUT)
+        *err = first;
+    else if (strtoull(first.message, &colon, 16) == key)
+        status = WEFT_OK;
+    else
+        weft_error_set(err, "the ranks differ in %s: rank 0 has %s, and rank %d has %.*s", what, colon + 1,
+                       weft_team_rank(ranks), WEFT_CLI_LONGEST_SHOWN, shown);
+    return weft_team_agree(ranks, status, err);
+}
+
+weft_status weft_cli_ranks_match_text(weft_team *ranks, const char *what, const char *text, weft_error *err)
+{
+    return weft_cli_ranks_match(ranks, what, text ? XXH3_64bits(text, strlen(text)) : 0, text ? text : "none",
+                                err);
 }
 
 int weft_cli_ranks_leave(int exit_status)

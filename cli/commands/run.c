@@ -46,6 +46,18 @@ static weft_status run(const weft_cli_options *options, weft_error *err)
     return status;
 }
 
+/* These decide whether a rank plans a job, and how many. The rest is compared for each job. */
+static weft_status match_ranks(const weft_cli_options *options, weft_error *err)
+{
+    weft_status status =
+        weft_cli_ranks_match_text(options->team, "--help", options->helped ? "it" : NULL, err);
+    if (status == WEFT_OK)
+        status = weft_cli_ranks_match_text(options->team, "--sweep", options->sweep, err);
+    if (status != WEFT_OK)
+        weft_error_prefix(err, "weft run: ");
+    return status;
+}
+
 int weft_cli_run(int argc, char **argv)
 {
     const weft_cli_syntax syntax = {
@@ -61,6 +73,9 @@ int weft_cli_run(int argc, char **argv)
     weft_cli_options options;
     weft_status status = weft_cli_options_parse(argc, argv, syntax, &options, &err);
     options.team = weft_cli_team();
+    status = weft_cli_ranks_agree(options.team, status, &err);
+    if (status == WEFT_OK)
+        status = match_ranks(&options, &err);
     if (status == WEFT_OK && !options.helped)
         status = run(&options, &err);
     weft_cli_options_release(&options);

@@ -5,7 +5,9 @@
 #include <unistd.h>
 
 #include "base/message.h"
+#include "cli/job/likeness.h"
 #include "cli/job/stored_tuning.h"
+#include "cli/ranks.h"
 #include "cli/signals.h"
 
 double weft_cli_now(void)
@@ -110,7 +112,8 @@ static weft_status plan_alone(weft_cli_job *job, const char *input, const weft_c
 weft_status weft_cli_job_plan(weft_cli_job *job, const char *input, const weft_cli_options *options,
                               weft_error *err)
 {
-    return weft_team_agree(options->team, plan_alone(job, input, options, err), err);
+    WEFT_TRY(weft_cli_ranks_agree(options->team, plan_alone(job, input, options, err), err));
+    return weft_cli_likeness_of_job(job, err);
 }
 
 static bool has_users_source(const weft_cli_job *job)

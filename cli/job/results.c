@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "cli/job/checkpoint.h"
 #include "cli/job/frames.h"
+#include "cli/job/likeness.h"
 #include "cli/job/progress.h"
 #include "cli/job/record.h"
 #include "cli/signals.h"
@@ -124,9 +125,20 @@ static weft_status assist(weft_cli_job *job, weft_context *context, weft_error *
     return status;
 }
 
+static weft_status match_checkpoints(weft_cli_job *job, const char *checkpoint, weft_error *err)
+{
+    const weft_status status =
+        job->options->resume ? weft_cli_likeness_of_file(job->options->team, checkpoint, err) : WEFT_OK;
+    job->has_team_failed = status != WEFT_OK;
+    if (status != WEFT_OK)
+        weft_error_prefix(err, "%s: --resume: ", job->input);
+    return status;
+}
+
 static weft_status produce(weft_cli_job *job, weft_context **context, const char *folder,
                            const char *checkpoint, double *execute_seconds, weft_error *err)
 {
+    WEFT_TRY(match_checkpoints(job, checkpoint, err));
     WEFT_TRY(spare_input_from_trace(job, err));
     WEFT_TRY(weft_cli_job_settle_fft(job, context, err));
     WEFT_TRY(weft_cli_checkpoint_resume(job, checkpoint, err));
