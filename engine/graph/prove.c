@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/descents.h"
 #include "graph/loader.h"
 
 /* For a whole graph, in expression nodes visited: a few seconds. */
@@ -10,10 +11,16 @@ static const int64_t max_steps = 200000000;
 enum { MAX_SIZE = 4096 };
 
 typedef struct {
+    weft_point first, last;
+} domain;
+
+typedef struct {
     weft_scope *scope;
     const weft_expr *expr;
     double least, greatest;
     unsigned loops; /* those that matter */
+    domain whole;
+    int64_t bisections;
     bool gave_up;
     weft_point example;
 } proof;
@@ -56,35 +63,66 @@ static bool narrow(const weft_scope *scope, weft_point *first, weft_point *last)
     return !never_holds(node->when, first, last);
 }
 
-static bool holds(proof *claim, weft_point first, weft_point last)
+static bool plainly_holds(const proof *claim, domain *part)
 {
-    if (!narrow(claim->scope, &first, &last))
+    if (!narrow(claim->scope, &part->first, &part->last))
         return true;
-    const weft_range range = weft_expr_range(claim->expr, &first, &last);
-    if (range.is_whole && range.lo >= claim->least && range.hi <= claim->greatest)
-        return true;
-    claim->scope->loader->proof_steps += claim->expr->size + 8;
-    claim->gave_up = claim->scope->loader->proof_steps > max_steps;
+    const weft_range range = weft_expr_range(claim->expr, &part->first, &part->last);
+    return range.is_whole && range.lo >= claim->least && range.hi <= claim->greatest;
+}
 
-    weft_point lower_last = last, upper_first = first;
+/* Cuts the longest side that matters. False for a single point. */
+static bool bisect(const proof *claim, const domain *part, domain halves[2])
+{
+    halves[0] = halves[1] = *part;
     int64_t *from = NULL, *to = NULL;
     for (int n = 0; n < WEFT_POSITIONS + WEFT_MAX_LOOP_DEPTH; n++) {
         const int loop = n - WEFT_POSITIONS;
         const bool matters = (loop < 0 ? claim->expr->axes >> n : claim->loops >> loop) & 1;
-        int64_t *lo = loop < 0 ? &upper_first.axes[n] : &upper_first.loops[loop];
-        int64_t *hi = loop < 0 ? &lower_last.axes[n] : &lower_last.loops[loop];
+        int64_t *lo = loop < 0 ? &halves[1].first.axes[n] : &halves[1].first.loops[loop];
+        int64_t *hi = loop < 0 ? &halves[0].last.axes[n] : &halves[0].last.loops[loop];
         if (matters && *hi - *lo > (from ? *to - *from : 0)) {
             from = lo;
             to = hi;
         }
     }
-    if (!from || claim->gave_up) {
-        claim->example = first;
+    if (!from)
         return false;
-    }
     *to = *from + (*to - *from) / 2;
     *from = *to + 1;
-    return holds(claim, first, lower_last) && holds(claim, upper_first, last);
+    return true;
+}
+
+static double descend(void *tree, weft_descent *descent)
+{
+    const proof *claim = tree;
+    domain part = claim->whole, halves[2];
+    while (!plainly_holds(claim, &part) && bisect(claim, &part, halves))
+        part = halves[weft_descent_turn(descent)];
+    return 1;
+}
+
+/* Counts a bisection. A proof that has taken a while is asked once whether it can end at all. */
+static bool must_give_up(proof *claim)
+{
+    const int64_t cost = claim->expr->size + 8, affordable = max_steps / cost;
+    claim->scope->loader->proof_steps += cost;
+    return claim->scope->loader->proof_steps > max_steps ||
+           (++claim->bisections == affordable / 100 &&
+            weft_descents_exceed((double)affordable + 1, descend, claim));
+}
+
+static bool holds(proof *claim, domain part)
+{
+    if (plainly_holds(claim, &part))
+        return true;
+    domain halves[2];
+    claim->gave_up = must_give_up(claim);
+    if (claim->gave_up || !bisect(claim, &part, halves)) {
+        claim->example = part.first;
+        return false;
+    }
+    return holds(claim, halves[0]) && holds(claim, halves[1]);
 }
 
 static unsigned loops_that_matter(const weft_scope *scope, const weft_expr *expr)
@@ -139,7 +177,8 @@ bool weft_prove(weft_scope *scope, const weft_expr *expr, double least, double g
         last.axes[axis] = scope->node->box.hi[axis] - 1;
     }
     last.axes[WEFT_ITEM_AXIS] = scope->rank && scope->node->list ? scope->node->list->count - 1 : 0;
-    if (holds(&claim, first, last))
+    claim.whole = (domain){first, last};
+    if (holds(&claim, claim.whole))
         return true;
     *why = claim.gave_up ? "is too intricate to prove whole and in range (wrap it in floor, min and max)"
                          : describe_example(&claim);

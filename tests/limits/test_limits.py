@@ -121,6 +121,7 @@ GRAPH_ROWS = {
     "terms": (lambda n: value("1", let={f"a{m}": f"u + {m}" for m in range(n)}), [50001],
               r"let.a\d+, column .*100000 terms"),
     "index": (lambda n: in_loop(assign("u", f"u[0, floor({doubled(n)})]")), [12, 190], "set.u, .*4096 terms"),
+    "proof": (lambda n: graph([assign("u", "u[(i + j) - (j + i), 0]")], shape=[n, n]), [10**5, 10**7], "set.u, .*too intricate"),
     "condition": (lambda n: in_loop(assign("u", "1", when=doubled(n))), [18, 190], "when.*terms"),
     "argument": (lambda n: with_argument(doubled(n)), [18, 190], r"args\[0\].*terms"),
     "rows of items": (scattered, [16384, 10**7], r"nodes\[0\].at: .*268435456 rows"),
@@ -234,6 +235,13 @@ def nested_universes(depth, copies=1):
     return transport({}, cells | {"all": {"fill": "u0"}}, universes=universes, root=["all"])
 
 
+def crossed_slabs(count):
+    """Each plane cuts the slabs of the other two axes."""
+    planes = {f"{a}{n}": {"type": "Plane" + a.upper(), a: n} for a in "xyz" for n in range(2 * count)}
+    return transport(planes, {f"slab_{a}{n}": {"region": f"+{a}{n} & -{a}{n + 1} & -tank", "fill": "ice"}
+                              for n in range(0, 2 * count, 2) for a in "xyz"})
+
+
 def meshed(meshes, *counts):
     mesh = {"type": "MeshUniform"} | {key: [0, 1, count] for key, count in zip("xyz", counts)}
     return transport({}, {}, meshes={f"m{n}": mesh for n in range(meshes)},
@@ -258,6 +266,7 @@ TRANSPORT_ROWS = {
                  [201, 10**6], "cells.c.region: more than 200 brackets"),
     "universes": (nested_universes, [65, 10**4], r"universes.u\d+: more than 64 universes"),
     "instances": (lambda n: nested_universes(n, 2), [22, 60], "json: root: .*the most is 5000000"),
+    "boxes": (crossed_slabs, [400, 2000], "json: cells: .*more than 8000000 boxes"),
     "axis": (lambda n: meshed(1, n), [10**8 + 1, 10**18], r"meshes.m0.x\[2\]: .*100000000"),
     "bins": (lambda n: meshed(1, n, n, n), [465, 10**8], "tallies.t0: more than 100000000 bins"),
     "bins of filters": (timed, [466, 10**8], "tallies.t: more than 100000000 bins"),

@@ -57,6 +57,7 @@ typedef struct {
     weft_ints *cell_tallies, *cell_bins, *surface_tallies; /* for each cell and surface of the model */
     weft_ints global_tallies;
     transport_box scene; /* around the curved surfaces, or their centres where they do not end */
+    int64_t rows_before_probing;
 
     /* Scratch: by branch of the longest program, by shape, and by outcome. */
     int *sides, *images;

@@ -3,7 +3,9 @@
  * k-d tree do (Havran, Bittner and Zara 1998). */
 #include <limits.h>
 #include <math.h>
+#include <string.h>
 
+#include "base/descents.h"
 #include "stages/transport/compile/geometry.h"
 
 enum { FEW_SHAPES = 3, CROWD = 12, MOST_GROWTH = 50, MOST_DEPTH = 80, MOST_ROWS = 8000000 };
@@ -87,10 +89,12 @@ static int gather_ends(transport_compiler *compiler, transport_program program, 
 }
 
 /* A box that is being divided. */
-typedef struct {
+typedef struct part {
     transport_box box;
     int depth;
-    double growth; /* by which extra cuts on the way here have multiplied the shapes */
+    double growth;             /* by which extra cuts on the way here have multiplied the shapes */
+    transport_program program; /* for the box, or for one around it */
+    const struct part *outer;
 } part;
 
 /* A cut that no plane calls for costs crossings, so it must part the shapes well. In a crowd, poor cuts lead
@@ -156,27 +160,72 @@ static cut choose_cut(transport_compiler *compiler, transport_program program, c
                : best;
 }
 
+static part part_beside(const part *at, cut chosen, int side)
+{
+    return (part){half_of(at->box, chosen.axis, chosen.at, side), at->depth + 1, at->growth * chosen.growth,
+                  at->program, at};
+}
+
+static cut simplify_and_cut(transport_compiler *compiler, part *at)
+{
+    at->program = weft_transport_within_box(compiler, at->program, &at->box);
+    return choose_cut(compiler, at->program, at);
+}
+
+typedef struct {
+    transport_compiler *compiler;
+    const part *top;
+} subtree;
+
+/* Makes one box, which weighs as much as it and its tests have rows, and takes it back. */
+static double descend(void *tree, weft_descent *descent)
+{
+    transport_compiler *compiler = ((subtree *)tree)->compiler;
+    const transport_tables before = *compiler->tables;
+    const int end = compiler->branches.count;
+    part at = *((subtree *)tree)->top;
+    for (cut chosen; (chosen = simplify_and_cut(compiler, &at)).axis >= 0;)
+        at = part_beside(&at, chosen, weft_descent_turn(descent));
+    weft_transport_add_box(compiler, at.program, &at.box);
+    const int rows = 1 + compiler->tables->tests.count - before.tests.count;
+    *compiler->tables = before;
+    compiler->branches.count = end;
+    memset(compiler->zones, 0, (size_t)compiler->outcomes.count * sizeof *compiler->zones);
+    return rows;
+}
+
+/* Planes that cross make many boxes of a short program. Once that shows, the parts around this one are
+ * probed. */
+static bool is_too_large(transport_compiler *compiler, const part *at)
+{
+    const transport_tables *tables = compiler->tables;
+    if (WEFT_MAX(tables->boxes.count, tables->tests.count) >= MOST_ROWS)
+        return true;
+    if (tables->boxes.count + tables->tests.count < compiler->rows_before_probing)
+        return false;
+    compiler->rows_before_probing = INT64_MAX;
+    while (at && !weft_descents_exceed(2 * MOST_ROWS, descend, &(subtree){compiler, at}))
+        at = at->outer;
+    return at != NULL;
+}
+
 /* Gives the box's place. */
-static int divide(transport_compiler *compiler, transport_program outer, part at)
+static int divide(transport_compiler *compiler, part at)
 {
     transport_model *model = compiler->model;
     transport_tables *tables = compiler->tables;
     const int end = compiler->branches.count;
-    const transport_program program = weft_transport_within_box(compiler, outer, &at.box);
-    const cut chosen = choose_cut(compiler, program, &at);
+    const cut chosen = simplify_and_cut(compiler, &at);
     int place = tables->boxes.count;
-    if (place >= MOST_ROWS || tables->tests.count >= MOST_ROWS)
+    if (is_too_large(compiler, &at))
         weft_transport_refuse(model, model->universes.items[model->root].place,
                               "the geometry needs more than %d boxes, or tests in them", MOST_ROWS);
     if (chosen.axis < 0) {
-        weft_transport_add_box(compiler, program, &at.box);
+        weft_transport_add_box(compiler, at.program, &at.box);
     } else {
         split_row split = {.at = chosen.at, .axis = chosen.axis};
-        for (int side = 0; side < 2; side++) {
-            const part half = {half_of(at.box, chosen.axis, chosen.at, side), at.depth + 1,
-                               at.growth * chosen.growth};
-            split.next[side] = divide(compiler, program, half);
-        }
+        for (int side = 0; side < 2; side++)
+            split.next[side] = divide(compiler, part_beside(&at, chosen, side));
         place = ~tables->splits.count;
         TRANSPORT_PUSH(tables->splits, split);
     }
@@ -226,6 +275,7 @@ static void link_faces(transport_tables *tables, int place, neighbours around)
 void weft_transport_partition(transport_compiler *compiler, transport_program program)
 {
     const transport_box everything = {{-INFINITY, -INFINITY, -INFINITY}, {INFINITY, INFINITY, INFINITY}};
-    compiler->tables->common.whole_space = divide(compiler, program, (part){everything, 0, 1});
+    compiler->rows_before_probing = WEFT_MAX(MOST_ROWS / 32, 16 * (int64_t)program.count);
+    compiler->tables->common.whole_space = divide(compiler, (part){everything, 0, 1, program, NULL});
     link_faces(compiler->tables, compiler->tables->common.whole_space, (neighbours){{0}});
 }
