@@ -213,10 +213,12 @@ static weft_range logic_range(weft_op op, weft_range a, weft_range b)
     }
 }
 
-static weft_range modulo_range(weft_range a, weft_range b)
+static weft_range modulo_range(weft_range a, weft_range b, bool is_integer)
 {
+    if (!is_integer && !is_nonzero(b))
+        return anything;
     if (!a.is_whole || !b.is_whole)
-        return is_nonzero(b) ? (weft_range){fmin(b.lo, 0), fmax(b.hi, 0), false} : anything;
+        return (weft_range){fmin(b.lo, 0), fmax(b.hi, 0), false};
     const bool is_exact = fabs(a.lo) < 0x1p52 && fabs(a.hi) < 0x1p52;
     if (is_exact && b.lo == b.hi && b.lo > 0 && floor(a.lo / b.lo) == floor(a.hi / b.lo))
         return (weft_range){real_modulo(a.lo, b.lo), real_modulo(a.hi, b.lo), true};
@@ -233,8 +235,9 @@ static weft_range where_range(weft_range condition, weft_range a, weft_range b)
 }
 
 /* An unbounded range also stands for NaN, so nothing but 0 or 1 is concluded from one. */
-weft_range weft_op_range(weft_op op, const weft_range *operands)
+weft_range weft_operation_range(const weft_expr *expr, const weft_range *operands)
 {
+    const weft_op op = expr->op;
     const weft_range a = operands[0], b = operands[1];
     const bool bounded = is_bounded(a) && is_bounded(b), whole = a.is_whole && b.is_whole;
     if (op == WEFT_OP_NOT || (op >= WEFT_OP_LESS && op <= WEFT_OP_OR))
@@ -260,7 +263,7 @@ weft_range weft_op_range(weft_op op, const weft_range *operands)
         return (weft_range){floor(quotient.lo), floor(quotient.hi), is_bounded(quotient)};
     }
     case WEFT_OP_MODULO:
-        return modulo_range(a, b);
+        return modulo_range(a, b, expr->is_integer);
     case WEFT_OP_ABS:
         return (weft_range){fmax(fmax(a.lo, -a.hi), 0), fmax(-a.lo, a.hi), a.is_whole};
     case WEFT_OP_FLOOR:
@@ -302,6 +305,6 @@ weft_range weft_expr_range(const weft_expr *expr, const weft_point *first, const
     for (int n = 0; n < 3; n++)
         operands[n] =
             n < expr->count ? weft_expr_range(expr->operands[n], first, last) : (weft_range){0, 0, true};
-    const weft_range range = weft_op_range(expr->op, operands);
+    const weft_range range = weft_operation_range(expr, operands);
     return expr->is_integer && weft_op_may_wrap(expr->op, range) ? weft_any_i64 : range;
 }

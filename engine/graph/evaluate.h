@@ -17,7 +17,7 @@ bool weft_op_may_wrap(weft_op op, weft_range result);
 /* One operation on known operands. */
 weft_value weft_op_value(weft_op op, const weft_value *operands);
 /* One operation on bounded operands. */
-weft_range weft_op_range(weft_op op, const weft_range *operands);
+weft_range weft_operation_range(const weft_expr *expr, const weft_range *operands);
 
 /* These two take an expression that reads nothing. Their cost is its size as a tree. */
 weft_value weft_expr_value(const weft_expr *expr, const weft_point *at);

@@ -159,6 +159,15 @@ const weft_expr *weft_expr_read(weft_pool *pool, weft_op op, int buffer, weft_ty
     return intern(pool, expr);
 }
 
+/* Doubles cannot tell 2^63 from the integers next to it, but a result that has wrapped has the other sign. */
+static bool constant_overflows(const weft_expr *expr)
+{
+    if (!expr->is_integer || !weft_op_may_wrap(expr->op, expr->range))
+        return false;
+    const int64_t wrapped = weft_expr_value(expr, &(weft_point){0}).integer;
+    return (wrapped < 0) != (expr->range.lo < 0);
+}
+
 static const weft_expr *fold(weft_pool *pool, const weft_expr *expr, bool overflows)
 {
     weft_value values[3] = {weft_integer(0), weft_integer(0), weft_integer(0)};
@@ -186,11 +195,11 @@ static const weft_expr *make(weft_pool *pool, weft_expr expr)
     }
     expr.reads = is_random;
     expr.is_integer = weft_ops[expr.op].gives == INTEGER || (weft_ops[expr.op].gives == LIKE && on_integers);
-    expr.range = weft_op_range(expr.op, ranges);
+    expr.range = weft_operation_range(&expr, ranges);
     const bool overflows =
         expr.is_integer && !(expr.range.lo >= weft_any_i64.lo && expr.range.hi <= weft_any_i64.hi);
     if (is_constant)
-        return fold(pool, &expr, overflows);
+        return fold(pool, &expr, overflows || constant_overflows(&expr));
     if (overflows)
         expr.range = weft_any_i64;
     return intern(pool, expr);

@@ -47,6 +47,8 @@ static double unit_random(int i, uint32_t seed, uint32_t stream, int word)
     X("x[min(pow(1000.0 * i, 7), 36)]", i ? 4.5 : -4.5)                                                    \
     X("gather(table, w % 3) + gather(table, floor(abs(x) / 2))",                                           \
       20 + 10 * modulo(w, 3) + 10 * floor(fabs(x) / 2))                                                    \
+    X("pow(2, 62) * 2 / 1e18 + abs(-pow(2, 62) * 2) / 1e18 + (pow(2, 62) - 1 + pow(2, 62)) % 10",          \
+      0x1p64 / 1e18 + 7)                                                                                   \
     X("uniform(5)", unit_random(i, 5, 0, 0))                                                               \
     X("normal(seed + 1)", sqrt(-2 * log(unit_random(i, 9, 1, 0))) * cos(2 * M_PI * unit_random(i, 9, 1, 2)))
 

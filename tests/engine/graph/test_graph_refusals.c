@@ -46,6 +46,7 @@ static const struct refusal {
      "node \"step\" can leave buffer \"temp\" of shape [8, 9]: the index i + 1 on axis 0 is 8 at i = 7"},
     {"an index before the start", MAP("where(j > 0, temp[i, j - 1], 0)"), "column 22", "is -1 at j = 0"},
     {"an index that is not whole", MAP("temp[i / 2, j]"), "column 6", "is 0.5 at i = 1, which is not whole"},
+    {"an index that is a real % 0", MAP("line[i % 0.0]"), "column 6", "nan at i = 0"},
     {"an index that wraps", MAP("line[min(i * 4611686018427387904, 4)]"), "column 6", "at i = 2"},
     {"an index from data", MAP("line[count]"), "column 6", "use gather"},
     {"a smaller buffer", MAP("line"), "column 1", "make the shapes match"},
