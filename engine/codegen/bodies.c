@@ -154,10 +154,9 @@ int weft_add_body(weft_emitter *emit, const weft_node *node, int lanes, const ch
         return number;
     definitions defined = define_types(emit, node->real, lanes);
     make_names_private(emit, &defined, front, number);
-    defined.may_hide = body->is_users;
+    defined.may_hide = true;
     make_names_private(emit, &defined, body->prelude, number);
-    if (body->is_users)
-        make_macros_private(&defined, body->text);
+    make_macros_private(&defined, body->text);
     weft_text_add(defined.to, "%s", with_literals_of(emit, node->real, front));
     if (body->prelude[0])
         weft_text_add(defined.to, "%s#line 1 \"%s\"\n%s\n", *front ? "\n" : "", source,

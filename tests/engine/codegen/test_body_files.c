@@ -46,22 +46,47 @@ static const struct file {
          M_2_SQRTPI + M_SQRT1_2},
 };
 
-static void runs_beside_generated_code(void **state)
+static void check_beside_generated_code(const struct file *row, const char *nodes,
+                                        const weft_stage *const *stages)
 {
-    const struct file *row = *state;
-    scratch_write("f.cl", row->text);
-    trial self = trial_of(
-        formatted("{'weft': 1, 'buffers': {'u': {'type': 'f32', 'shape': [%d]}}, 'nodes': ["
-                  "{'stage': 'body', 'source': 'f.cl', 'entry': 'first', 'ports': {'u': {'update': 'u'}}},"
-                  "{'stage': 'body', 'source': 'f.cl', 'entry': 'second', 'ports': {'u': {'update': 'u'}}},"
-                  "{'stage': 'map', 'set': {'u': 'u + floor(i / 2)'}}], 'outputs': ['u']}",
-                  CELLS),
-        (weft_plan_options){.shape = WEFT_SHAPE_CPU});
+    trial self = {0};
+    scratch_write_json(
+        "trial.weft.json",
+        formatted("{'weft': 1, 'buffers': {'u': {'type': 'f32', 'shape': [%d]}}, 'nodes': [%s,"
+                  "{'stage': 'map', 'set': {'u': 'u + max(floor(i / 2.0), min(u, 0))'}}], 'outputs': ['u']}",
+                  CELLS, nodes));
+    assert_ok(weft_document_read("trial.weft.json", &self.document, &self.err), &self.err);
+    assert_ok(weft_graph_create(self.document, &(weft_graph_options){stages, NULL}, &self.graph, &self.err),
+              &self.err);
+    assert_ok(trial_plan(&self, NULL, (weft_plan_options){.shape = WEFT_SHAPE_CPU}), &self.err);
+    assert_ok(trial_run(&self), &self.err);
     double *u = trial_result("u", CELLS);
     for (int i = 0; i < CELLS; i++)
         assert_close(u[i], row->sum + floor(i / 2.0), 1e-6);
     free(u);
     trial_release(&self);
+}
+
+/* A stage from outside weft may declare the same names. */
+static void runs_as_bodies_and_as_stages(void **state)
+{
+    const struct file *row = *state;
+    const weft_port ports[] = {{.name = "u", .mode = WEFT_UPDATE}, {0}};
+    const weft_stage first = {
+        .name = "first", .source = "f.cl", .text = row->text, .entry = "first", .ports = ports};
+    weft_stage second = first;
+    second.name = second.entry = "second";
+    scratch_write("f.cl", row->text);
+    check_beside_generated_code(
+        row,
+        "{'name': 'a', 'stage': 'body', 'source': 'f.cl', 'entry': 'first', 'ports': {'u': {'update': 'u'}}},"
+        "{'name': 'b', 'stage': 'body', 'source': 'f.cl', 'entry': 'second', 'ports': {'u': {'update': "
+        "'u'}}}",
+        NULL);
+    check_beside_generated_code(row,
+                                "{'name': 'a', 'stage': 'first', 'buffers': {'u': 'u'}}, {'name': 'b', "
+                                "'stage': 'second', 'buffers': {'u': 'u'}}",
+                                (const weft_stage *const[]){&first, &second, NULL});
 }
 
 /* The longer views get smaller work-groups, though the code is the same. */
@@ -90,6 +115,6 @@ int main(void)
 {
     struct CMUnitTest tests[WEFT_COUNT(files) + 1] = {scratch_test(one_body_runs_in_groups_of_two_sizes)};
     for (size_t n = 0; n < WEFT_COUNT(files); n++)
-        tests[n + 1] = scratch_row(runs_beside_generated_code, &files[n]);
+        tests[n + 1] = scratch_row(runs_as_bodies_and_as_stages, &files[n]);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
