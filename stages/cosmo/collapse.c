@@ -3,6 +3,7 @@
 #include <gsl/gsl_integration.h>
 #include <math.h>
 
+/* GSL has rules of these sizes in tables, and allocates nothing for them. */
 enum { MEAN_POINTS = 256, LOCAL_POINTS = 100 };
 
 /* Its exp is still a normal f32. */

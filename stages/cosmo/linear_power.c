@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "stages/gsl_errors.h"
+
 /* The variance is a sum over wavenumbers evenly spaced in ln k, up to where the window has died away. */
 static const double lowest_k = 1e-5, log_k_step = 0.004, last_window = 350;
 enum { KNOTS_IN_E_FOLD = 6, MASSES_AT_ONCE = 256 };
@@ -117,9 +119,13 @@ gsl_spline *weft_cosmo_variance_spline(const cosmo_power *power, double lightest
         variances[m] = exp(log_masses[m]);
     }
     weft_cosmo_variances(power, variances, count);
+    weft_gsl_suspend_handler();
     gsl_spline *spline = gsl_spline_alloc(gsl_interp_cspline, count);
-    if (spline)
-        gsl_spline_init(spline, log_masses, variances, count);
+    if (spline && gsl_spline_init(spline, log_masses, variances, count) != 0) {
+        gsl_spline_free(spline);
+        spline = NULL;
+    }
+    weft_gsl_restore_handler();
     free(log_masses);
     return spline;
 }

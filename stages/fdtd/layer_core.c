@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "stages/fdtd/paint.h"
+#include "stages/gsl_errors.h"
 
 enum {
     GROUP_SHARE =
@@ -153,7 +154,9 @@ static bool is_close_enough(const core_fit *fit, const fdtd_layer_core *core, do
 
 static bool try_branch_count(core_fit *fit, fdtd_layer_core *core)
 {
+    weft_gsl_suspend_handler();
     fit->solvers = gsl_eigen_symmv_alloc((size_t)core->branch_count);
+    weft_gsl_restore_handler();
     if (!fit->solvers)
         return false;
     for (int parity = FDTD_EVEN; parity <= FDTD_ODD; parity++)

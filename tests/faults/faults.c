@@ -4,6 +4,7 @@
 #include <CL/cl.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <gsl/gsl_errno.h>
 #include <jansson.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -73,6 +74,16 @@ WRAP_ALLOCATOR(reallocarray, (void *old, size_t count, size_t size), (old, count
 WRAP_ALLOCATOR(strdup, (const char *text), (text))
 WRAP_ALLOCATOR(strndup, (const char *text, size_t size), (text, size))
 WRAP_ALLOCATOR(open_memstream, (char **text, size_t *size), (text, size))
+
+/* GSL calls its handler, which by default aborts. */
+#define WRAP_GSL(name, type, failure, ...)                                                         \
+    WRAP(name, FAULT_OF_MEMORY, type, (gsl_error(#name, __FILE__, __LINE__, GSL_ENOMEM), failure), \
+         __VA_ARGS__)
+
+WRAP_GSL(gsl_eigen_symmv_alloc, void *, NULL, (size_t size), (size))
+WRAP_GSL(gsl_spline_alloc, void *, NULL, (const void *kind, size_t size), (kind, size))
+WRAP_GSL(gsl_spline_init, int, GSL_ENOMEM, (void *spline, const double *x, const double *y, size_t size),
+         (spline, x, y, size))
 
 WRAPPER(asprintf, int, (char **text, const char *format, ...))
 {
