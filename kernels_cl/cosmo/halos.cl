@@ -4,17 +4,13 @@
 
 enum { HALO_COUNTS, HALO_PROPERTIES };
 
-/* Philox-4x32-10 (Salmon, Moraes, Dror and Shaw 2011), as four numbers between 0 and 1 of 23 bits each. */
+/* Four numbers between 0 and 1, of 23 bits each. */
 static float4 halo_uniforms(long seed, long cell, uint draw, uint stream)
 {
-    uint4 x = (uint4)((uint)cell, (uint)(cell >> 32), draw, stream);
-    uint2 key = (uint2)((uint)seed, (uint)(seed >> 32));
-    for (int round = 0; round < 10; round++) {
-        const ulong a = (ulong)x.s0 * 0xD2511F53u, b = (ulong)x.s2 * 0xCD9E8D57u;
-        x = (uint4)((uint)(b >> 32) ^ x.s1 ^ key.s0, (uint)b, (uint)(a >> 32) ^ x.s3 ^ key.s1, (uint)a);
-        key += (uint2)(0x9E3779B9u, 0xBB67AE85u);
-    }
-    return (convert_float4(x >> 9) + 0.5f) * 0x1p-23f;
+    uint word[4] = {(uint)cell, (uint)(cell >> 32), draw, stream};
+    for (uint round = 0; round < PHILOX_ROUNDS; round++)
+        philox_round(word, (ulong)seed, round);
+    return (convert_float4((uint4)(word[0], word[1], word[2], word[3]) >> 9) + 0.5f) * 0x1p-23f;
 }
 
 /* A sum of Poisson numbers is one too, so a large mean is cut into parts whose distribution can be inverted. */

@@ -1,22 +1,13 @@
-/* Random numbers as a function of a particle's id and its count of draws: Philox-4x32-10 (Salmon, Moraes, Dror
- * and Shaw 2011). The logarithm, sine and cosine are polynomials, so every device gives the same bits. */
+/* Random numbers as a function of a particle's id and its count of draws: Philox. The logarithm, sine and cosine
+ * are polynomials, so every device gives the same bits. */
 
 typedef struct {
     uint word[4];
 } dice;
 
-INLINE dice philox_round(dice was, ulong key, uint round)
-{
-    const ulong first = (ulong)was.word[0] * 0xD2511F53u, second = (ulong)was.word[2] * 0xCD9E8D57u;
-    const uint low = (uint)key + round * 0x9E3779B9u, high = (uint)(key >> 32) + round * 0xBB67AE85u;
-    const dice next = {{(uint)(second >> 32) ^ (was.word[1] ^ low), (uint)second,
-                        (uint)(first >> 32) ^ (was.word[3] ^ high), (uint)first}};
-    return next;
-}
-
 APART dice philox(dice counter, ulong key)
 {
-    ROLLED for (uint round = 0; round < 10; round++) counter = philox_round(counter, key, round);
+    ROLLED for (uint round = 0; round < PHILOX_ROUNDS; round++) philox_round(counter.word, key, round);
     return counter;
 }
 
@@ -43,7 +34,7 @@ INLINE dice throw_dice_fast(particle *p)
 {
     p->draws++;
     dice thrown = counter_of(p, 0);
-    UNROLLED for (uint round = 0; round < 10; round++) thrown = philox_round(thrown, 0, round);
+    UNROLLED for (uint round = 0; round < PHILOX_ROUNDS; round++) philox_round(thrown.word, 0, round);
     return thrown;
 }
 

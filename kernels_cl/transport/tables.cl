@@ -103,7 +103,7 @@ typedef struct {
 
 /* Physics */
 
-/* A law is LAW_SIZE rows of an alias table (Walker 1977). */
+/* A law is 2^LAW_BITS rows of an alias table (Walker 1977). */
 typedef struct {
     unsigned int threshold;
     short outcomes[2]; /* from the threshold on, and below it */

@@ -5,9 +5,9 @@
 #include "stages/cosmo/halo_function.h"
 #include "stages/cosmo/lower/lower.h"
 
-extern const char weft_kernels_cl_cosmo_halos_cl[];
+extern const char weft_kernels_cl_cosmo_halos_cl[], weft_kernels_cl_core_philox_cl[];
 
-static const char source[] = "halos.cl", precision_source[] = "halo_real.cl";
+static const char source[] = "halos.cl", precision_source[] = "halo_real.cl", random_source[] = "philox.cl";
 /* Even to count many more would take hours. */
 static const double most_halos = 2e9;
 
@@ -15,6 +15,7 @@ static void add_sources(const cosmo_graph *graph)
 {
     weft_builder_source(graph->builder, precision_source,
                         TEXT("typedef %s halo_real;\n", graph->real == WEFT_F32 ? "float" : "double"));
+    weft_builder_source(graph->builder, random_source, weft_kernels_cl_core_philox_cl);
     weft_builder_source(graph->builder, source, weft_kernels_cl_cosmo_halos_cl);
 }
 
@@ -51,9 +52,9 @@ static void add_port(const cosmo_graph *graph, json_t *node, const char *port, c
 static json_t *add_body(const cosmo_graph *graph, const char *entry, json_t *over)
 {
     return weft_builder_append(graph->builder, graph->builder->nodes,
-                               json_pack("{sssssssss[s]sos{}}", "name", entry, "stage", "body", "source",
-                                         source, "entry", entry, "include", precision_source, "over", over,
-                                         "ports"));
+                               json_pack("{sssssssss[ss]sos{}}", "name", entry, "stage", "body", "source",
+                                         source, "entry", entry, "include", precision_source, random_source,
+                                         "over", over, "ports"));
 }
 
 static json_t *add_cell_body(const cosmo_graph *graph, const char *entry, cosmo_halo_bounds bounds)

@@ -9,11 +9,14 @@
 
 #define DECLARE(name) extern const char weft_kernels_cl_transport_##name##_cl[];
 FILES(DECLARE)
+extern const char weft_kernels_cl_core_philox_cl[];
 
 #define NAME(name) #name ".cl",
 #define TEXT(name) weft_kernels_cl_transport_##name##_cl,
-static const char *const file_names[] = {FILES(NAME)}, *const file_texts[] = {FILES(TEXT)};
-static const char *const includes[] = {"common.cl", "tables.cl", "problem.cl", DEFINITIONS(NAME)};
+static const char *const file_names[] = {"philox.cl", FILES(NAME)};
+static const char *const file_texts[] = {weft_kernels_cl_core_philox_cl, FILES(TEXT)};
+static const char *const includes[] = {"common.cl", "tables.cl", "problem.cl", "philox.cl",
+                                       DEFINITIONS(NAME)};
 
 typedef struct {
     const char *name, *type;
