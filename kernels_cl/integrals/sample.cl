@@ -12,8 +12,8 @@ INLINE real4 interpolate(global const real *table, int4 cell, const real4 *weigh
 INLINE int4 find_stencil(real4 position, int points, real4 *weights)
 {
     const real4 bounded = position < (real)(points - 3) ? position : (real4)(points);
-    const int4 cell = CONVERT(bounded, int4);
-    const real4 x = bounded - CONVERT(cell, real4);
+    const int4 cell = CONVERTED(bounded, int4);
+    const real4 x = bounded - CONVERTED(cell, real4);
     const real4 early = x * (1.0 - x), late = (2.0 - x) * (3.0 - x);
     weights[0] = (1.0 / 6 - x * (1.0 / 6)) * late;
     weights[1] = 0.5 * x * late;

@@ -5,8 +5,11 @@
 #define real4 VECTOR_OF(real, 4)
 #define real8 VECTOR_OF(real, 8)
 
-#define TWO_AT(cell) VECTOR_AT(real2, cell)
-#define FOUR_AT(cell) VECTOR_AT(real4, cell)
+/* These expand `type` first, which the engine's macros paste as it is. */
+#define UNALIGNED(type, cell) VECTOR_AT(type, cell)
+#define TWO_AT(cell) UNALIGNED(real2, cell)
+#define FOUR_AT(cell) UNALIGNED(real4, cell)
+#define CONVERTED(value, type) CONVERT(value, type)
 
 #define INLINE __attribute__((always_inline)) static inline
 

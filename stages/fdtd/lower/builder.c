@@ -63,6 +63,7 @@ json_t *weft_fdtd_add_map(fdtd_builder *builder, const char *name, const fdtd_bo
     return node;
 }
 
+/* Unlike weft_builder_reduce's, its keys are in the order that the first lowering has. */
 json_t *weft_fdtd_add_reduce(fdtd_builder *builder, const char *name, const fdtd_box *box, const char *op,
                              const char *of, const char *into)
 {
