@@ -1,7 +1,5 @@
 #include "cli/ranks.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -51,19 +49,16 @@ weft_status weft_cli_ranks_match(weft_team *ranks, const char *what, uint64_t ke
 {
     if (!ranks)
         return WEFT_OK;
-    /* A team tells all ranks the message of the first that fails, so the first rank's key travels as one. */
-    weft_error first = {""};
-    weft_error_set(&first, "%" PRIx64 ":%.*s", key, WEFT_CLI_LONGEST_SHOWN, shown);
-    const bool is_first = weft_team_rank(ranks) == 0;
-    weft_status status = weft_team_agree(ranks, is_first ? WEFT_BAD_INPUT : WEFT_OK, &first);
-    char *colon = NULL;
-    if (status != WEFT_BAD_INPUT)
-        *err = first;
-    else if (strtoull(first.message, &colon, 16) == key)
-        status = WEFT_OK;
-    else
-        weft_error_set(err, "the ranks differ in %s: rank 0 has %s, and rank %d has %.*s", what, colon + 1,
-                       weft_team_rank(ranks), WEFT_CLI_LONGEST_SHOWN, shown);
+    struct {
+        uint64_t key;
+        char shown[WEFT_CLI_LONGEST_SHOWN];
+    } own = {.key = key}, first;
+    snprintf(own.shown, sizeof own.shown, "%s", shown);
+    first = own;
+    weft_status status = weft_team_broadcast(ranks, &first, sizeof first, err);
+    if (status == WEFT_OK && first.key != key)
+        status = weft_fail(err, WEFT_BAD_INPUT, "the ranks differ in %s: rank 0 has %s, and rank %d has %s",
+                           what, first.shown, weft_team_rank(ranks), own.shown);
     return weft_team_agree(ranks, status, err);
 }
 

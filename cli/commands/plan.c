@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "cli/cli.h"
+#include "cli/job/inputs.h"
 #include "cli/job/job.h"
 #include "cli/ranks.h"
 #include "cli/signals.h"
@@ -43,7 +44,6 @@ static weft_status stage_plan(const weft_cli_job *job, int format, weft_output *
     const char *path = NULL;
     FILE *file = NULL;
     WEFT_TRY(weft_output_stage(output, file_names[format], &path, err));
-    WEFT_TRY(weft_document_spare(document, output, err));
     WEFT_TRY(weft_file_create(path, &file, err));
     const weft_status status = weft_plan_print(job->plan, (weft_plan_format)format, file, err);
     if (status == WEFT_OK)
@@ -60,6 +60,8 @@ static weft_status save_plan(const weft_cli_job *job, int format, weft_error *er
     weft_status status = weft_cli_output_create(folder, &output, err);
     if (status == WEFT_OK)
         status = stage_plan(job, format, output, err);
+    if (status == WEFT_OK)
+        status = weft_cli_inputs_spare(job, output, err);
     if (status == WEFT_OK)
         status = weft_cli_output_commit(output, err);
     if (status == WEFT_OK && format == FORMAT_GRAPH && !job->options->quiet)

@@ -4,6 +4,7 @@
 #include "cli/cli.h"
 #include "cli/compare/tolerance.h"
 #include "cli/compare/verify_runs.h"
+#include "cli/job/inputs.h"
 #include "cli/signals.h"
 #include "cli/sweep/sweep.h"
 
@@ -56,7 +57,7 @@ static weft_status compare_ways(verification *state, const char *subject, weft_e
     WEFT_TRY(stage_results(state, out, (const char *[]){"verify-first.h5", "verify-second.h5"}, err));
     WEFT_TRY(weft_cli_runs_try_whole(runs, &whole, err));
     if (out && !whole.failure) {
-        WEFT_TRY(weft_document_spare(first->lowered->document, state->output, err));
+        WEFT_TRY(weft_cli_inputs_spare(first, state->output, err));
         WEFT_TRY(weft_cli_output_commit(state->output, err));
     }
     state->differs = weft_trial_differs(&whole);

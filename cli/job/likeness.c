@@ -6,8 +6,8 @@
 #include <xxhash.h>
 
 #include "base/json_build.h"
-#include "base/json_fields.h"
 #include "bench/tune/spelling.h"
+#include "cli/job/inputs.h"
 #include "cli/ranks.h"
 
 enum { PIECE_BYTES = 64 << 10 };
@@ -48,48 +48,12 @@ weft_status weft_cli_likeness_of_file(weft_team *team, const char *path, weft_er
     return weft_cli_ranks_match(team, "the content of a file", exists ? hash_content(path) : 0, shown, err);
 }
 
-/* `files` has the paths as its keys. These give false when out of memory. */
-static bool add_file(json_t *files, const weft_document *document, const char *name)
+/* `files` has the paths as its keys, so each is there once. */
+static weft_status note_file(void *files, const char *path, weft_error *err)
 {
-    if (!name)
-        return true;
-    char *path = weft_document_locate(document, name);
-    struct stat file;
-    /* "start.h5:/u" names a dataset of a file. */
-    for (char *colon; path && stat(path, &file) != 0 && (colon = strrchr(path, ':'));)
-        *colon = '\0';
-    const bool is_added = path && json_object_set_new_nocheck(files, path, json_null()) == 0;
-    free(path);
-    return is_added;
-}
-
-static bool add_sources(json_t *files, const weft_document *document, const json_t *nodes)
-{
-    for (size_t n = 0; n < json_array_size(nodes); n++) {
-        const json_t *node = json_array_get(nodes, n), *included = json_object_get(node, "include");
-        for (size_t i = 0; i < json_array_size(included); i++)
-            if (!add_file(files, document, json_string_value(json_array_get(included, i))))
-                return false;
-        if (!add_file(files, document, weft_text_at(node, "source")) ||
-            !add_sources(files, document, json_object_get(node, "nodes")))
-            return false;
-    }
-    return true;
-}
-
-static bool add_named_files(json_t *files, const weft_case *lowered)
-{
-    for (const char *const *file = weft_case_origin(lowered).files + 1; *file; file++)
-        if (json_object_set_new_nocheck(files, *file, json_null()) != 0)
-            return false;
-    if (!lowered->is_graph_file)
-        return true;
-    json_t *root = weft_document_root(lowered->document), *buffer;
-    const char *name;
-    json_object_foreach (json_object_get(root, "buffers"), name, buffer)
-        if (!add_file(files, lowered->document, weft_text_at(buffer, "from")))
-            return false;
-    return add_sources(files, lowered->document, json_object_get(root, "nodes"));
+    return json_object_set_new_nocheck(files, path, json_null()) == 0
+               ? WEFT_OK
+               : weft_fail(err, WEFT_NO_MEMORY, "out of memory");
 }
 
 /* A rank whose list ends early has no file where the others have one, so all stop together. */
@@ -144,10 +108,11 @@ weft_status weft_cli_likeness_of_job(const weft_cli_job *job, weft_error *err)
         return WEFT_OK;
     json_t *values = weft_graph_params(job->graph), *files = json_object();
     char *params = values ? weft_json_compact(values) : NULL;
-    const bool has_memory = params && files && add_named_files(files, job->lowered);
-    weft_status status = weft_team_agree(
-        job->options->team, has_memory ? WEFT_OK : weft_fail(err, WEFT_NO_MEMORY, "out of memory"), err);
-    if (status == WEFT_OK && has_memory)
+    const weft_status listed = params && files ? weft_cli_inputs_visit(job, note_file, files, err)
+                                               : weft_fail(err, WEFT_NO_MEMORY, "out of memory");
+    json_object_del(files, job->input);
+    weft_status status = weft_team_agree(job->options->team, listed, err);
+    if (status == WEFT_OK && params)
         status = match_job(job, params, files, err);
     if (status != WEFT_OK)
         weft_error_prefix(err, "%s: ", job->input);

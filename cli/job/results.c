@@ -7,18 +7,12 @@
 #include "base/file.h"
 #include "cli/job/checkpoint.h"
 #include "cli/job/frames.h"
+#include "cli/job/inputs.h"
 #include "cli/job/likeness.h"
 #include "cli/job/progress.h"
 #include "cli/job/record.h"
 #include "cli/signals.h"
 #include "weft/result.h"
-
-static weft_status spare_input_from_trace(const weft_cli_job *job, weft_error *err)
-{
-    if (job->options->trace && weft_paths_are_same(job->options->trace, job->input))
-        return weft_fail(err, WEFT_BAD_INPUT, "%s: is the input, and --trace would replace it", job->input);
-    return WEFT_OK;
-}
 
 static weft_status run_with_sink(weft_cli_job *job, weft_context *context, const char *folder,
                                  weft_run_options *options, weft_run_report *report, weft_error *err)
@@ -70,13 +64,6 @@ static weft_status add_times(const weft_cli_job *job, const char *result_path, d
     return weft_result_file_add_numbers(result_path, job->lowered->times_group, names, seconds, err);
 }
 
-static weft_status spare_inputs(const weft_case *lowered, const weft_output *output, weft_error *err)
-{
-    for (const char *const *file = weft_case_origin(lowered).files; *file; file++)
-        WEFT_TRY(weft_output_spare(output, *file, err));
-    return weft_document_spare(lowered->document, output, err);
-}
-
 static weft_status fill_output(weft_cli_job *job, weft_context *context, const char *folder,
                                const char *checkpoint, weft_output *output, weft_run_report *report,
                                weft_error *err)
@@ -85,7 +72,7 @@ static weft_status fill_output(weft_cli_job *job, weft_context *context, const c
     const char *result_path = NULL, *record_path = NULL;
     bool is_described = false;
     WEFT_TRY(weft_output_stage(output, WEFT_CLI_RESULT_FILE, &result_path, err));
-    WEFT_TRY(spare_inputs(lowered, output, err));
+    WEFT_TRY(weft_cli_inputs_spare(job, output, err));
     WEFT_TRY(weft_cli_checkpoint_set_aside(job, checkpoint, err));
     const double run_began = weft_cli_now();
     const weft_status status = execute(job, context, folder, result_path, checkpoint, report, err);
@@ -139,7 +126,7 @@ static weft_status produce(weft_cli_job *job, weft_context **context, const char
                            const char *checkpoint, double *execute_seconds, weft_error *err)
 {
     WEFT_TRY(match_checkpoints(job, checkpoint, err));
-    WEFT_TRY(spare_input_from_trace(job, err));
+    WEFT_TRY(weft_cli_inputs_spare_from_trace(job, err));
     WEFT_TRY(weft_cli_job_settle_fft(job, context, err));
     WEFT_TRY(weft_cli_checkpoint_resume(job, checkpoint, err));
     WEFT_TRY(compile_in_turn(job, context, err));

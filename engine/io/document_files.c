@@ -58,19 +58,37 @@ static weft_status walk_files(const file_walk *walk, json_t *root, weft_error *e
     return walk_nodes(walk, json_object_get(root, "nodes"), err);
 }
 
-static weft_status spare_file(const file_walk *walk, const char *path, json_t *mention, const char *suffix,
-                              weft_error *err)
+typedef struct {
+    weft_file_visitor visit;
+    void *state;
+} visitor;
+
+static weft_status visit_if_on_disk(const file_walk *walk, const char *path, json_t *mention,
+                                    const char *suffix, weft_error *err)
 {
     (void)suffix;
+    const visitor *callers = walk->state;
     return weft_document_source(walk->document, json_string_value(mention))
                ? WEFT_OK
-               : weft_output_spare(walk->state, path, err);
+               : callers->visit(callers->state, path, err);
+}
+
+weft_status weft_document_visit_files(const weft_document *document, weft_file_visitor visit, void *state,
+                                      weft_error *err)
+{
+    return walk_files(&(file_walk){document, visit_if_on_disk, &(visitor){visit, state}}, document->root,
+                      err);
+}
+
+static weft_status spare_file(void *output, const char *path, weft_error *err)
+{
+    return weft_output_spare(output, path, err);
 }
 
 weft_status weft_document_spare(const weft_document *document, const weft_output *output, weft_error *err)
 {
     WEFT_TRY(weft_output_spare(output, document->path, err));
-    return walk_files(&(file_walk){document, spare_file, (void *)output}, document->root, err);
+    return weft_document_visit_files(document, spare_file, (void *)output, err);
 }
 
 typedef struct {

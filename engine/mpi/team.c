@@ -76,6 +76,17 @@ weft_status weft_team_gather_uneven(weft_team *team, void *all, const size_t *st
                 : WEFT_OK;
 }
 
+weft_status weft_team_broadcast(weft_team *team, void *data, size_t bytes, weft_error *err)
+{
+    size_t count = 0;
+    if (!team)
+        return WEFT_OK;
+    for (int peer = 0; peer < team->size; peer++)
+        if ((peer == 0) != (team->rank == 0))
+            team->letters[count++] = (weft_letter){peer, team->rank == 0, data, bytes};
+    return weft_team_exchange(team, team->letters, count, err);
+}
+
 /* Each rank adds up one stretch, so what it sends and holds does not grow with the team. */
 weft_status weft_team_sum(weft_team *team, uint64_t *values, size_t count, weft_error *err)
 {

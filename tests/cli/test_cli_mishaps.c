@@ -140,6 +140,22 @@ static void a_result_never_replaces_an_input(void **state)
     command_release(&weft);
 }
 
+static void a_trace_never_replaces_an_input(void **state)
+{
+    (void)state;
+    scratch_write("one.cl", "WEFT_BODY(one) { STORE(u, 1); }");
+    scratch_write_json(
+        "b.weft.json",
+        "{'weft': 1, 'buffers': {'u': {'type': 'f32', 'shape': [4]}}, 'outputs': ['u'],"
+        " 'nodes': [{'stage': 'body', 'source': 'one.cl', 'entry': 'one', 'ports': {'u': {'write': 'u'}}}]}");
+    assert_ends(run_weft("run", "b.weft.json", "--trace", "./one.cl"), 2, "one.cl: is an input, and --trace");
+    scratch_write("power.txt", "1e-5 1\n1e4 1\n");
+    scratch_write_json("b.cosmo.json", "{'outputs': ['lowres_density'], 'HII_DIM': 8, 'DIM': 8, 'BOX_LEN': "
+                                       "16, 'power_spectrum_file': 'power.txt'}");
+    assert_ends(run_weft("run", "b.cosmo.json", "--trace", "power.txt"), 2,
+                "power.txt: is an input, and --trace");
+}
+
 static void frames_outlive_a_failed_run(void **state)
 {
     (void)state;
@@ -196,6 +212,7 @@ int main(void)
         scratch_test(a_terminal_shows_progress),
         scratch_test(a_failed_run_leaves_earlier_results),
         scratch_test(a_result_never_replaces_an_input),
+        scratch_test(a_trace_never_replaces_an_input),
         scratch_test(frames_outlive_a_failed_run),
         scratch_test(a_damaged_cache_is_rebuilt),
         scratch_test(a_cache_that_cannot_be_made_only_costs_time),

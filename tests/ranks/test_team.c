@@ -41,6 +41,15 @@ static const char *sums_wrap_round(weft_team *team)
     return NULL;
 }
 
+static const char *all_get_the_first_ranks_data(weft_team *team)
+{
+    int value = 7 + weft_team_rank(team);
+    weft_error err;
+    return weft_team_broadcast(team, &value, sizeof value, &err) == WEFT_OK && value == 7
+               ? NULL
+               : "a rank has other data";
+}
+
 /* More than are posted at once, round a ring. */
 static const char *letters_keep_their_order(weft_team *team)
 {
@@ -97,6 +106,7 @@ static const struct row {
     const char *name;
     trial_of_rank *trial;
 } rows[] = {{"sums wrap round", sums_wrap_round},
+            {"all get the first rank's data", all_get_the_first_ranks_data},
             {"letters keep their order", letters_keep_their_order},
             {"all learn the first failure", all_learn_the_first_failure},
             {"a letter passes 2 GiB", a_letter_passes_two_gib}};

@@ -53,6 +53,10 @@ weft_status weft_document_add_lazy_table(weft_document *document, const char *na
 /* NULL unless the name is that of a lazy table. */
 const weft_lazy_table *weft_document_lazy_table(const weft_document *document, const char *name);
 
+typedef weft_status (*weft_file_visitor)(void *state, const char *path, weft_error *err);
+/* Gives the path of each file that the document names, once for each mention, until a call fails. */
+weft_status weft_document_visit_files(const weft_document *document, weft_file_visitor visit, void *state,
+                                      weft_error *err);
 /* Refuses if a file staged so far would replace the document's own file or one that it names. */
 weft_status weft_document_spare(const weft_document *document, const weft_output *output, weft_error *err);
 /* Whether some node, in a loop or not, has this "stage". */

@@ -22,6 +22,10 @@ int weft_team_size(const weft_team *team);
  * rank that fails comes straight here; the calls in which the others wait for it then fail too. */
 weft_status weft_team_agree(weft_team *team, weft_status status, weft_error *err);
 
+/* Every rank calls this with the same size, and gets the data of rank 0. After a failure it must call
+ * weft_team_agree. */
+weft_status weft_team_broadcast(weft_team *team, void *data, size_t bytes, weft_error *err);
+
 enum { WEFT_MAX_RANKS = 4096, WEFT_MAX_OWN_DEVICES = 64 };
 
 typedef struct {

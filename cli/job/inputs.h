@@ -1,0 +1,14 @@
+/* The files that a job reads, which nothing that it writes may replace. */
+#ifndef WEFT_CLI_INPUTS_H
+#define WEFT_CLI_INPUTS_H
+
+#include "cli/job/job.h"
+
+/* The input comes first. A file may come more than once. */
+weft_status weft_cli_inputs_visit(const weft_cli_job *job, weft_file_visitor visit, void *state,
+                                  weft_error *err);
+/* Each refuses if one would be replaced: by a file that is staged so far, or by the trace. */
+weft_status weft_cli_inputs_spare(const weft_cli_job *job, weft_output *output, weft_error *err);
+weft_status weft_cli_inputs_spare_from_trace(const weft_cli_job *job, weft_error *err);
+
+#endif
