@@ -118,8 +118,8 @@ static void changes_and_the_report_name_the_revision(void **state)
     json_t *rows = history_json(0, "changes", "a");
     assert_int_equal(json_array_size(rows), 1);
     assert_string_equal(weft_text_at(json_array_get(rows, 0), "revision"), "r18");
-    assert_float_equal(weft_number_at(json_array_get(rows, 0), "before"), 100, 1);
-    assert_float_equal(weft_number_at(json_array_get(rows, 0), "after"), 120, 1);
+    assert_near(weft_number_at(json_array_get(rows, 0), "before"), 100, 1);
+    assert_near(weft_number_at(json_array_get(rows, 0), "after"), 120, 1);
     json_decref(rows);
     expect_history(0, "\u2581\u2588\u2581", "show", "a");
     expect_history(2, "--last: expected a whole number, got \"2.5\"", "show", "a", "--last", "2.5");
@@ -167,7 +167,7 @@ static void revisions_go_by_ancestry(void **state)
 
     rows = history_json(0, "check");
     assert_contains(weft_text_at(json_array_get(rows, 0), "baseline"), second);
-    assert_float_equal(weft_number_at(json_array_get(rows, 0), "ratio"), 1, 1e-9);
+    assert_near(weft_number_at(json_array_get(rows, 0), "ratio"), 1, 1e-9);
     json_decref(rows);
     expect_history(3, "slower", "check", "--baseline", "side");
     expect_history(0, "unchanged", "compare", "HEAD~2", "HEAD");
@@ -233,7 +233,7 @@ static void expect_slower_stencil(json_t *rows, const char *method)
     assert_string_equal(weft_text_at(row, "method"), method);
     assert_int_equal(json_array_size(kernels), 1);
     assert_string_equal(weft_text_at(json_array_get(kernels, 0), "name"), "stencil");
-    assert_float_equal(weft_number_at(json_array_get(kernels, 0), "ratio"), 1.3, 0.03);
+    assert_near(weft_number_at(json_array_get(kernels, 0), "ratio"), 1.3, 0.03);
     json_decref(rows);
 }
 

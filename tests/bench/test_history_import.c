@@ -57,7 +57,7 @@ static void a_grown_table_adds_its_new_rows_alone(void **state)
     json_t *rows = history_json(0, "show", "a");
     assert_int_equal(json_array_size(rows), 3);
     assert_string_equal(weft_text_at(json_array_get(rows, 0), "status"), "missing");
-    assert_float_equal(weft_number_at(json_array_get(rows, 2), "median"), 7, 1e-9);
+    assert_near(weft_number_at(json_array_get(rows, 2), "median"), 7, 1e-9);
     assert_string_equal(weft_text_at(json_array_get(rows, 2), "unit"), "ms");
     json_decref(rows);
 }

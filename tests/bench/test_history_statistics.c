@@ -13,13 +13,13 @@ static void ranks_match_the_textbook(void **state)
     (void)state;
     /* U = 0 of 25 pairs, whose variance is 25 * 11 / 12: z = 12 / 4.787. */
     weft_numbers low = {(double[]){3, 1, 2, 5, 4}, 5, 5}, high = {(double[]){9, 7, 8, 6, 10}, 5, 5};
-    assert_float_equal(weft_rank_test(&low, &high), 0.012186, 1e-5);
+    assert_near(weft_rank_test(&low, &high), 0.012186, 1e-5);
     /* U = 4 of 16 pairs; ties of 3, 3 and 2 leave a variance of 16 / 12 * (9 - 54 / 56). */
     weft_numbers a = {(double[]){1, 1, 2, 2}, 4, 4}, b = {(double[]){1, 2, 3, 3}, 4, 4};
-    assert_float_equal(weft_rank_test(&a, &b),
-                       erfc((8 - 4 - 0.5) / sqrt(16.0 / 12 * (9 - 54.0 / 56)) / sqrt(2)), 1e-6);
+    assert_near(weft_rank_test(&a, &b), erfc((8 - 4 - 0.5) / sqrt(16.0 / 12 * (9 - 54.0 / 56)) / sqrt(2)),
+                1e-6);
     weft_numbers same = {(double[]){2, 2, 2}, 3, 3};
-    assert_float_equal(weft_rank_test(&same, &same), 1, 0);
+    assert_near(weft_rank_test(&same, &same), 1, 0);
 }
 
 static void paired_interval_holds_the_ratio_through_drift_and_spikes(void **state)

@@ -50,13 +50,6 @@ static void write_wave(float push)
     assert_ok(weft_array_save_npy("push.npy", &(weft_array){.type = WEFT_F32, .data = &push}, &err), &err);
 }
 
-static void expect(command weft, int status, const char *message)
-{
-    assert_exit(&weft, status);
-    assert_contains(weft.err, message);
-    command_release(&weft);
-}
-
 typedef struct {
     command weft;
     FILE *trace;
@@ -99,13 +92,13 @@ static void interrupt(const char *input, int signal)
 {
     leashed run = start(input, "1e9");
     kill(run.weft.pid, signal);
-    expect(finish(&run), 128 + signal, "--resume goes on from " CHECKPOINT);
+    assert_ends(finish(&run), 128 + signal, "--resume goes on from " CHECKPOINT);
 }
 
 static void resume_and_compare(const char *input)
 {
-    expect(run_weft("run", input, "--resume"), 0, CHECKPOINT ": resuming");
-    expect(run_weft("run", input, "--out", "unbroken"), 0, "");
+    assert_ends(run_weft("run", input, "--resume"), 0, CHECKPOINT ": resuming");
+    assert_ends(run_weft("run", input, "--out", "unbroken"), 0, "");
     assert_same_results("w.out/result.h5", "unbroken/result.h5", 0, input);
     assert_int_equal(scratch_count_entries("w.out"), scratch_count_entries("unbroken"));
 }
@@ -128,7 +121,7 @@ static void sigusr1_saves_and_goes_on(void **state)
     kill(run.weft.pid, SIGUSR1);
     run_until(&run, "\"checkpoint\"");
     assert_int_equal(link(CHECKPOINT, "kept"), 0);
-    expect(finish(&run), 0, CHECKPOINT ": no checkpoint to resume; starting afresh");
+    assert_ends(finish(&run), 0, CHECKPOINT ": no checkpoint to resume; starting afresh");
     assert_false(scratch_exists(CHECKPOINT));
     assert_int_equal(rename("w.out/result.h5", "went_on.h5"), 0);
     assert_int_equal(rename("kept", CHECKPOINT), 0);
@@ -147,7 +140,7 @@ static void a_kill_leaves_a_whole_checkpoint(void **state)
         run_until(&run, "\"checkpoint\"");
         run_until(&run, moments[n]);
         kill(run.weft.pid, SIGKILL);
-        expect(finish(&run), -SIGKILL, "");
+        assert_ends(finish(&run), -SIGKILL, "");
     }
     resume_and_compare("w.weft.json");
 }
@@ -160,7 +153,7 @@ static void a_full_disk_keeps_the_previous_checkpoint(void **state)
     run_until(&run, "\"checkpoint\"");
     const struct rlimit below_one_grid = {50000, 50000};
     assert_int_equal(prlimit(run.weft.pid, RLIMIT_FSIZE, &below_one_grid, NULL), 0);
-    expect(finish(&run), 1, CHECKPOINT ": cannot write the checkpoint: File too large");
+    assert_ends(finish(&run), 1, CHECKPOINT ": cannot write the checkpoint: File too large");
     assert_false(scratch_exists(CHECKPOINT ".unfinished"));
     resume_and_compare("w.weft.json");
 }
@@ -172,9 +165,9 @@ static void an_fdtd_case_resumes_to_the_same_files(void **state)
     scratch_write("pulse.exc", pulse);
     scratch_write_json("w.fdtd.json", cavity);
     interrupt("w.fdtd.json", SIGTERM);
-    expect(run_weft("run", "w.fdtd.json", "--resume", "--precision=f64"), 2, "from another input");
+    assert_ends(run_weft("run", "w.fdtd.json", "--resume", "--precision=f64"), 2, "from another input");
     scratch_write("pulse.exc", "0 0\n1e-9 2\n2e-9 0\n");
-    expect(run_weft("run", "w.fdtd.json", "--resume"), 2, "the content of \"pulse.exc\" differs");
+    assert_ends(run_weft("run", "w.fdtd.json", "--resume"), 2, "the content of \"pulse.exc\" differs");
     scratch_write("pulse.exc", pulse);
     resume_and_compare("w.fdtd.json");
     char *resumed = scratch_read("w.out/w.fdtd_p_Ez_4_4_9.dat"),
@@ -189,15 +182,16 @@ static void another_input_is_refused(void **state)
     (void)state;
     write_wave(1);
     interrupt("w.weft.json", SIGINT);
-    expect(run_weft("run", "w.weft.json", "--resume", "--set", "gain=0.25"), 2,
-           CHECKPOINT
-           ": the checkpoint is from another input than w.weft.json: its param \"gain\" is 0.5, not 0.25");
+    assert_ends(
+        run_weft("run", "w.weft.json", "--resume", "--set", "gain=0.25"), 2,
+        CHECKPOINT
+        ": the checkpoint is from another input than w.weft.json: its param \"gain\" is 0.5, not 0.25");
     write_wave(2);
-    expect(run_weft("run", "w.weft.json", "--resume"), 2, "the content of \"push.npy\" differs");
-    expect(run_weft("run", fixture_graph, "--resume", "--out", "w.out"), 2,
-           "nodes, outputs or precision differ");
+    assert_ends(run_weft("run", "w.weft.json", "--resume"), 2, "the content of \"push.npy\" differs");
+    assert_ends(run_weft("run", fixture_graph, "--resume", "--out", "w.out"), 2,
+                "nodes, outputs or precision differ");
 
-    expect(run_weft("run", "w.weft.json"), 0, "the checkpoint is kept as " CHECKPOINT ".old");
+    assert_ends(run_weft("run", "w.weft.json"), 0, "the checkpoint is kept as " CHECKPOINT ".old");
     assert_int_equal(rename(CHECKPOINT ".old", CHECKPOINT), 0);
     write_wave(1);
     resume_and_compare("w.weft.json");
@@ -226,13 +220,13 @@ static void a_bad_file_is_refused(void **state)
     const size_t places[] = {0, 20, size / 2, size - 12, size - 1}, lengths[] = {0, 24, size - 1};
     for (size_t n = 0; n < WEFT_COUNT(places); n++) {
         bytes[places[n]] ^= 1;
-        expect(resume_from(bytes, size), 2, damaged);
+        assert_ends(resume_from(bytes, size), 2, damaged);
         bytes[places[n]] ^= 1;
     }
     for (size_t n = 0; n < WEFT_COUNT(lengths); n++)
-        expect(resume_from(bytes, lengths[n]), 2, damaged);
+        assert_ends(resume_from(bytes, lengths[n]), 2, damaged);
     bytes[8] = 99;
-    expect(resume_from(bytes, size), 2, CHECKPOINT ": the checkpoint has format version 99");
+    assert_ends(resume_from(bytes, size), 2, CHECKPOINT ": the checkpoint has format version 99");
     assert_int_equal(scratch_count_entries("w.out"), 1);
     free(bytes);
 }
@@ -243,7 +237,7 @@ static void version_1_resumes(void **state)
     (void)state;
     size_t size = 0;
     char *bytes = read_fixture(&size);
-    expect(resume_from(bytes, size), 0, "resuming");
+    assert_ends(resume_from(bytes, size), 0, "resuming");
     free(bytes);
     assert_int_equal(chdir("w.out"), 0);
     double *frames = trial_result("frames/u", 18), *u = trial_result("u", 6);
@@ -284,7 +278,7 @@ static void version_2_resumes(void **state)
     (void)state;
     static const char graph[] = FIXTURE_2 "graph.weft.json";
     copy_checkpoint(FIXTURE_2 "checkpoint.weft");
-    expect(run_weft("run", graph, "--resume", "--out", "w.out"), 0, "resuming");
+    assert_ends(run_weft("run", graph, "--resume", "--out", "w.out"), 0, "resuming");
     const weft_array turns = {WEFT_F64, 2, {2, 6}, NULL};
     assert_holds("w.out/result.h5:/turns/z", WEFT_REAL_PART, turns,
                  (double[]){0, 0, -1, 0, 0, 0, 0, -3, -4, 0, 0, 0});
@@ -309,7 +303,7 @@ static void a_case_resumes_from_both_versions(void **state)
     } rows[] = {{"9.989999717464e-07", 2.30433539e-09}, {"2.998999915182e-06", 1.56846810e-11}};
     for (size_t n = 0; n < WEFT_COUNT(checkpoints); n++) {
         copy_checkpoint(checkpoints[n]);
-        expect(run_weft("run", input, "--resume", "--out", "w.out"), 0, "resuming");
+        assert_ends(run_weft("run", input, "--resume", "--out", "w.out"), 0, "resuming");
         char *text = scratch_read("w.out/plate.fdtd_behind_Ey_8_1_1.dat");
         for (size_t row = 0; row < WEFT_COUNT(rows); row++) {
             assert_contains(text, rows[row].time);

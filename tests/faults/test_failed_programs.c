@@ -6,8 +6,8 @@
 
 #include "base/file.h"
 #include "faults/faults.h"
-#include "runtime/program.h"
 #include "support/engine.h"
+#include "support/programs.h"
 #include "support/scratch.h"
 #include "support/testing.h"
 
@@ -29,42 +29,17 @@ static const struct program_case {
     {"device while refusing", bad, false, FAULT_OF_DEVICE, "CL_OUT_OF_RESOURCES"},
 };
 
-static weft_device device;
-
-/* The runtime starts with its work folder in the tests' usual cache, which outlives a scratch folder. */
-static int choose_device(void **state)
-{
-    (void)state;
-    weft_error err;
-    return weft_device_choose(NULL, false, &device, &err) != WEFT_OK || setenv("WEFT_CACHE_DIR", "cache", 1);
-}
-
-static int answer_of(const weft_context *context, cl_program program)
-{
-    cl_command_queue queue = clCreateCommandQueue(context->handle, context->device_id, 0, NULL);
-    cl_mem out = clCreateBuffer(context->handle, CL_MEM_WRITE_ONLY, sizeof(cl_int), NULL, NULL);
-    cl_kernel kernel = clCreateKernel(program, "answer", NULL);
-    cl_int answer = 0;
-    clSetKernelArg(kernel, 0, sizeof(cl_mem), &out);
-    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){1}, &(size_t){1}, 0, NULL, NULL);
-    clEnqueueReadBuffer(queue, out, CL_TRUE, 0, sizeof answer, &answer, 0, NULL, NULL);
-    clReleaseKernel(kernel);
-    clReleaseMemObject(out);
-    clReleaseCommandQueue(queue);
-    return answer;
-}
-
 static fault_report build(const struct program_case *row, long turn)
 {
     weft_error err = {""};
     weft_context *context = NULL;
     cl_program program = NULL;
     const long handles = fault_device_handles();
-    assert_ok(weft_context_create(&device, &context, &err), &err);
+    assert_ok(weft_context_create(&programs_device, &context, &err), &err);
     fault_arm(row->kind, turn);
     const weft_status status = weft_program_build(context, row->source, "", &program, &err);
     const fault_report report = fault_disarm();
-    const bool is_right = status == WEFT_OK          ? answer_of(context, program) == 42
+    const bool is_right = status == WEFT_OK          ? programs_answer(context, program) == 42
                           : status == WEFT_BAD_INPUT ? strstr(err.message, "unheard_of") != NULL
                                                      : row->cause && strstr(err.message, row->cause);
     if (status == WEFT_OK)
@@ -115,5 +90,5 @@ int main(void)
     struct CMUnitTest tests[WEFT_COUNT(cases)];
     for (size_t n = 0; n < WEFT_COUNT(cases); n++)
         tests[n] = scratch_row(each_fault_is_reported_and_damages_nothing, &cases[n]);
-    return cmocka_run_group_tests(tests, choose_device, NULL);
+    return cmocka_run_group_tests(tests, programs_set_up, NULL);
 }

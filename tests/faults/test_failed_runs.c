@@ -24,14 +24,14 @@ static const struct fault_case {
 } cases[] = {
     {"memory in a run", FAULT_OF_MEMORY, 0, .cause = ""},
     {"device in a run", FAULT_OF_DEVICE, 0, .cause = "CL_OUT_OF_RESOURCES"},
-    {"disk in a run", FAULT_OF_DISK, 0, .cause = "out"},
+    {"disk in a run", FAULT_OF_DISK, 0, .cause = "No space left"},
     {"memory at a checkpoint", FAULT_OF_MEMORY, LAUNCHES_BEFORE_STOP, .cause = ""},
     {"JSON's memory at a checkpoint", FAULT_OF_JSON_MEMORY, LAUNCHES_BEFORE_STOP, .cause = ""},
     {"device at a checkpoint", FAULT_OF_DEVICE, LAUNCHES_BEFORE_STOP, .cause = "CL_OUT_OF_RESOURCES"},
-    {"disk at a checkpoint", FAULT_OF_DISK, LAUNCHES_BEFORE_STOP, .cause = "out"},
+    {"disk at a checkpoint", FAULT_OF_DISK, LAUNCHES_BEFORE_STOP, .cause = "No space left"},
     {"memory in a resumed run", FAULT_OF_MEMORY, 0, "", .resumes = true},
     {"device in a resumed run", FAULT_OF_DEVICE, 0, "CL_OUT_OF_RESOURCES", .resumes = true},
-    {"disk in a resumed run", FAULT_OF_DISK, 0, "out", .resumes = true},
+    {"disk in a resumed run", FAULT_OF_DISK, 0, "No space left", .resumes = true},
 };
 
 static const weft_origin origin = {.files = (const char *const[]){input, NULL}};

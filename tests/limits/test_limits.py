@@ -387,7 +387,8 @@ class Limits(unittest.TestCase):
                 os.chdir(folder)
                 words = fdtd(elements, materials=media, materialAssociations=uses,
                              sources=[NODAL_SOURCE | {"elementIds": [0, 1]}])
-                run_capped([WEFT, *words, "--format", "graph", "--out", "."], SECONDS, MEBIBYTES)
+                ended = run_capped([WEFT, *words, "--format", "graph", "--out", "."], SECONDS, MEBIBYTES)
+                self.assertEqual(ended.returncode, 0, ended.stderr)
                 nodes = json.loads(Path("graph.weft.json").read_text())["nodes"][0]["nodes"]
                 sources.append([node for node in nodes if node["name"].startswith("source")])
             os.chdir(ROOT)

@@ -182,7 +182,7 @@ char *formatted(const char *format, ...)
 void check_close(double got, double expected, double tolerance, const char *file, int line)
 {
     if (got == expected || (isnan(got) && isnan(expected)) ||
-        fabs(got - expected) <= tolerance * fmax(1, fabs(expected)))
+        (isfinite(expected) && fabs(got - expected) <= tolerance * fmax(1, fabs(expected))))
         return;
     print_error("%.17g is not within %g of %.17g\n", got, tolerance, expected);
     _fail(file, line);

@@ -4,28 +4,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runtime/program.h"
+#include "support/programs.h"
 #include "support/scratch.h"
 #include "support/testing.h"
 
 static const char source[] = "kernel void answer(global int *out) { *out = ANSWER; }";
 
-static weft_device device;
-
-/* The runtime starts here, with its work folder in the tests' usual cache, which outlives a scratch folder.
- */
-static int choose_device(void **state)
-{
-    (void)state;
-    weft_error err;
-    return weft_device_choose(NULL, false, &device, &err) != WEFT_OK || setenv("WEFT_CACHE_DIR", "cache", 1);
-}
-
 static weft_context *create_context(void)
 {
     weft_error err;
     weft_context *context = NULL;
-    assert_ok(weft_context_create(&device, &context, &err), &err);
+    assert_ok(weft_context_create(&programs_device, &context, &err), &err);
     return context;
 }
 
@@ -35,17 +24,7 @@ static int run_in_new_context(const char *text, const char *options)
     weft_error err;
     cl_program program = NULL;
     assert_ok(weft_program_build(context, text, options, &program, &err), &err);
-    cl_command_queue queue = clCreateCommandQueue(context->handle, context->device_id, 0, NULL);
-    cl_mem out = clCreateBuffer(context->handle, CL_MEM_WRITE_ONLY, sizeof(cl_int), NULL, NULL);
-    cl_kernel kernel = clCreateKernel(program, "answer", NULL);
-    const size_t one = 1;
-    cl_int answer = 0;
-    clSetKernelArg(kernel, 0, sizeof(cl_mem), &out);
-    assert_int_equal(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, &one, 0, NULL, NULL), CL_SUCCESS);
-    clEnqueueReadBuffer(queue, out, CL_TRUE, 0, sizeof answer, &answer, 0, NULL, NULL);
-    clReleaseKernel(kernel);
-    clReleaseMemObject(out);
-    clReleaseCommandQueue(queue);
+    const int answer = programs_answer(context, program);
     clReleaseProgram(program);
     weft_context_destroy(context);
     return answer;
@@ -147,5 +126,5 @@ int main(void)
         scratch_test(a_change_to_an_included_file_is_seen),
         scratch_test(bad_source_gives_the_compilers_log),
     };
-    return cmocka_run_group_tests(tests, choose_device, NULL);
+    return cmocka_run_group_tests(tests, programs_set_up, NULL);
 }

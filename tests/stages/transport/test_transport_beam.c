@@ -25,7 +25,7 @@ static void the_beam_is_attenuated_from_where_it_meets_the_face(void **state)
 {
     (void)state;
     scratch_write_json(CASE, beam);
-    transport_expect(run_weft("run", CASE), 0, "");
+    assert_ends(run_weft("run", CASE), 0, "");
     double flux[4] = {0.5}, density[4] = {0.25};
     for (int n = 1; n < 4; n++) {
         flux[n] = (exp(-0.4 * (n - 1)) - exp(-0.4 * n)) / 0.8;
@@ -57,7 +57,7 @@ static void a_bin_holds_its_lower_edge(void **state)
         "   'azi': {'scores': ['flux'], 'azi': [-0.2, -0.1, 0, 0.1]},"
         "   'a': {'scores': ['current-out'], 'surface': 'a', 'time': [0, 0.25, 0.5, 0.75, 1]},"
         "   'b': {'scores': ['current-out'], 'surface': 'b', 'time': [0, 0.5, 1]}}}");
-    transport_expect(run_weft("run", CASE), 0, "");
+    assert_ends(run_weft("run", CASE), 0, "");
     transport_assert_estimates("beam.out", "mu/flux", "3", (double[]){0, 1, 0}, 0);
     transport_assert_estimates("beam.out", "azi/flux", "3", (double[]){0, 0, 1}, 0);
     transport_assert_estimates("beam.out", "a/current-out", "4", (double[]){0, 1, 0, 0}, 0);
@@ -80,7 +80,7 @@ static void a_few_lost_particles_are_counted_and_named(void **state)
     const double lost = *transport_read("beam.out", "lost_particles", "");
     assert_in_range(lost, 1, 10);
     assert_int_equal(count_lines(weft.err, "lost particle: batch 0, history "), lost);
-    transport_expect(weft, 0, "at (-7, 0, 0)");
+    assert_ends(weft, 0, "at (-7, 0, 0)");
 }
 
 static void many_that_would_fly_for_ever_end_the_run(void **state)
@@ -90,7 +90,7 @@ static void many_that_would_fly_for_ever_end_the_run(void **state)
     command weft = run_weft("run", CASE);
     assert_int_equal(count_lines(weft.err, "lost particle: "), 10);
     assert_contains(weft.err, "history 9, at (0.25, 0, 0), direction (0.000000, 0.000000, 1.000000)");
-    transport_expect(weft, 1, "particles are lost, and at most 10 may be");
+    assert_ends(weft, 1, "particles are lost, and at most 10 may be");
     assert_false(scratch_exists("beam.out/result.h5"));
 }
 

@@ -57,7 +57,7 @@ static int run_once(void **state)
 {
     scratch_enter(state);
     scratch_write_json(CASE, box);
-    transport_expect(run_weft("run", CASE, "--out", "plain"), 0, "");
+    assert_ends(run_weft("run", CASE, "--out", "plain"), 0, "");
     return 0;
 }
 
@@ -102,7 +102,7 @@ static void currents_go_with_area(void **state)
 static void another_seed_gives_other_numbers(void **state)
 {
     (void)state;
-    transport_expect(run_weft("run", CASE, "--out", "seed", "--set", "rng_seed=2"), 0, "");
+    assert_ends(run_weft("run", CASE, "--out", "seed", "--set", "rng_seed=2"), 0, "");
     assert_true(*transport_read("seed", "tallies/balls/flux/mean", "") !=
                 *transport_read("plain", "tallies/balls/flux/mean", ""));
 }
@@ -110,7 +110,7 @@ static void another_seed_gives_other_numbers(void **state)
 static void small_banks_change_no_bit(void **state)
 {
     (void)state;
-    transport_expect(run_weft("run", CASE, "--out", "small", "--set", "bank_capacity=200"), 0, "");
+    assert_ends(run_weft("run", CASE, "--out", "small", "--set", "bank_capacity=200"), 0, "");
     transport_assert_same("small", "plain");
 }
 
@@ -124,33 +124,33 @@ static const char *own_devices(int ranks)
 static void two_and_three_ranks_change_no_bit(void **state)
 {
     (void)state;
-    transport_expect(run_weft("run", CASE, "--out", "two", "--device", own_devices(2)), 0, "");
+    assert_ends(run_weft("run", CASE, "--out", "two", "--device", own_devices(2)), 0, "");
     transport_assert_same("two", "plain");
-    transport_expect(
+    assert_ends(
         run_weft("run", CASE, "--out", "three", "--device", own_devices(3), "--set", "bank_capacity=20"), 0,
         "");
     transport_assert_same("three", "plain");
     command plan = run_weft("plan", CASE, "--ranks", "3");
     assert_contains(plan.out, "split by item; the ranks exchange");
-    transport_expect(plan, 0, "");
+    assert_ends(plan, 0, "");
 }
 
 /* Each further program takes seconds to compile, so this varies several things at once. */
 static void single_events_in_the_gpu_shape_change_no_bit(void **state)
 {
     (void)state;
-    transport_expect(command_run(WORDS("run", CASE, "--out", "events", "--no-fuse", "--shape", "gpu", "--set",
-                                       "bank_capacity=700"),
-                                 WORDS("POCL_MAX_PTHREAD_COUNT=3", "POCL_CPU_MAX_CU_COUNT=3")),
-                     0, "");
+    assert_ends(command_run(WORDS("run", CASE, "--out", "events", "--no-fuse", "--shape", "gpu", "--set",
+                                  "bank_capacity=700"),
+                            WORDS("POCL_MAX_PTHREAD_COUNT=3", "POCL_CPU_MAX_CU_COUNT=3")),
+                0, "");
     transport_assert_same("events", "plain");
 }
 
 static void the_exported_graph_gives_the_same_bits(void **state)
 {
     (void)state;
-    transport_expect(run_weft("plan", CASE, "--format", "graph", "--out", "graph"), 0, "");
-    transport_expect(run_weft("run", "graph/graph.weft.json", "--out", "exported"), 0, "");
+    assert_ends(run_weft("plan", CASE, "--format", "graph", "--out", "graph"), 0, "");
+    assert_ends(run_weft("run", "graph/graph.weft.json", "--out", "exported"), 0, "");
     transport_assert_same("exported", "plain");
 }
 
@@ -169,25 +169,25 @@ static void a_killed_run_resumes_to_the_same_bits(void **state)
     kill(weft.pid, SIGKILL);
     command_wait(&weft);
     fclose(trace);
-    transport_expect(weft, -SIGKILL, "");
+    assert_ends(weft, -SIGKILL, "");
     assert_false(scratch_exists("killed/result.h5"));
     assert_int_equal(mkdir("moved", 0700), 0);
     assert_int_equal(link("killed/checkpoint.weft", "moved/checkpoint.weft"), 0);
-    transport_expect(run_weft("run", CASE, "--out", "killed", "--resume"), 0, "resuming");
+    assert_ends(run_weft("run", CASE, "--out", "killed", "--resume"), 0, "resuming");
     transport_assert_same("killed", "plain");
-    transport_expect(run_weft("run", CASE, "--out", "moved", "--resume", "--device", own_devices(2)), 0,
-                     "resuming");
+    assert_ends(run_weft("run", CASE, "--out", "moved", "--resume", "--device", own_devices(2)), 0,
+                "resuming");
     transport_assert_same("moved", "plain");
 }
 
 static void tallies_and_the_geometry_are_drawn(void **state)
 {
     (void)state;
-    transport_expect(run_weft("plot", "plain", "tallies/all/flux", "--out", "flux.svg"), 0, "");
+    assert_ends(run_weft("plot", "plain", "tallies/all/flux", "--out", "flux.svg"), 0, "");
     assert_file_contains("flux.svg", "time");
-    transport_expect(run_weft("plot", "plain", "geometry", "--out", "geometry.svg"), 0, "");
+    assert_ends(run_weft("plot", "plain", "geometry", "--out", "geometry.svg"), 0, "");
     assert_file_contains("geometry.svg", ">b<");
-    transport_expect(run_weft("plot", "plain"), 0, "");
+    assert_ends(run_weft("plot", "plain"), 0, "");
 }
 
 int main(void)

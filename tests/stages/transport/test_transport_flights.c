@@ -33,7 +33,7 @@ static int run_once(void **state)
 {
     scratch_enter(state);
     scratch_write_json(CASE, flights);
-    transport_expect(run_weft("run", CASE, "--out", "out"), 0, "");
+    assert_ends(run_weft("run", CASE, "--out", "out"), 0, "");
     return 0;
 }
 

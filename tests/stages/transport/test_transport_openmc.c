@@ -37,7 +37,7 @@ static void an_infinite_medium_has_its_k_and_its_spectrum(void **state)
 {
     (void)state;
     scratch_write("model.xml", medium);
-    transport_expect(run_weft("run", "model.xml", "--out", "plain"), 0, "");
+    assert_ends(run_weft("run", "model.xml", "--out", "plain"), 0, "");
     const double fast = 0.75 / 0.5, slow = (0.25 + 0.25 * fast) / 1, k = 0.375 * fast + 1.25 * slow;
     const double mean = *transport_read("plain", "k_mean", ""),
                  error = *transport_read("plain", "k_sdev", "");
@@ -56,16 +56,16 @@ static void an_infinite_medium_has_its_k_and_its_spectrum(void **state)
     assert_close(*transport_read("plain", "tallies/tally_5/nu-fission/mean", ""), mean, 1e-12);
     assert_close(*transport_read("plain", "global_tally/neutron/mean", ""), fast + slow, 0.02);
 
-    transport_expect(run_weft("run", "model.xml", "--out", "small", "--set", "bank_capacity=300"), 0, "");
-    transport_expect(run_weft("plot", "plain", "k_cycle", "--out", "k.svg"), 0, "");
+    assert_ends(run_weft("run", "model.xml", "--out", "small", "--set", "bank_capacity=300"), 0, "");
+    assert_ends(run_weft("plot", "plain", "k_cycle", "--out", "k.svg"), 0, "");
     assert_file_contains("k.svg", formatted("k = %.5f ± %.5f", mean, error));
     transport_assert_same("small", "plain");
-    transport_expect(command_run(WORDS("run", "model.xml", "--out", "alone"),
-                                 WORDS("POCL_MAX_PTHREAD_COUNT=1", "POCL_CPU_MAX_CU_COUNT=1")),
-                     0, "");
+    assert_ends(command_run(WORDS("run", "model.xml", "--out", "alone"),
+                            WORDS("POCL_MAX_PTHREAD_COUNT=1", "POCL_CPU_MAX_CU_COUNT=1")),
+                0, "");
     transport_assert_same("alone", "plain");
-    transport_expect(run_weft("run", "model.xml", "--out", "empty", "--set", "k_init=1e9"), 1,
-                     "the fission bank is empty after cycle 1");
+    assert_ends(run_weft("run", "model.xml", "--out", "empty", "--set", "k_init=1e9"), 1,
+                "the fission bank is empty after cycle 1");
 }
 
 static const char lattice[] = MATERIALS

@@ -1,4 +1,4 @@
-/* Bad *.transport.json files: each is refused with its place and its cause. */
+/* Bad *.transport.json files, each refused with its place and its cause, and files at the limits. */
 #include "transport_testing.h"
 
 #define CASE "bad.transport.json"

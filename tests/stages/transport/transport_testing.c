@@ -14,13 +14,6 @@ const char *transport_replaced(const char *text, const char *old, const char *re
     return formatted("%.*s%s%s", (int)(at - text), text, replacement, at + strlen(old));
 }
 
-void transport_expect(command weft, int status, const char *message)
-{
-    assert_exit(&weft, status);
-    assert_contains(weft.err, message);
-    command_release(&weft);
-}
-
 static weft_array form_of(const char *shape)
 {
     weft_array form = {.type = WEFT_F64};
@@ -31,13 +24,7 @@ static weft_array form_of(const char *shape)
 
 const double *transport_read(const char *folder, const char *dataset, const char *shape)
 {
-    weft_error err;
-    weft_array array = form_of(shape);
-    assert_ok(weft_array_load(formatted("%s/result.h5:/%s", folder, dataset), &array, &err), &err);
-    const double *values =
-        weft_arena_copy(test_arena(), array.data, (size_t)weft_array_count(&array), sizeof *values);
-    weft_array_release(&array);
-    return values;
+    return kept_dataset(formatted("%s/result.h5:/%s", folder, dataset), form_of(shape));
 }
 
 void transport_assert_estimates(const char *folder, const char *score, const char *shape,

@@ -11,8 +11,6 @@
 
 /* `text` with its first `old` replaced. It lasts until the test program ends. */
 const char *transport_replaced(const char *text, const char *old, const char *replacement);
-/* Checks the status and a part of stderr, and releases the command. */
-void transport_expect(command weft, int status, const char *message);
 
 /* A dataset of FOLDER/result.h5, which must have this shape, as in "3x2", or "" for a scalar. */
 const double *transport_read(const char *folder, const char *dataset, const char *shape);
