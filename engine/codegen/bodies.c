@@ -153,8 +153,9 @@ int weft_add_body(weft_emitter *emit, const weft_node *node, int lanes, const ch
     if (!is_new)
         return number;
     definitions defined = define_types(emit, node->real, lanes);
-    make_names_private(emit, &defined, front, number);
+    make_names_private(emit, &defined, macros, number);
     defined.may_hide = true;
+    make_names_private(emit, &defined, front + strlen(macros), number);
     make_names_private(emit, &defined, body->prelude, number);
     make_macros_private(&defined, body->text);
     weft_text_add(defined.to, "%s", with_literals_of(emit, node->real, front));
