@@ -79,17 +79,21 @@ static bool write_entry(const char *path, XXH64_hash_t sum, const unsigned char 
     return weft_file_finish(file, path, &ignored) == WEFT_OK;
 }
 
-void weft_cache_store(const weft_cache_key *key, const unsigned char *bytes, size_t size)
+bool weft_cache_store(const weft_cache_key *key, const unsigned char *bytes, size_t size)
 {
     char writer[32];
     snprintf(writer, sizeof writer, ".%d", (int)gettid());
     char *folder = weft_cache_path(entries_folder);
     char *unfinished = entry_path(key, writer), *path = entry_path(key, "");
     weft_error ignored;
-    if (folder && unfinished && path && weft_folder_make(folder, NULL, &ignored) == WEFT_OK &&
-        (!write_entry(unfinished, checksum(key, bytes, size), bytes, size) || rename(unfinished, path) != 0))
+    const bool has_place =
+        folder && unfinished && path && weft_folder_make(folder, NULL, &ignored) == WEFT_OK;
+    const bool is_stored = has_place && write_entry(unfinished, checksum(key, bytes, size), bytes, size) &&
+                           rename(unfinished, path) == 0;
+    if (has_place && !is_stored)
         unlink(unfinished);
     free(path);
     free(unfinished);
     free(folder);
+    return is_stored;
 }

@@ -1,5 +1,6 @@
 #include "runtime/context.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 
 #include "runtime/libraries.h"
@@ -46,17 +47,44 @@ weft_status weft_context_create_shared(const weft_rank_devices *devices, weft_co
     return WEFT_OK;
 }
 
+static void release_handles(weft_context *context)
+{
+    for (size_t i = 0; i < WEFT_KEPT_PROGRAMS; i++) {
+        if (context->programs[i].handle)
+            clReleaseProgram(context->programs[i].handle);
+        context->programs[i] = (weft_kept_program){0};
+    }
+    if (context->handle)
+        clReleaseContext(context->handle);
+}
+
 void weft_context_destroy(weft_context *context)
 {
     if (!context)
         return;
     weft_context_destroy(context->next);
     weft_libraries_release(context);
-    for (size_t i = 0; i < WEFT_KEPT_PROGRAMS; i++)
-        if (context->programs[i].handle)
-            clReleaseProgram(context->programs[i].handle);
-    clReleaseContext(context->handle);
+    release_handles(context);
     free(context);
+}
+
+void weft_return_freed_memory(void)
+{
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+}
+
+weft_status weft_context_shed_compiler(weft_context *context, weft_error *err)
+{
+    if (!context->has_compiled || context->is_irreplaceable || context->libraries)
+        return WEFT_OK;
+    cl_int code = CL_SUCCESS;
+    release_handles(context);
+    weft_return_freed_memory();
+    context->has_compiled = false;
+    context->handle = clCreateContext(NULL, 1, &context->device_id, NULL, NULL, &code);
+    return weft_cl_check(code, context->device.name, "clCreateContext", err);
 }
 
 const weft_device *weft_context_device(const weft_context *context)

@@ -164,11 +164,23 @@ void weft_kernels_release(weft_runner *run)
     free(run->kernels);
 }
 
-weft_status weft_plan_compile(const weft_plan *plan, weft_context *context, weft_error *err)
+static weft_status build_and_release(const weft_plan *plan, weft_context *context, weft_error *err)
 {
-    WEFT_IN_C_LOCALE;
     weft_runner run = {.plan = plan, .context = context};
     const weft_status status = weft_kernels_build(&run, err);
     weft_kernels_release(&run);
-    return status == WEFT_OK && context->next ? weft_plan_compile(plan, context->next, err) : status;
+    return status;
+}
+
+weft_status weft_plan_compile(const weft_plan *plan, weft_context *context, weft_error *err)
+{
+    WEFT_IN_C_LOCALE;
+    for (weft_context *own = context; own; own = own->next)
+        WEFT_TRY(build_and_release(plan, own, err));
+    /* Starting the compiler again takes most of a second, which a sweep of small runs would notice. */
+    const bool is_large = plan->summary.device_bytes >= (uint64_t)256 << 20;
+    if (!is_large || !context->device.is_cpu || !context->has_compiled || context->next)
+        return WEFT_OK;
+    WEFT_TRY(weft_context_shed_compiler(context, err));
+    return build_and_release(plan, context, err);
 }

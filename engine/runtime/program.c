@@ -2,7 +2,6 @@
  */
 #include "runtime/program.h"
 
-#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -61,15 +60,18 @@ static cl_program load_binary(const weft_context *context, const weft_cache_key 
 }
 
 /* pocl generates its machine code here, so that no launch has to. */
-static void store_binary(cl_program program, const weft_cache_key *key)
+static bool store_binary(cl_program program, const weft_cache_key *key)
 {
     size_t size = 0;
     if (clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) != CL_SUCCESS || !size)
-        return;
+        return false;
     unsigned char *binary = calloc(size, 1);
-    if (binary && clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) == CL_SUCCESS)
+    const bool is_stored =
+        binary &&
+        clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) == CL_SUCCESS &&
         weft_cache_store(key, binary, size);
     free(binary);
+    return is_stored;
 }
 
 static weft_status refuse_with_log(const weft_context *context, cl_program program, weft_error *err)
@@ -128,12 +130,9 @@ static weft_status find_or_build(weft_context *context, const char *source, cons
     *out = load_binary(context, &key, options);
     if (!*out) {
         WEFT_TRY(compile(context, source, options, out, err));
-        if (!includes_a_file(source))
-            store_binary(*out, &key);
-#ifdef __GLIBC__
-        /* The compiler's freed memory would otherwise stay resident beside the run's buffers. */
-        malloc_trim(0);
-#endif
+        context->has_compiled = true;
+        context->is_irreplaceable |= includes_a_file(source) || !store_binary(*out, &key);
+        weft_return_freed_memory();
     }
     keep(context, &key, *out);
     return WEFT_OK;

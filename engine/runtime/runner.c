@@ -88,6 +88,7 @@ static weft_status create_loop(weft_runner *run, uv_async_cb on_wake, weft_error
 
 weft_status weft_runner_open(weft_runner *run, uv_async_cb on_wake, weft_error *err)
 {
+    run->context->is_irreplaceable = true;
     WEFT_TRY(weft_trace_open(run, err));
     const double began = weft_now();
     WEFT_TRY(weft_kernels_build(run, err));

@@ -4,9 +4,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "support/engine.h"
 #include "support/programs.h"
 #include "support/scratch.h"
 #include "support/testing.h"
+#include "weft/session.h"
 
 static const char source[] = "kernel void answer(global int *out) { *out = ANSWER; }";
 
@@ -86,10 +88,45 @@ static void a_context_keeps_its_programs_without_a_cache(void **state)
     weft_error err;
     cl_program first = NULL, second = NULL;
     assert_ok(weft_program_build(context, source, "-DANSWER=1", &first, &err), &err);
+    assert_ok(weft_context_shed_compiler(context, &err), &err);
     assert_ok(weft_program_build(context, source, "-DANSWER=1", &second, &err), &err);
     assert_ptr_equal(first, second);
     clReleaseProgram(first);
     clReleaseProgram(second);
+    weft_context_destroy(context);
+}
+
+/* The second plan is compiled beside the first one's session, whose buffers must stay usable. */
+static void a_large_plan_runs_without_its_compiler(void **state)
+{
+    (void)state;
+    static const char graph[] = "{'weft': 1, 'params': {'step': 1}, 'buffers': {'u': {'type': 'f32', "
+                                "'shape': [8192, 8192]}, 'last': {'type': 'f32', 'shape': []}},"
+                                " 'nodes': [{'stage': 'map', 'box': [[0, 1], [0, 8]], 'set': {'u': 'u + "
+                                "step'}}, {'stage': 'map', 'set': {'last': 'u[0, 7]'}}],"
+                                " 'outputs': ['last']}";
+    weft_context *context = create_context();
+    weft_session *session = NULL;
+    trial first, second;
+    float last = 0;
+    assert_ok(trial_load(&first, graph, NULL), &first.err);
+    assert_ok(trial_plan(&first, &programs_device, (weft_plan_options){0}), &first.err);
+    assert_ok(weft_plan_compile(first.plan, context, &first.err), &first.err);
+    assert_false(context->has_compiled);
+    assert_int_equal(scratch_count_entries("cache/programs"), 1);
+
+    assert_ok(weft_session_create(first.document, context, &(weft_session_options){0}, &session, &first.err),
+              &first.err);
+    assert_ok(trial_load(&second, graph, (const char *const[]){"step=5", NULL}), &second.err);
+    assert_ok(trial_plan(&second, &programs_device, (weft_plan_options){0}), &second.err);
+    assert_ok(weft_plan_compile(second.plan, context, &second.err), &second.err);
+    assert_true(context->has_compiled);
+    assert_ok(weft_session_run(session, &first.err), &first.err);
+    assert_ok(weft_session_read(session, "last", &last, sizeof last, &first.err), &first.err);
+    assert_near(last, 1, 0);
+    weft_session_destroy(session);
+    trial_release(&second);
+    trial_release(&first);
     weft_context_destroy(context);
 }
 
@@ -122,6 +159,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         scratch_test(an_entry_serves_the_same_source_and_options_only),
         scratch_test(a_damaged_entry_is_rebuilt),
+        scratch_test(a_large_plan_runs_without_its_compiler),
         scratch_test(a_context_keeps_its_programs_without_a_cache),
         scratch_test(a_change_to_an_included_file_is_seen),
         scratch_test(bad_source_gives_the_compilers_log),
