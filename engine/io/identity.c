@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <xxhash.h>
 
 #include "base/json_build.h"
@@ -146,6 +147,16 @@ static bool add_data(json_t *hashes, const weft_document *document, const char *
     return json_object_set_new(hashes, from, spell(XXH3_64bits(table->data, bytes))) == 0;
 }
 
+/* A buffer may be one dataset of a huge file, which a run that saves nothing should not read. */
+static bool is_cheap_to_hash(const weft_buffer *buffer)
+{
+    struct stat file = {0};
+    char name[FILENAME_MAX];
+    snprintf(name, sizeof name, "%.*s", (int)weft_array_source_file_length(buffer->source), buffer->source);
+    const uint64_t bytes = (uint64_t)weft_array_count(&buffer->form) * weft_type_size(buffer->form.type);
+    return stat(name, &file) == 0 && (uint64_t)file.st_size <= WEFT_MAX(8 * bytes, (uint64_t)256 << 20);
+}
+
 json_t *weft_identity_of_code(const weft_graph *graph)
 {
     json_t *root = weft_document_root(graph->document), *hashes = json_object();
@@ -154,7 +165,8 @@ json_t *weft_identity_of_code(const weft_graph *graph)
         const weft_buffer *buffer = &graph->buffers.items[n];
         json_t *from =
             json_object_get(json_object_get(json_object_get(root, "buffers"), buffer->name), "from");
-        if (has_memory && buffer->source && buffer->table)
+        if (has_memory && buffer->source && from &&
+            (buffer->table || (!buffer->is_restored && is_cheap_to_hash(buffer))))
             has_memory = add_data(hashes, graph->document, json_string_value(from));
     }
     if (has_memory)

@@ -4,8 +4,9 @@
 
 #include "weft/weft.h"
 
-/* The hash of each file that the program is made from: OpenCL, and lists of cells. A run takes these when it
- * starts, since it goes on with what it compiled whatever happens to the files. NULL when out of memory. */
+/* The hash of each file that the program is made from: OpenCL, and lists of cells; and of data files, huge
+ * ones aside. A run takes these when it starts, since it goes on with what it has read whatever happens to
+ * the files. NULL when out of memory. */
 json_t *weft_identity_of_code(const weft_graph *graph);
 /* The whole identity, which reads every table and data file. NULL when out of memory. */
 json_t *weft_identity_of(const weft_graph *graph, json_t *code);
