@@ -10,8 +10,32 @@
 
 /* The handler may run on any of the OpenCL runtime's threads, so blocking signals on ours would not do. */
 static weft_output *_Atomic unfinished;
-static atomic_bool is_output_busy, is_muted;
+static atomic_bool is_output_busy, is_muted, has_hung_up;
 static atomic_int received;
+
+static int as_sent(int signal)
+{
+    return signal == SIGTERM && has_hung_up ? SIGHUP : signal;
+}
+
+/* A closed terminal ends weft as SIGTERM does, so that a run saves its state. The shell may say it twice. */
+static void hang_up(int signal)
+{
+    (void)signal;
+    if (!atomic_exchange(&has_hung_up, true))
+        kill(getpid(), SIGTERM);
+}
+
+/* The first call comes before an OpenCL runtime has hidden what nohup has set. */
+static bool ignores_hanging_up(void)
+{
+    static struct sigaction inherited;
+    static bool is_known;
+    if (!is_known)
+        sigaction(SIGHUP, NULL, &inherited);
+    is_known = true;
+    return inherited.sa_handler == SIG_IGN;
+}
 
 static void end_process(int signal)
 {
@@ -23,7 +47,7 @@ static void end_process(int signal)
     static const char message[] = "weft: interrupted\n";
     const ssize_t ignored = is_muted ? 0 : write(STDERR_FILENO, message, sizeof message - 1);
     (void)ignored;
-    _exit(WEFT_EXIT_SIGNAL + signal);
+    _exit(WEFT_EXIT_SIGNAL + as_sent(signal));
 }
 
 static void hold_signals(void)
@@ -45,6 +69,10 @@ void weft_cli_signals_install(void)
     const struct sigaction ending = {.sa_handler = end_process, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &ending, NULL);
     sigaction(SIGTERM, &ending, NULL);
+    sigaction(
+        SIGHUP,
+        &(struct sigaction){.sa_handler = ignores_hanging_up() ? SIG_IGN : hang_up, .sa_flags = SA_RESTART},
+        NULL);
     signal(SIGUSR1, SIG_IGN); /* asks weft_run for a checkpoint, and must not end the process outside it */
     /* A closed pipe and a file beyond its size limit then fail as any other write does. */
     signal(SIGPIPE, SIG_IGN);
@@ -65,7 +93,7 @@ void weft_cli_signals_note(int signal)
 
 int weft_cli_signals_received(void)
 {
-    return noted ? noted : SIGINT;
+    return noted ? as_sent(noted) : SIGINT;
 }
 
 weft_status weft_cli_signals_run(const weft_plan *plan, weft_context *context,
