@@ -119,7 +119,7 @@ int weft_cli_plan(int argc, char **argv)
         .fewest_words = 1,
         .most_words = 1,
         .flags = (const weft_cli_flag[]){
-            {"--format", "FORMAT", "text (default), json, dot, cl or graph", .value = &format},
+            {"--format", "text|json|dot|cl|graph", "How to show it (default: text)", .value = &format},
             {"--ranks", "N", "Show each rank's share, as `mpirun -n N weft run` would have it",
              .value = &ranks},
             {"--oversize", NULL, "Show a plan that is too large for the device, in place of refusing it",

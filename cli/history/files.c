@@ -14,6 +14,7 @@
 #include "bench/system/git.h"
 #include "cli/history/history.h"
 #include "cli/signals.h"
+#include "cli/stored_data.h"
 
 static weft_status store_batch(weft_cli_history_call *call, const weft_batch *batch, weft_error *err)
 {
@@ -113,6 +114,7 @@ static weft_status write_file(weft_cli_history_call *call, const char *path, wri
         return write(call, stdout, err);
     if (weft_paths_are_same(path, weft_store_path(call->store)))
         return weft_fail(err, WEFT_BAD_INPUT, "%s: this is the history itself; name another file", path);
+    WEFT_TRY(weft_cli_stored_data_spare(path, "weft history", err));
     struct stat target;
     if (lstat(path, &target) == 0 && !S_ISREG(target.st_mode))
         return S_ISDIR(target.st_mode)

@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/message.h"
+#include "cli/job/inputs.h"
 #include "cli/job/results.h"
 #include "weft/result.h"
 
@@ -65,7 +66,8 @@ void weft_cli_frames_keep(const weft_cli_job *job, const char *result_path, cons
     if (!weft_document_has_stage(job->lowered->document, "write"))
         return;
     char *path = weft_path_join(folder, frames_file);
-    if (path && weft_result_file_has_frames(result_path) && rename(result_path, path) == 0) {
+    if (path && !weft_cli_inputs_include(job, path) && weft_result_file_has_frames(result_path) &&
+        rename(result_path, path) == 0) {
         weft_error why;
         const bool described = describe_kept_frames(output, folder, path, &why) == WEFT_OK;
         weft_error_append(err, "; the frames so far are in %s%s%.1000s", path, described ? "" : "; ",
@@ -88,13 +90,13 @@ weft_status weft_cli_frames_remove_description(const char *folder, weft_error *e
     return remove_xdmf(folder, xdmf_file, err);
 }
 
-void weft_cli_frames_remove_kept(const char *folder)
+void weft_cli_frames_remove_kept(const weft_cli_job *job, const char *folder)
 {
-    const char *const superseded[] = {unfinished_xdmf_file, frames_file};
-    for (size_t i = 0; i < WEFT_COUNT(superseded); i++) {
-        char *path = weft_path_join(folder, superseded[i]);
-        if (path)
-            unlink(path);
-        free(path);
+    weft_error ignored;
+    char *path = weft_path_join(folder, frames_file);
+    if (path && !weft_cli_inputs_include(job, path)) {
+        remove_xdmf(folder, unfinished_xdmf_file, &ignored);
+        unlink(path);
     }
+    free(path);
 }

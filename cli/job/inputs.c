@@ -20,16 +20,14 @@ weft_status weft_cli_inputs_spare(const weft_cli_job *job, weft_output *output, 
     return weft_cli_inputs_visit(job, spare_from_output, output, err);
 }
 
-static weft_status spare_from_trace(void *state, const char *path, weft_error *err)
+static weft_status stop_at(void *sought, const char *path, weft_error *err)
 {
-    const weft_cli_job *job = state;
-    if (!weft_paths_are_same(job->options->trace, path))
-        return WEFT_OK;
-    return weft_fail(err, WEFT_BAD_INPUT, "%s: is %s input, and --trace would replace it", path,
-                     weft_paths_are_same(path, job->input) ? "the" : "an");
+    (void)err;
+    return weft_paths_are_same(sought, path) ? WEFT_BAD_INPUT : WEFT_OK;
 }
 
-weft_status weft_cli_inputs_spare_from_trace(const weft_cli_job *job, weft_error *err)
+bool weft_cli_inputs_include(const weft_cli_job *job, const char *path)
 {
-    return job->options->trace ? weft_cli_inputs_visit(job, spare_from_trace, (void *)job, err) : WEFT_OK;
+    weft_error ignored;
+    return weft_cli_inputs_visit(job, stop_at, (void *)path, &ignored) == WEFT_BAD_INPUT;
 }

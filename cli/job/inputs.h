@@ -7,8 +7,8 @@
 /* The input comes first. A file may come more than once. */
 weft_status weft_cli_inputs_visit(const weft_cli_job *job, weft_file_visitor visit, void *state,
                                   weft_error *err);
-/* Each refuses if one would be replaced: by a file that is staged so far, or by the trace. */
+bool weft_cli_inputs_include(const weft_cli_job *job, const char *path);
+/* Refuses if a file that is staged so far would replace one. */
 weft_status weft_cli_inputs_spare(const weft_cli_job *job, weft_output *output, weft_error *err);
-weft_status weft_cli_inputs_spare_from_trace(const weft_cli_job *job, weft_error *err);
 
 #endif

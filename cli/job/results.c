@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "cli/job/checkpoint.h"
+#include "cli/job/folder.h"
 #include "cli/job/frames.h"
 #include "cli/job/inputs.h"
 #include "cli/job/likeness.h"
@@ -86,7 +87,7 @@ static weft_status fill_output(weft_cli_job *job, weft_context *context, const c
     if (lowered->times_group)
         WEFT_TRY(add_times(job, result_path, run_began, report, err));
     WEFT_TRY(weft_cli_frames_describe(output, result_path, &is_described, err));
-    WEFT_TRY(weft_output_stage(output, "run.json", &record_path, err));
+    WEFT_TRY(weft_output_stage(output, WEFT_CLI_RECORD_FILE, &record_path, err));
     WEFT_TRY(weft_cli_record_save(record_path, job, report, err));
     WEFT_TRY(weft_cli_output_commit(output, err));
     return is_described ? WEFT_OK : weft_cli_frames_remove_description(folder, err);
@@ -122,27 +123,35 @@ static weft_status match_checkpoints(weft_cli_job *job, const char *checkpoint, 
     return status;
 }
 
-static weft_status produce(weft_cli_job *job, weft_context **context, const char *folder,
-                           const char *checkpoint, double *execute_seconds, weft_error *err)
+static weft_status prepare(weft_cli_job *job, weft_context **context, const char *checkpoint, weft_error *err)
 {
     WEFT_TRY(match_checkpoints(job, checkpoint, err));
-    WEFT_TRY(weft_cli_inputs_spare_from_trace(job, err));
     WEFT_TRY(weft_cli_job_settle_fft(job, context, err));
     WEFT_TRY(weft_cli_checkpoint_resume(job, checkpoint, err));
-    WEFT_TRY(compile_in_turn(job, context, err));
-    if (weft_team_rank(job->options->team) > 0)
-        return assist(job, *context, err);
-    if (job->options->resume)
+    return compile_in_turn(job, context, err);
+}
+
+static weft_status take_folder(const weft_cli_job *job, const char *folder, int *lock, weft_output **output,
+                               weft_error *err)
+{
+    WEFT_TRY(weft_cli_folder_vet(job, folder, err));
+    WEFT_TRY(weft_cli_folder_hold(job->options, folder, lock, err));
+    if (job->options->resume && *lock >= 0)
         weft_output_remove_unfinished(folder);
-    weft_output *output = NULL;
-    WEFT_TRY(weft_cli_output_create(folder, &output, err));
+    WEFT_TRY(weft_cli_output_create(folder, output, err));
+    return weft_cli_folder_hold(job->options, folder, lock, err);
+}
+
+/* The part of the first rank. */
+static weft_status lead(weft_cli_job *job, weft_context *context, const char *folder, const char *checkpoint,
+                        weft_output *output, double *execute_seconds, weft_error *err)
+{
     weft_run_report report = {0};
-    const weft_status status = fill_output(job, *context, folder, checkpoint, output, &report, err);
+    const weft_status status = fill_output(job, context, folder, checkpoint, output, &report, err);
     if (status == WEFT_OK && job->options->resume)
-        weft_cli_frames_remove_kept(folder);
+        weft_cli_frames_remove_kept(job, folder);
     if (status == WEFT_OK)
         weft_checkpoint_remove(checkpoint);
-    weft_cli_output_destroy(output);
     if (status == WEFT_OK && job->options->trace)
         weft_cli_record_print_kernels(&report);
     *execute_seconds = report.execute_seconds;
@@ -153,10 +162,24 @@ static weft_status produce(weft_cli_job *job, weft_context **context, const char
 weft_status weft_cli_results_produce(weft_cli_job *job, weft_context **context, const char *folder,
                                      double *execute_seconds, weft_error *err)
 {
+    const bool is_first = weft_team_rank(job->options->team) == 0;
     char *checkpoint = weft_path_join(folder, WEFT_CLI_CHECKPOINT_FILE);
-    if (!checkpoint)
-        return weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate a file's name", folder);
-    const weft_status status = produce(job, context, folder, checkpoint, execute_seconds, err);
+    weft_output *output = NULL;
+    int lock = -1;
+    weft_status status =
+        checkpoint ? WEFT_OK : weft_fail(err, WEFT_NO_MEMORY, "%s: cannot allocate a file's name", folder);
+    if (status == WEFT_OK && is_first)
+        status = take_folder(job, folder, &lock, &output, err);
+    status = weft_team_agree(job->options->team, status, err);
+    job->has_team_failed = status != WEFT_OK;
+    if (status == WEFT_OK)
+        status = prepare(job, context, checkpoint, err);
+    if (status == WEFT_OK)
+        status = is_first ? lead(job, *context, folder, checkpoint, output, execute_seconds, err)
+                          : assist(job, *context, err);
+    weft_cli_output_destroy(output);
+    if (lock >= 0)
+        close(lock);
     free(checkpoint);
     return job->has_team_failed ? status : weft_team_agree(job->options->team, status, err);
 }

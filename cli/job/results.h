@@ -5,6 +5,7 @@
 #include "cli/job/job.h"
 
 #define WEFT_CLI_RESULT_FILE "result.h5"
+#define WEFT_CLI_RECORD_FILE "run.json"
 
 /* Leaves result.h5, the domain's own files and run.json, or none of them. *context is as in
  * weft_cli_job_compile. */

@@ -7,8 +7,10 @@
 #include "base/file.h"
 #include "base/json_fields.h"
 #include "base/message.h"
+#include "cli/job/folder.h"
 #include "cli/job/results.h"
 #include "cli/signals.h"
+#include "cli/sweep/ledger.h"
 #include "cli/sweep/scalars.h"
 #include "cli/sweep/table.h"
 
@@ -131,12 +133,42 @@ static weft_status name_folder(const char *point, char name[NAME_MAX + 1], weft_
     return WEFT_OK;
 }
 
+typedef weft_status folder_action(sweep_state *sweep, const char *point, const char *folder,
+                                  weft_cli_job *job, weft_error *err);
+
+/* Gives the point its own folder and trace. */
+static weft_status in_folder(sweep_state *sweep, const char *point, weft_cli_options *options,
+                             weft_cli_job *job, folder_action *action, weft_error *err)
+{
+    char name[NAME_MAX + 1];
+    WEFT_TRY(name_folder(point, name, err));
+    if (!sweep->folder)
+        return WEFT_OK;
+    char *folder = weft_path_join(sweep->folder, name);
+    char *trace = folder && options->trace ? weft_path_join(folder, basename(options->trace)) : NULL;
+    const bool is_named = folder && (trace || !options->trace);
+    options->trace = trace;
+    const weft_status status = is_named ? action(sweep, point, folder, job, err)
+                                        : weft_fail(err, WEFT_NO_MEMORY, "cannot allocate a folder's name");
+    options->trace = NULL;
+    free(trace);
+    free(folder);
+    return status;
+}
+
+/* A folder that merely cannot be written fails its own point alone. */
+static weft_status vet_folder(sweep_state *sweep, const char *point, const char *folder, weft_cli_job *job,
+                              weft_error *err)
+{
+    (void)point;
+    const weft_status status = weft_cli_folder_vet(job, folder, err);
+    return weft_team_agree(sweep->options->team, status == WEFT_FAILED ? WEFT_OK : status, err);
+}
+
 static weft_status check_point(sweep_state *sweep, const char *point, weft_cli_options *options,
                                weft_cli_job *job, weft_error *err)
 {
-    (void)options;
-    char name[NAME_MAX + 1];
-    WEFT_TRY(name_folder(point, name, err));
+    WEFT_TRY(in_folder(sweep, point, options, job, vet_folder, err));
     return weft_cli_job_check_source(job, &sweep->context, err);
 }
 
@@ -166,9 +198,9 @@ weft_status weft_cli_sweep_visit(const weft_cli_options *options, weft_cli_point
     return status;
 }
 
-weft_status weft_cli_sweep_check(const weft_cli_options *options, weft_error *err)
+weft_status weft_cli_sweep_check(const weft_cli_options *options, const char *folder, weft_error *err)
 {
-    sweep_state sweep = {.options = options};
+    sweep_state sweep = {.options = options, .folder = folder};
     const weft_status status = check_points(&sweep, err);
     if (status == WEFT_OK && !options->quiet)
         printf("%s: ok at each point of %s\n", options->inputs.items[0], options->sweep);
@@ -206,6 +238,24 @@ static weft_status add_scalars(sweep_state *sweep, const weft_cli_job *job, cons
     return status;
 }
 
+static weft_status run_unless_finished(sweep_state *sweep, const char *folder, weft_cli_job *job,
+                                       double *seconds, weft_error *err)
+{
+    weft_team *team = sweep->options->team;
+    const uint64_t stamp = weft_cli_ledger_stamp(job);
+    *seconds = sweep->options->resume ? weft_cli_ledger_find(sweep->folder, stamp, folder) : -1;
+    WEFT_TRY(weft_team_agree(team, weft_team_broadcast(team, seconds, sizeof *seconds, err), err));
+    if (*seconds >= 0) {
+        if (!sweep->options->quiet)
+            fprintf(stderr, "%s: finished before the sweep was stopped\n", folder);
+        return WEFT_OK;
+    }
+    WEFT_TRY(weft_cli_results_produce(job, &sweep->context, folder, seconds, err));
+    if (weft_team_rank(team) == 0)
+        weft_cli_ledger_add(sweep->folder, stamp, folder, *seconds);
+    return WEFT_OK;
+}
+
 static weft_status run_and_add_row(sweep_state *sweep, const char *point, const char *folder,
                                    weft_cli_job *job, weft_error *err)
 {
@@ -214,7 +264,7 @@ static weft_status run_and_add_row(sweep_state *sweep, const char *point, const 
     WEFT_TRY(weft_cli_table_add_row(sweep->table, err));
     WEFT_TRY(weft_cli_table_add_cell(sweep->table, err, "%s", point + sweep->name_length + 1));
     double execute_seconds = 0;
-    const weft_status status = weft_cli_results_produce(job, &sweep->context, folder, &execute_seconds, err);
+    const weft_status status = run_unless_finished(sweep, folder, job, &execute_seconds, err);
     if (status == WEFT_FAILED) {
         fprintf(stderr, "%s (at %s)\n", err->message, point);
         sweep->failures++;
@@ -230,17 +280,7 @@ static weft_status run_and_add_row(sweep_state *sweep, const char *point, const 
 static weft_status run_point(sweep_state *sweep, const char *point, weft_cli_options *options,
                              weft_cli_job *job, weft_error *err)
 {
-    char name[NAME_MAX + 1];
-    WEFT_TRY(name_folder(point, name, err));
-    char *folder = weft_path_join(sweep->folder, name);
-    char *trace = folder && options->trace ? weft_path_join(folder, basename(options->trace)) : NULL;
-    const bool is_named = folder && (trace || !options->trace);
-    options->trace = trace;
-    const weft_status status = is_named ? run_and_add_row(sweep, point, folder, job, err)
-                                        : weft_fail(err, WEFT_NO_MEMORY, "cannot allocate a folder's name");
-    free(trace);
-    free(folder);
-    return status;
+    return in_folder(sweep, point, options, job, run_and_add_row, err);
 }
 
 static weft_status save_table(const sweep_state *sweep, weft_error *err)
@@ -265,6 +305,7 @@ static weft_status run_points(sweep_state *sweep, weft_error *err)
     if (weft_team_rank(sweep->options->team) == 0) {
         WEFT_TRY(weft_cli_table_print(sweep->table, err));
         WEFT_TRY(save_table(sweep, err));
+        weft_cli_ledger_remove(sweep->folder);
     }
     if (sweep->failures)
         return weft_fail(err, WEFT_FAILED, "%s: %zu of %zu points failed", sweep->options->inputs.items[0],

@@ -4,7 +4,7 @@
 
 #include "cli/job/job.h"
 
-weft_status weft_cli_sweep_check(const weft_cli_options *options, weft_error *err);
+weft_status weft_cli_sweep_check(const weft_cli_options *options, const char *folder, weft_error *err);
 typedef weft_status weft_cli_point_visitor(void *visitor, const char *point, weft_cli_job *job,
                                            weft_error *err);
 /* Checks every point, then hands over the planned job of each. */

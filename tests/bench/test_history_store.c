@@ -251,6 +251,8 @@ static void export_and_merge_lose_nothing(void **state)
     weft_error err;
     assert_ok(weft_tuning_save("h.db", &(weft_tuning_key){"k", "p", "d"}, "depth=8", 1, &err), &err);
     expect_history(2, "the history itself", "export", "./h.db");
+    assert_ok(weft_tuning_save("other.db", &(weft_tuning_key){"k", "p", "d"}, "depth=8", 1, &err), &err);
+    expect_history(2, "other.db: is a database", "export", "other.db");
     expect_history(2, "give one", "export", "first.json", "--out", "second.json");
     expect_history(0, "", "export", "first.json");
 

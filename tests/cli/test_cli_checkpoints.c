@@ -113,6 +113,93 @@ static void signals_save_and_stop(void **state)
     resume_and_compare("w.weft.json");
 }
 
+static void a_closed_terminal_saves_unless_nohup_is_set(void **state)
+{
+    (void)state;
+    write_wave(1);
+    void (*const inherited)(int) = signal(SIGHUP, SIG_DFL);
+    interrupt("w.weft.json", SIGHUP);
+    signal(SIGHUP, SIG_IGN);
+    leashed run = start("w.weft.json", "1e9");
+    signal(SIGHUP, inherited);
+    kill(run.weft.pid, SIGHUP);
+    assert_ends(finish(&run), 0, "resuming");
+}
+
+static void a_checkpoint_is_of_the_data_that_the_run_read(void **state)
+{
+    (void)state;
+    write_wave(1);
+    leashed run = start("w.weft.json", "1e9");
+    write_wave(2);
+    kill(run.weft.pid, SIGINT);
+    assert_ends(finish(&run), 130, "");
+    assert_ends(run_weft("check", "w.weft.json", "--resume"), 2, "the content of \"push.npy\" differs");
+    assert_ends(run_weft("run", "w.weft.json", "--resume"), 2, "the content of \"push.npy\" differs");
+    write_wave(1);
+    assert_ends(run_weft("run", "w.weft.json", "--resume", "--trace", CHECKPOINT), 2, "give --trace another");
+    assert_ends(run_weft("run", "w.weft.json", "--out", "x", "--trace", CHECKPOINT), 2, "is a checkpoint");
+    resume_and_compare("w.weft.json");
+}
+
+static void a_second_run_is_kept_out_of_the_folder(void **state)
+{
+    (void)state;
+    write_wave(1);
+    leashed run = start("w.weft.json", "1e9");
+    assert_ends(run_weft("run", "w.weft.json", "--resume"), 2, "w.out: another run is using this folder");
+    assert_succeeds(finish(&run));
+}
+
+static void frames_that_a_run_starts_from_stay(void **state)
+{
+    (void)state;
+    write_wave(1);
+    assert_succeeds(run_weft("run", "w.weft.json"));
+    assert_int_equal(rename("w.out/result.h5", "w.out/unfinished-frames.h5"), 0);
+    scratch_write_json("w.weft.json",
+                       "{'weft': 1, 'params': {'holds': 1}, 'outputs': ['u'], 'buffers': {'u': "
+                       "{'type': 'f32', 'shape': [128, 128], 'from': 'w.out/unfinished-frames.h5:/u'}},"
+                       " 'nodes': [{'stage': 'write', 'buffers': ['u']}, {'stage': 'assert', 'that': 'holds "
+                       "+ 0 * u[0, 0] > 0'}]}");
+    assert_ends(run_weft("run", "w.weft.json", "--set", "holds=0"), 1, "");
+    assert_succeeds(run_weft("run", "w.weft.json", "--resume"));
+    assert_succeeds(run_weft("check", "w.weft.json"));
+}
+
+/* The second point is stopped, by the pipe that its trace goes into. */
+static void stop_a_sweep(void)
+{
+    weft_error err;
+    weft_folder_remove("w.out");
+    assert_ok(weft_folder_make("w.out/gain=2", NULL, &err), &err);
+    assert_int_equal(mkfifo("w.out/gain=2/trace", 0600), 0);
+    leashed run = {
+        .weft = command_start(
+            WORDS("run", "w.weft.json", "--sweep=gain=1,2", "--tuning=depth=1", "--trace=trace"), NULL)};
+    run.trace = fopen("w.out/gain=2/trace", "re");
+    assert_non_null(run.trace);
+    run_until(&run, "\"issue\"");
+    kill(run.weft.pid, SIGTERM);
+    assert_ends(finish(&run), 143, "");
+}
+
+static void a_sweep_goes_on_after_its_finished_points(void **state)
+{
+    (void)state;
+    write_wave(1);
+    stop_a_sweep();
+    assert_int_equal(link("w.out/gain=1/result.h5", "first.h5"), 0);
+    assert_ends(run_weft("run", "w.weft.json", "--sweep=gain=1,2", "--resume"), 0, "gain=1: finished before");
+    assert_true(weft_paths_are_same("w.out/gain=1/result.h5", "first.h5"));
+    assert_int_equal(scratch_count_entries("w.out"), 3);
+
+    stop_a_sweep();
+    write_wave(3);
+    assert_succeeds(run_weft("run", "w.weft.json", "--sweep=gain=1", "--resume"));
+    assert_ends(run_weft("diff", "w.out/gain=1/result.h5", "first.h5"), 3, "");
+}
+
 static void sigusr1_saves_and_goes_on(void **state)
 {
     (void)state;
@@ -319,6 +406,11 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(signals_save_and_stop),
+        scratch_test(a_closed_terminal_saves_unless_nohup_is_set),
+        scratch_test(a_checkpoint_is_of_the_data_that_the_run_read),
+        scratch_test(a_second_run_is_kept_out_of_the_folder),
+        scratch_test(frames_that_a_run_starts_from_stay),
+        scratch_test(a_sweep_goes_on_after_its_finished_points),
         scratch_test(sigusr1_saves_and_goes_on),
         scratch_test(a_kill_leaves_a_whole_checkpoint),
         scratch_test(a_full_disk_keeps_the_previous_checkpoint),

@@ -133,6 +133,9 @@ static void a_result_never_replaces_an_input(void **state)
         "next.weft.json",
         "{'weft': 1, 'buffers': {'top': {'type': 'f32', 'shape': [], 'from': 'c.out/result.h5:/top'}},"
         " 'nodes': [{'stage': 'map', 'set': {'top': 'top + 1'}}], 'outputs': ['top']}");
+    assert_ends(run_weft("check", "next.weft.json", "--out", "c.out"), 2, "c.out/result.h5: is an input");
+    assert_ends(run_weft("run", "c.weft.json", "--out", "x", "--trace", "c.out/result.h5"), 2,
+                "is an HDF5 file");
     command weft = run_weft("run", "next.weft.json", "--out", "c.out");
     assert_exit(&weft, 2);
     assert_contains(weft.err, "c.out/result.h5: is an input");
