@@ -63,6 +63,7 @@ typedef struct {
     int given_points;
     bool is_read[INTEGRALS_MOST_L + 1][MOST_ZETAS];
     double *unused; /* a header that was edited to choose a smaller basis leaves functions over */
+    integrals_scanner first_unused;
 } function_list;
 
 static weft_status read_function(integrals_scanner *text, integrals_basis *basis, function_list *list)
@@ -80,6 +81,8 @@ static weft_status read_function(integrals_scanner *text, integrals_basis *basis
     WEFT_TRY(weft_scanner_integer(text, "the type", 0, 1000000, &type));
     WEFT_TRY(weft_scanner_integer(text, "l", 0, INTEGRALS_MOST_L, &l));
     WEFT_TRY(weft_scanner_integer(text, "zeta", 0, 1000000, &zeta));
+    if (zeta >= basis->counts[l] && !list->first_unused.at)
+        list->first_unused = word;
     if (zeta >= basis->counts[l])
         return weft_scanner_numbers(text, "the values of an orbital", list->given_points, list->unused);
     if (list->is_read[l][zeta])
@@ -112,5 +115,8 @@ weft_status weft_integrals_read_basis(const integrals_reader *reader, const char
         for (int zeta = 0; zeta < basis->counts[l]; zeta++)
             if (!list.is_read[l][zeta])
                 return weft_scanner_fail(&text, "the orbital with l = %d, zeta = %d is missing", l, zeta);
+    if (list.first_unused.at)
+        weft_scanner_notify(reader, &list.first_unused,
+                            "this orbital is not used, nor is any other that the header does not count");
     return WEFT_OK;
 }

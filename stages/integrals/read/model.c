@@ -20,6 +20,8 @@ static weft_status read_path(const integrals_reader *reader, const weft_json *ro
     const weft_json at = weft_json_key(root, key);
     const char *name;
     WEFT_TRY(weft_json_string(&at, &name, reader->err));
+    if (!name[0])
+        return weft_fail_at(reader->err, &at, "expected the name of a file, got an empty string");
     *path = weft_arena_adopt(reader->arena, weft_document_locate(reader->lowered->document, name));
     return WEFT_OK;
 }

@@ -1,11 +1,20 @@
 /* The nonlocal part of a norm-conserving pseudopotential, from a UPF file of version 1 or 2. */
+#include <ctype.h>
+#include <float.h>
+#include <limits.h>
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "stages/integrals/read/upf_tags.h"
 
 enum { MOST_PROJECTORS = 64, MOST_POINTS = 100000 };
 
+/* ABACUS cuts a projector where it stays below the first. Real files stay far below the second. */
+static const double negligible = 1e-10, implausible = 1e10;
+
 typedef struct {
+    const integrals_reader *reader;
     weft_arena *arena;
     integrals_scanner text;
     bool is_version_2;
@@ -76,6 +85,26 @@ static weft_status read_header_1(potential_file *file, integrals_tag *header)
                                 &file->potential->count);
 }
 
+static int count_leading_numbers(integrals_scanner text)
+{
+    integrals_scanner word;
+    double number;
+    int count = 0;
+    while (weft_scanner_word(&text, &word) && weft_scanner_is_number(&word, &number))
+        count++;
+    return count;
+}
+
+/* ABACUS trusts the counts, and some generators pad their tables. */
+static void note_surplus(const potential_file *file, integrals_scanner rest, int announced)
+{
+    const int surplus = count_leading_numbers(rest);
+    if (surplus > 0 && weft_scanner_has_more(&rest))
+        weft_scanner_notify(file->reader, &rest,
+                            "%s has %d values where %d are announced; those from here on are not used",
+                            rest.part, announced + surplus, announced);
+}
+
 static weft_status read_mesh(const potential_file *file)
 {
     integrals_scanner text = file->text;
@@ -90,6 +119,7 @@ static weft_status read_mesh(const potential_file *file)
         if (mesh[i] < 0)
             return weft_scanner_fail(&tag.content, "the mesh starts at a negative radius, %g", mesh[i]);
     }
+    note_surplus(file, tag.content, file->points);
     return WEFT_OK;
 }
 
@@ -98,20 +128,56 @@ static int count_kept_points(const double *values, int points)
 {
     const int odd_points = points - (points % 2 == 0);
     for (int last = odd_points - 1; last >= 0; last--)
-        if (fabs(values[last]) > 1e-10)
+        if (fabs(values[last]) > negligible)
             return last | 1;
     return odd_points;
 }
 
-static weft_status read_projector(const potential_file *file, integrals_tag *tag,
+/* In version 1, a line of two radii may follow a projector's values. */
+static bool has_only_radii(integrals_scanner rest)
+{
+    const bool is_new_line = rest.at[strspn(rest.at, " \t")] == '\n';
+    return is_new_line && count_leading_numbers(rest) == 2;
+}
+
+static double largest_modulus(const double *values, int count)
+{
+    double largest = 0;
+    for (int i = 0; i < count; i++)
+        largest = fmax(largest, fabs(values[i]));
+    return largest;
+}
+
+static void note_size(const potential_file *file, const integrals_scanner *place, double largest)
+{
+    if (largest > implausible)
+        weft_scanner_notify(file->reader, place, "%s has a value of size %g, so H may overflow", place->part,
+                            largest);
+}
+
+static weft_status check_size(const potential_file *file, const integrals_tag *tag,
+                              const integrals_projector *projector)
+{
+    const double largest = largest_modulus(projector->values, projector->points);
+    if (largest > sqrt(file->reader->options->real == WEFT_F32 ? FLT_MAX : DBL_MAX))
+        return weft_scanner_fail(&tag->attributes,
+                                 "the projector has a value of size %g, whose square in H is not finite",
+                                 largest);
+    note_size(file, &tag->attributes, largest);
+    return WEFT_OK;
+}
+
+static weft_status read_projector(const potential_file *file, integrals_tag *tag, int position,
                                   integrals_projector *projector)
 {
-    int given = file->points;
+    int given = file->points, index = position;
     if (file->is_version_2) {
+        const char *suffix = tag->attributes.at + strlen("PP_BETA");
+        if (*suffix == '.' && isdigit((unsigned char)suffix[1]))
+            index = (int)WEFT_MIN(strtol(suffix + 1, NULL, 10), INT_MAX);
         WEFT_TRY(weft_upf_integer(tag, "angular_momentum", 0, INTEGRALS_MOST_L, &projector->l));
     } else {
         integrals_scanner line;
-        int index;
         WEFT_TRY(weft_scanner_need_line(&tag->content, "the projector's index and l", &line));
         WEFT_TRY(weft_scanner_integer(&line, "the projector's index", 0, 1000, &index));
         WEFT_TRY(weft_scanner_integer(&line, "the projector's l", 0, INTEGRALS_MOST_L, &projector->l));
@@ -124,7 +190,32 @@ static weft_status read_projector(const potential_file *file, integrals_tag *tag
     if (projector->points < 4)
         return weft_scanner_fail(&tag->attributes,
                                  "the projector has fewer than 4 points before it vanishes");
-    return WEFT_OK;
+    if (index != position)
+        weft_scanner_notify(
+            file->reader, &tag->attributes,
+            "the projector numbered %d takes row %d of D: as in ABACUS, the order in the file counts", index,
+            position);
+    if (file->is_version_2 || !has_only_radii(tag->content))
+        note_surplus(file, tag->content, given);
+    return check_size(file, tag, projector);
+}
+
+/* Generators leave an empty projector and an arbitrary D in a file that announces none. */
+static void note_unannounced_projectors(const potential_file *file)
+{
+    integrals_scanner text = file->text, word;
+    integrals_tag tag;
+    double value;
+    while (weft_upf_next_tag(&text, "PP_BETA", &tag)) {
+        for (int heading = 0; heading < 2 && !file->is_version_2; heading++)
+            weft_scanner_line(&tag.content, &word);
+        while (weft_scanner_word(&tag.content, &word) && weft_scanner_is_number(&word, &value))
+            if (fabs(value) > negligible) {
+                weft_scanner_notify(file->reader, &tag.attributes,
+                                    "the header announces 0 projectors, so those from here on are not used");
+                return;
+            }
+    }
 }
 
 static weft_status read_projectors(const potential_file *file)
@@ -136,7 +227,7 @@ static weft_status read_projectors(const potential_file *file)
     for (int i = 0; i < potential->count; i++) {
         integrals_projector *projector = &potential->projectors[i];
         WEFT_TRY(weft_upf_need_tag(&text, "PP_BETA", &tag));
-        WEFT_TRY(read_projector(file, &tag, projector));
+        WEFT_TRY(read_projector(file, &tag, i + 1, projector));
         projector->channel = potential->channels;
         potential->channels += 2 * projector->l + 1;
         potential->radius = fmax(potential->radius, potential->mesh[projector->points - 1]);
@@ -147,7 +238,8 @@ static weft_status read_projectors(const potential_file *file)
     return WEFT_OK;
 }
 
-static weft_status read_listed_strengths(integrals_scanner *content, int count, double *strengths)
+static weft_status read_listed_strengths(const potential_file *file, integrals_scanner *content, int count,
+                                         double *strengths)
 {
     integrals_scanner line;
     int entries, row, column;
@@ -160,6 +252,10 @@ static weft_status read_listed_strengths(integrals_scanner *content, int count, 
         WEFT_TRY(weft_scanner_numbers(&line, "an entry of D", 1, &strengths[(row - 1) * count + column - 1]));
         strengths[(column - 1) * count + row - 1] = strengths[(row - 1) * count + column - 1];
     }
+    if (weft_scanner_has_more(content) && count_leading_numbers(*content) > 0)
+        weft_scanner_notify(file->reader, content,
+                            "PP_DIJ has more entries than the %d announced; those from here on are not used",
+                            entries);
     return WEFT_OK;
 }
 
@@ -187,7 +283,8 @@ static weft_status read_strengths(const potential_file *file)
     integrals_tag tag;
     WEFT_TRY(weft_upf_need_tag(&text, "PP_DIJ", &tag));
     WEFT_TRY(file->is_version_2 ? read_dense_strengths(&tag, count, strengths)
-                                : read_listed_strengths(&tag.content, count, strengths));
+                                : read_listed_strengths(file, &tag.content, count, strengths));
+    note_size(file, &tag.attributes, largest_modulus(strengths, count * count));
     for (int i = 0; i < count * count; i++)
         if (fabs(strengths[i]) <= 1e-8)
             strengths[i] = 0;
@@ -197,7 +294,7 @@ static weft_status read_strengths(const potential_file *file)
 weft_status weft_integrals_read_potential(const integrals_reader *reader, const char *path,
                                           integrals_potential *potential)
 {
-    potential_file file = {.arena = reader->arena, .potential = potential};
+    potential_file file = {.reader = reader, .arena = reader->arena, .potential = potential};
     integrals_tag tag;
     WEFT_TRY(weft_scanner_open(reader, path, &file.text));
     WEFT_TRY(weft_upf_prepare(&file.text));
@@ -207,9 +304,10 @@ weft_status weft_integrals_read_potential(const integrals_reader *reader, const 
     WEFT_TRY(weft_upf_need_tag(&text, "PP_HEADER", &tag));
     WEFT_TRY(file.is_version_2 ? read_header_2(&file, &tag) : read_header_1(&file, &tag));
     WEFT_TRY(read_mesh(&file));
-    /* Generators leave an empty projector and an arbitrary D in a file that announces none. */
-    if (!potential->count)
+    if (!potential->count) {
+        note_unannounced_projectors(&file);
         return WEFT_OK;
+    }
     WEFT_TRY(read_projectors(&file));
     return read_strengths(&file);
 }

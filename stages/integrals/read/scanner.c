@@ -88,7 +88,7 @@ weft_status weft_scanner_need_word(integrals_scanner *scanner, const char *what,
     return weft_scanner_word(scanner, word) ? WEFT_OK : refuse_end(scanner, what);
 }
 
-static bool is_number(const integrals_scanner *word, double *out)
+bool weft_scanner_is_number(const integrals_scanner *word, double *out)
 {
     const char *at = word->at;
     return weft_read_number(&at, out) && at == word->end && isfinite(*out);
@@ -99,7 +99,7 @@ weft_status weft_scanner_numbers(integrals_scanner *scanner, const char *what, i
     for (int i = 0; i < count; i++) {
         integrals_scanner word;
         WEFT_TRY(weft_scanner_need_word(scanner, what, &word));
-        if (!is_number(&word, &out[i]))
+        if (!weft_scanner_is_number(&word, &out[i]))
             return weft_scanner_fail(&word, "expected %s, but \"%.*s\" is not a finite number", what,
                                      INTEGRALS_QUOTE(word));
     }
@@ -111,7 +111,7 @@ weft_status weft_scanner_integer(integrals_scanner *scanner, const char *what, i
     integrals_scanner word;
     double value;
     WEFT_TRY(weft_scanner_need_word(scanner, what, &word));
-    if (!is_number(&word, &value) || value != floor(value) || value < least || value > most)
+    if (!weft_scanner_is_number(&word, &value) || value != floor(value) || value < least || value > most)
         return weft_scanner_fail(&word, "expected %s, a whole number from %d to %d, got \"%.*s\"", what,
                                  least, most, INTEGRALS_QUOTE(word));
     *out = (int)value;
@@ -129,4 +129,10 @@ void weft_scanner_explain(const integrals_scanner *scanner, const char *format, 
     for (const char *at = scanner->text; at < scanner->at; at++)
         line += at[0] == '\n' && at[1];
     weft_error_set(scanner->err, "%s: line %d: %s", scanner->path, line, cause);
+}
+
+void weft_scanner_pass_on(const integrals_reader *reader)
+{
+    if (reader->options->notify)
+        reader->options->notify(reader->options->listener, reader->err->message);
 }

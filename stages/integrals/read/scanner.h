@@ -23,6 +23,7 @@ bool weft_scanner_line(integrals_scanner *scanner, integrals_scanner *line);
 bool weft_scanner_word(integrals_scanner *scanner, integrals_scanner *word);
 /* Whether the word is this one, in any letter case. */
 bool weft_scanner_is(const integrals_scanner *word, const char *expected);
+bool weft_scanner_is_number(const integrals_scanner *word, double *out);
 const char *weft_scanner_copy(const integrals_scanner *word, weft_arena *arena);
 
 /* Each refuses if `what` is missing or of another kind. Numbers are finite. */
@@ -33,6 +34,10 @@ weft_status weft_scanner_integer(integrals_scanner *scanner, const char *what, i
 
 void weft_scanner_explain(const integrals_scanner *scanner, const char *format, ...) WEFT_PRINTF(2, 3);
 #define weft_scanner_fail(scanner, ...) (weft_scanner_explain((scanner), __VA_ARGS__), WEFT_BAD_INPUT)
+/* Gives a notice in the same form. It costs a pass over the file. */
+#define weft_scanner_notify(reader, scanner, ...) \
+    (weft_scanner_explain((scanner), __VA_ARGS__), weft_scanner_pass_on(reader))
+void weft_scanner_pass_on(const integrals_reader *reader);
 /* The arguments for "%.*s". */
 #define INTEGRALS_QUOTE(word) (int)WEFT_MIN((word).end - (word).at, 60), (word).at
 

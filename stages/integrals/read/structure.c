@@ -19,6 +19,7 @@ typedef struct {
     integrals_structure *structure;
     integrals_scanner sections[WEFT_COUNT(keywords)];
     double constant;
+    bool has_noted_an_atom;
 } structure_file;
 
 static int find_keyword(const integrals_scanner *word)
@@ -38,6 +39,15 @@ static weft_status refuse_opening(const structure_file *file, const integrals_sc
                              INTEGRALS_QUOTE(*word), suggestion.hint);
 }
 
+/* ABACUS skips the rest of a line, even a unit. */
+static void note_rest(const structure_file *file, integrals_scanner line, const char *rule)
+{
+    integrals_scanner word;
+    if (weft_scanner_word(&line, &word))
+        weft_scanner_notify(file->reader, &word, "\"%.*s\" is ignored, as in ABACUS: %s",
+                            INTEGRALS_QUOTE(word), rule);
+}
+
 static weft_status find_sections(structure_file *file, integrals_scanner text)
 {
     integrals_scanner line, word, *open = NULL;
@@ -49,6 +59,8 @@ static weft_status find_sections(structure_file *file, integrals_scanner text)
             return weft_scanner_fail(&word, "LATTICE_PARAMETERS is not supported; give LATTICE_VECTORS");
         if (found >= 0 && file->sections[found].at)
             return weft_scanner_fail(&word, "there is a second %s", keywords[found]);
+        if (found >= CONSTANT && found <= POSITIONS)
+            note_rest(file, line, "a section's keyword stands alone on its line");
         if (found >= 0) {
             open = &file->sections[found];
             *open = text;
@@ -66,12 +78,9 @@ static weft_status find_sections(structure_file *file, integrals_scanner text)
 /* ABACUS stops reading a section when it has what it needs, so files with more are in use. */
 static void note_surplus(const structure_file *file, integrals_scanner *rest)
 {
-    const weft_case_options *options = file->reader->options;
-    if (!weft_scanner_has_more(rest) || !options->notify)
-        return;
-    weft_scanner_explain(rest, "%s has more lines than are needed; those from here on are not used",
-                         rest->part);
-    options->notify(options->listener, rest->err->message);
+    if (weft_scanner_has_more(rest))
+        weft_scanner_notify(file->reader, rest,
+                            "%s has more lines than are needed; those from here on are not used", rest->part);
 }
 
 static weft_status read_one_species(structure_file *file, integrals_scanner *line, integrals_species *species)
@@ -138,11 +147,13 @@ static weft_status read_cell(structure_file *file)
     WEFT_TRY(weft_scanner_numbers(&line, "the lattice constant", 1, &file->constant));
     if (file->constant <= 0)
         return weft_scanner_fail(&line, "the lattice constant must be positive, got %g", file->constant);
+    note_rest(file, line, "the lattice constant is one number, in bohr");
     note_surplus(file, &file->sections[CONSTANT]);
     for (int k = 0; k < 3; k++) {
         double *vector = file->structure->cell[k];
         WEFT_TRY(weft_scanner_need_line(vectors, "three lattice vectors", &line));
         WEFT_TRY(weft_scanner_numbers(&line, "three components of a lattice vector", 3, vector));
+        note_rest(file, line, "a lattice vector is three numbers, in units of the lattice constant");
         for (int c = 0; c < 3; c++)
             vector[c] *= file->constant;
     }
@@ -168,6 +179,8 @@ static weft_status read_unit(structure_file *file, double *unit)
     for (size_t i = 0; i < WEFT_COUNT(modes); i++)
         if (weft_scanner_is(&word, modes[i].name)) {
             *unit = modes[i].unit;
+            note_rest(file, line,
+                      "the coordinate mode is one word, such as Cartesian_angstrom or Cartesian_au");
             return WEFT_OK;
         }
     return weft_scanner_fail(
@@ -193,6 +206,17 @@ static weft_status read_atom(const integrals_structure *structure, integrals_sca
     return WEFT_OK;
 }
 
+/* Flags of 0 or 1, and keywords with their values, are usual after an atom's coordinates. */
+static bool starts_with_number_or_unit(integrals_scanner line)
+{
+    integrals_scanner word;
+    double number;
+    if (!weft_scanner_word(&line, &word) || weft_scanner_is(&word, "0") || weft_scanner_is(&word, "1"))
+        return false;
+    return weft_scanner_is(&word, "angstrom") || weft_scanner_is(&word, "bohr") ||
+           weft_scanner_is_number(&word, &number);
+}
+
 static weft_status read_atoms_of(structure_file *file, int species, double unit)
 {
     integrals_structure *structure = file->structure;
@@ -216,6 +240,11 @@ static weft_status read_atoms_of(structure_file *file, int species, double unit)
         integrals_atom atom = {.species = species};
         WEFT_TRY(weft_scanner_need_line(positions, lines, &line));
         WEFT_TRY(read_atom(structure, &line, unit, &atom));
+        if (!file->has_noted_an_atom && starts_with_number_or_unit(line)) {
+            file->has_noted_an_atom = true;
+            note_rest(file, line,
+                      "an atom's place is the first three numbers of its line, in the mode's unit");
+        }
         WEFT_PUSH(file->reader->arena, structure->atoms, atom);
     }
     return WEFT_OK;

@@ -11,6 +11,7 @@
 #define A_LIST(text) INTEGRALS_CASE, STEPS, "\"A\": " text
 #define RULE(radial, angular) KEYS("\"quadrature\": {\"radial\": " #radial ", \"angular\": " #angular "}")
 #define FIRST_ATOM "1 1.2 0.8"
+#define FIRST_PROJECTOR "<PP_BETA.1 angular_momentum=\"1\">"
 #define ONE "1.000000000000000e+00"
 #define TENTH "1.000000000000000e-01"
 
@@ -34,6 +35,7 @@ static const struct edit {
     {"unknown mode", KEYS("\"quadrature\": \"exact\""), "converged"},
     {"too strong to converge", A_LIST("[[0, 30, 0]], \"quadrature\": \"converged\""), "at most 50"},
     {"missing structure", INTEGRALS_CASE, "\"STRU\"", "\"gone\"", "gone: "},
+    {"empty name", INTEGRALS_CASE, "\"STRU\"", "\"\"", "stru: expected the name of a file"},
     {"missing folder", KEYS("\"orbital_dir\": \"gone\""), "gone/X.orb: "},
 
     {"only comments", "At.dat", "0 0.1", NULL, "no steps"},
@@ -73,6 +75,7 @@ static const struct edit {
     {"the same in version 1", "Y.upf", "1 0 Beta", "1 5 Beta", "from 0 to 4"},
     {"projector missing", "X.upf", "proj=\"4\"", "proj=\"5\"", "<PP_BETA> is missing"},
     {"projector too many", "X.upf", "proj=\"4\"", "proj=\"3\"", "only 3 projectors"},
+    {"huge projector", "X.upf", FIRST_PROJECTOR, FIRST_PROJECTOR " 1e200", "size 1e+200"},
     {"skew D", "X.upf", "3 0.7", "3 0.6", "not symmetric"},
     {"D out of range", "Y.upf", "1 1 -6", "1 2 -6", "from 1 to 1"},
     {"NaN in an unused part", "X.upf", "<PP_MESH>", "<PP_LOCAL>1 NaN</PP_LOCAL><PP_MESH>",
@@ -84,6 +87,28 @@ static const struct edit {
     {"no spacing", "X.orb", "dr 0.1", "dr 0", "dr must be positive"},
     {"value missing", "X.orb", ONE, "", "\"Type\" is not a finite number"},
     {"infinite value", "X.orb", ONE, "inf", "not a finite number"},
+};
+
+/* These are read as ABACUS reads them. Without a cause there must be no notice. */
+static const struct edit notices[] = {
+    {"longer mesh", "X.upf", "</PP_R>", "9 10</PP_R>", "PP_R has"},
+    {"stray value", "X.upf", FIRST_PROJECTOR, FIRST_PROJECTOR " 0", "PP_BETA has"},
+    {"stray value in version 1", "Y.upf", "L\n 31\n", "L\n 31\n0 ", "PP_BETA has 32 values where 31"},
+    {"radii after a projector", "Y.upf", " 2S a label", " 1.2 1.4\n 2S", NULL},
+    {"projectors out of order", "X.upf", "<PP_BETA.1", "<PP_BETA.2", "numbered 2 takes row 1 of D"},
+    {"out of order in version 1", "Y.upf", "1 0 Beta", "2 0 Beta", "numbered 2 takes row 1 of D"},
+    {"no projectors announced", "X.upf", "proj=\"4\"", "proj=\"0\"", "announces 0 projectors"},
+    {"none announced in version 1", "Y.upf", "0 1 counts", "0 0 counts", "announces 0 projectors"},
+    {"an empty projector", "Z.upf", "<PP_DIJ>", "<PP_BETA.1>0 0 0</PP_BETA.1><PP_DIJ>", NULL},
+    {"longer D", "Y.upf", " 1 entries", " 0 entries", "more entries than the 0 announced"},
+    {"huge D", "Y.upf", "1 1 -6", "1 1 -6e300", "H may overflow"},
+    {"uncounted orbital", "X.orb", "Lmax 1", "Lmax 0", "this orbital is not used"},
+    {"unit after the mode", "STRU", "Cartesian_au", "Cartesian angstrom", "line 16: \"angstrom\" is ignored"},
+    {"unit after the constant", "STRU", "CONSTANT\n1.0", "CONSTANT\n1.0 Angstrom", "in bohr"},
+    {"unit after a keyword", "STRU", "LATTICE_VECTORS", "LATTICE_VECTORS angstrom", "stands alone"},
+    {"unit after a vector", "STRU", "-0.7 6.5", "-0.7 6.5 angstrom", "three numbers"},
+    {"numbered atom", "STRU", FIRST_ATOM, "1 " FIRST_ATOM, "\"0.8\" is ignored"},
+    {"flags after an atom", "STRU", FIRST_ATOM, FIRST_ATOM " 1 0 1 mag 0.5", NULL},
 };
 
 static void write_files(void)
@@ -113,6 +138,28 @@ static void is_refused(void **state)
     write_files();
     integrals_edit(row->file, row->old, row->replacement);
     expect_refusal(row->file, row->cause);
+}
+
+static void keep_notice(void *kept, const char *message)
+{
+    *(const char **)kept = formatted("%s%s\n", *(const char **)kept, message);
+}
+
+static void gives_its_notice(void **state)
+{
+    const struct edit *row = *state;
+    write_files();
+    integrals_edit(row->file, row->old, row->replacement);
+    const char *given = "";
+    const weft_case_options options = {.real = WEFT_F64, .notify = keep_notice, .listener = (void *)&given};
+    weft_case *lowered = NULL;
+    weft_error err;
+    assert_ok(weft_case_create(INTEGRALS_CASE, &options, &lowered, &err), &err);
+    weft_case_destroy(lowered);
+    if (row->cause)
+        assert_contains(given, row->cause);
+    else
+        assert_string_equal(given, "");
 }
 
 static void half_a_rule_takes_the_default(void **state)
@@ -272,7 +319,7 @@ static void atoms_without_projectors_give_empty_matrices(void **state)
 int main(void)
 {
     enum { OTHERS = 8 };
-    struct CMUnitTest tests[OTHERS + WEFT_COUNT(refusals)] = {
+    struct CMUnitTest tests[OTHERS + WEFT_COUNT(refusals) + WEFT_COUNT(notices)] = {
         scratch_test(half_a_rule_takes_the_default),
         scratch_test(empty_things_are_refused),
         scratch_test(a_file_cut_off_at_any_line_is_refused),
@@ -284,5 +331,7 @@ int main(void)
     };
     for (size_t i = 0; i < WEFT_COUNT(refusals); i++)
         tests[OTHERS + i] = scratch_row(is_refused, &refusals[i]);
+    for (size_t i = 0; i < WEFT_COUNT(notices); i++)
+        tests[OTHERS + WEFT_COUNT(refusals) + i] = scratch_row(gives_its_notice, &notices[i]);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
