@@ -16,6 +16,20 @@ typedef struct {
     weft_type real;
 } fdtd_case;
 
+/* The text is a part of the graph, by which old checkpoints know their case, so the usual one stays. */
+static const char *explain_overflow(fdtd_builder *builder)
+{
+    const fdtd_model *model = builder->model;
+    if (model->may_diverge || model->source_peak < 1e30 || builder->real != WEFT_F32 ||
+        builder->options->first_lowering)
+        return "the fields are no longer finite; a medium faster than vacuum needs a smaller "
+               "general.timeStep";
+    return FDTD_TEXT(builder,
+                     "the fields are no longer finite; a source's magnitudeFile reaches %g, so scale it down "
+                     "or use --precision f64",
+                     model->source_peak);
+}
+
 /* `when` may be NULL. */
 static void add_finite_check(fdtd_builder *builder, const char *when)
 {
@@ -27,7 +41,7 @@ static void add_finite_check(fdtd_builder *builder, const char *when)
     nodes[1] = weft_builder_assert(
         builder->graph, FDTD_TEXT(builder, "fields are finite %s", moment),
         FDTD_TEXT(builder, "largest_field <= %.17g", builder->real == WEFT_F32 ? FLT_MAX : DBL_MAX),
-        "the fields are no longer finite; a medium faster than vacuum needs a smaller general.timeStep");
+        explain_overflow(builder));
     for (int i = 0; i < 2 && when; i++)
         weft_builder_set_text(builder->graph, nodes[i], "when", when);
 }
@@ -126,8 +140,8 @@ static weft_status lower(const char *path, const weft_case_options *options, wef
 
     weft_builder graph = weft_builder_on(root, err);
     graph.document = lowered->document;
-    build_graph(
-        &(fdtd_builder){&graph, &state->model, options->real, weft_fdtd_samples_stored(&state->model.grid)});
+    build_graph(&(fdtd_builder){&graph, &state->model, options->real,
+                                weft_fdtd_samples_stored(&state->model.grid), options});
     return weft_builder_finish(&graph);
 }
 

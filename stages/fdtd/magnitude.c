@@ -33,6 +33,8 @@ static weft_status add_row(void *state, const char *line, size_t line_number, we
                          line);
     if (fabs(row->time) > FLT_MAX || fabs(row->value) > FLT_MAX)
         return weft_fail(err, WEFT_BAD_INPUT, "a number is larger than %g", FLT_MAX);
+    if (fabs(row->value) > magnitude->peak)
+        magnitude->peak = fabs(row->value);
 
     if (magnitude->count == 2) {
         /* In f32 like the time step, so that a file sampled at that step is read row by row. */

@@ -14,6 +14,7 @@ typedef struct {
     fdtd_magnitude_row *rows; /* two or more; the caller frees them, also after a failure */
     size_t count;
     double spacing;     /* of the first two rows */
+    double peak;        /* the largest modulus of a value */
     size_t uneven_line; /* the first whose spacing is a tenth off that, or 0 */
 } fdtd_magnitude;
 

@@ -128,7 +128,9 @@ fdtd_columns weft_fdtd_probe_columns(const fdtd_probe *probe);
 typedef struct {
     fdtd_grid grid;
     double dt;
-    int64_t steps; /* one more than the input's count, which is the last step's number */
+    bool may_diverge;   /* the step is too long for some medium */
+    double source_peak; /* of all the sources' waveforms */
+    int64_t steps;      /* one more than the input's count, which is the last step's number */
     fdtd_medium *media;
     size_t medium_count;
     fdtd_solid *solids; /* winners last */

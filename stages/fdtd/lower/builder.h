@@ -10,6 +10,7 @@ typedef struct {
     const fdtd_model *model;
     weft_type real;
     fdtd_box stored; /* its lower corner is index 0 of the fields' buffers */
+    const weft_case_options *options;
 } fdtd_builder;
 
 #define FDTD_TEXT(builder, ...) weft_builder_text((builder)->graph, __VA_ARGS__)

@@ -51,7 +51,8 @@ static int *paint_line(const fdtd_model *model, const fdtd_edge_media *around, f
     return media;
 }
 
-static void add_line(fdtd_builder *builder, const fdtd_edge_media *around, const fdtd_interval *line,
+/* Says whether any edge of the line is driven. */
+static bool add_line(fdtd_builder *builder, const fdtd_edge_media *around, const fdtd_interval *line,
                      bool is_hard, fdtd_patches *patches)
 {
     const fdtd_model *model = builder->model;
@@ -67,16 +68,19 @@ static void add_line(fdtd_builder *builder, const fdtd_edge_media *around, const
         weft_fdtd_dual_step(&grid->axes[a], line->lo[a]) * weft_fdtd_dual_step(&grid->axes[b], line->lo[b]);
     const int edges = media ? (int)weft_fdtd_box_count(box) : 0;
     fdtd_box run = box;
+    bool is_driven = false;
     for (int edge = 0; edge < edges; edge++) {
         if (edge + 1 < edges && media[edge + 1] == media[edge])
             continue;
         const double gain = weft_fdtd_coefficients(model, media[edge], FDTD_E).gain;
         run.hi[e.axis] = box.lo[e.axis] + edge + 1;
+        is_driven |= !model->media[media[edge]].is_pec;
         if (!model->media[media[edge]].is_pec)
             weft_fdtd_patches_add(builder, patches, run, line->sign * (is_hard ? 1 : -gain / area));
         run.lo[e.axis] = run.hi[e.axis];
     }
     free(media);
+    return is_driven;
 }
 
 /* Soft sources that play one file share their nodes. Hard ones keep their order. */
@@ -86,7 +90,7 @@ static bool acts_with(const fdtd_nodal_source *source, const fdtd_nodal_source *
 }
 
 static void add_source(fdtd_builder *builder, const fdtd_edge_media *around, const fdtd_nodal_source *source,
-                       int axis)
+                       int axis, bool *is_driving)
 {
     const fdtd_model *model = builder->model;
     const fdtd_nodal_source *end = model->nodal_sources + model->nodal_source_count;
@@ -94,7 +98,8 @@ static void add_source(fdtd_builder *builder, const fdtd_edge_media *around, con
     for (const fdtd_nodal_source *other = source; other < end; other++)
         for (size_t i = 0; i < other->line_count && acts_with(source, other); i++)
             if (other->lines[i].axis == axis)
-                add_line(builder, around, &other->lines[i], source->is_hard, &patches);
+                is_driving[other - model->nodal_sources] |=
+                    add_line(builder, around, &other->lines[i], source->is_hard, &patches);
 
     const char *field = weft_fdtd_field_name((fdtd_component){FDTD_E, axis});
     weft_fdtd_patches_finish(builder, &patches,
@@ -112,7 +117,7 @@ static void add_source(fdtd_builder *builder, const fdtd_edge_media *around, con
     free(patches.items);
 }
 
-static void add_sources(fdtd_builder *builder, const fdtd_edge_media *around, bool is_hard)
+static void add_sources(fdtd_builder *builder, const fdtd_edge_media *around, bool is_hard, bool *is_driving)
 {
     const fdtd_nodal_source *sources = builder->model->nodal_sources;
     for (size_t i = 0; i < builder->model->nodal_source_count; i++) {
@@ -120,15 +125,36 @@ static void add_sources(fdtd_builder *builder, const fdtd_edge_media *around, bo
         while (!acts_with(&sources[leader], &sources[i]))
             leader++;
         for (int axis = 0; axis < 3 && leader == i && sources[i].is_hard == is_hard; axis++)
-            add_source(builder, around, &sources[i], axis);
+            add_source(builder, around, &sources[i], axis, is_driving);
     }
+}
+
+static void note_idle_source(fdtd_builder *builder, const fdtd_nodal_source *source)
+{
+    if (!builder->options->notify || builder->graph->status != WEFT_OK)
+        return;
+    weft_error note;
+    weft_error_set(&note,
+                   "%s: sources[%zu]: every edge is outside the grid, in a PEC wall or in PEC, so the source "
+                   "does nothing",
+                   weft_document_path(builder->graph->document), source->index);
+    builder->options->notify(builder->options->listener, note.message);
 }
 
 void weft_fdtd_lower_nodal_sources(fdtd_builder *builder)
 {
+    const fdtd_model *model = builder->model;
+    bool *is_driving =
+        weft_builder_need(builder->graph, calloc(model->nodal_source_count + 1, sizeof *is_driving));
+    if (!is_driving)
+        return;
     fdtd_edge_media around = {0};
     paint_around_lines(builder, &around);
-    add_sources(builder, &around, true);
-    add_sources(builder, &around, false);
+    add_sources(builder, &around, true, is_driving);
+    add_sources(builder, &around, false, is_driving);
+    for (size_t i = 0; i < model->nodal_source_count; i++)
+        if (!is_driving[i] && model->nodal_sources[i].line_count > 0)
+            note_idle_source(builder, &model->nodal_sources[i]);
+    free(is_driving);
     weft_fdtd_edge_media_release(&around);
 }

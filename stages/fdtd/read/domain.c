@@ -10,10 +10,16 @@ weft_status weft_fdtd_read_window(fdtd_reader *reader, const weft_json *domain, 
     WEFT_TRY(weft_fdtd_read_number(reader, domain, "finalTime", FDTD_NOT_NEGATIVE, 0, &last));
     WEFT_TRY(weft_fdtd_read_number(reader, domain, "samplingPeriod", FDTD_NOT_NEGATIVE, 0, &period));
     *window = (fdtd_window){.stride = 1, .last = INFINITY};
-    if (rule == FDTD_NEVER || (rule == FDTD_IF_SET && (last == 0 || period == 0)))
-        return WEFT_OK;
-
     const double dt = reader->model->dt;
+    if (rule == FDTD_NEVER)
+        return WEFT_OK;
+    if (rule == FDTD_IF_SET && (last == 0 || period == 0)) {
+        if (first > dt || period >= 2 * dt || (last > 0 && last < (double)(reader->model->steps - 2) * dt))
+            weft_fdtd_notify(reader, domain,
+                             "every step is listed: a time window needs both finalTime and samplingPeriod");
+        return WEFT_OK;
+    }
+
     period = fmax((float)period, dt);
     window->stride = (int64_t)fmin(period / dt, (double)reader->model->steps);
     window->first = (float)first < period ? 0 : (float)first;
@@ -76,12 +82,23 @@ weft_status weft_fdtd_read_domain_type(fdtd_reader *reader, const weft_json *dom
     return WEFT_OK;
 }
 
+static void note_late_window(const fdtd_reader *reader, const weft_json *domain, const fdtd_probe *probe)
+{
+    const fdtd_model *model = reader->model;
+    const int64_t last_step = model->steps - 1, last_listed = last_step - last_step % probe->window.stride;
+    const double lag = probe->field == FDTD_H ? model->dt / 2 : 0;
+    if ((double)last_listed * model->dt + lag < probe->window.first)
+        weft_fdtd_notify(reader, domain, "the run ends at %g s, so the probe's files have no rows",
+                         (double)last_step * model->dt);
+}
+
 weft_status weft_fdtd_read_domain(fdtd_reader *reader, const weft_json *domain, fdtd_probe *probe)
 {
     fdtd_domain_type type;
     WEFT_TRY(weft_fdtd_read_domain_type(reader, domain, &type));
     WEFT_TRY(
         weft_fdtd_read_window(reader, domain, type == FDTD_TIME ? FDTD_IF_SET : FDTD_NEVER, &probe->window));
+    note_late_window(reader, domain, probe);
     if (type == FDTD_TIME)
         return WEFT_OK;
     WEFT_TRY(read_frequencies(reader, domain, probe));

@@ -45,8 +45,8 @@ static weft_status read_switches(fdtd_reader *reader, const weft_json *general)
     return WEFT_OK;
 }
 
-/* 0.8 of the Courant limit of the smallest cells. */
-static double largest_time_step(const fdtd_grid *grid)
+/* A share of the Courant limit of the smallest cells, in vacuum. */
+static double courant_step(const fdtd_grid *grid, double share)
 {
     double sum = 0;
     for (const fdtd_axis *axis = grid->axes; axis < grid->axes + 3; axis++) {
@@ -55,7 +55,7 @@ static double largest_time_step(const fdtd_grid *grid)
             smallest = fmin(smallest, axis->steps[cell]);
         sum += 1 / (smallest * smallest);
     }
-    return (float)(0.8 / (FDTD_C * sqrt(sum)));
+    return (float)(share / (FDTD_C * sqrt(sum)));
 }
 
 weft_status weft_fdtd_read_general(fdtd_reader *reader)
@@ -75,7 +75,7 @@ weft_status weft_fdtd_read_general(fdtd_reader *reader)
         return weft_fail_at(reader->err, &time_step, "%g s is too small", asked);
     asked = (float)asked;
 
-    const double limit = largest_time_step(&model->grid);
+    const double limit = courant_step(&model->grid, 0.8);
     model->dt = asked > 0 && asked < limit ? asked : limit;
     model->steps = (int64_t)count + 1;
     if (asked > limit) {
@@ -92,4 +92,31 @@ weft_status weft_fdtd_read_general(fdtd_reader *reader)
                          asked, model->steps - 1, limit, count);
     }
     return WEFT_OK;
+}
+
+/* An E sample and the H beside it may be of different media, so the bound takes the least of each constant.
+ */
+void weft_fdtd_check_stability(fdtd_reader *reader)
+{
+    fdtd_model *model = reader->model;
+    double permittivity = model->media[FDTD_BACKGROUND].permittivity;
+    double permeability = model->media[FDTD_BACKGROUND].permeability;
+    for (size_t i = 0; i < model->solid_count; i++) {
+        const fdtd_medium *medium = &model->media[model->solids[i].medium];
+        if (medium->is_pec || medium->is_lumped || medium->is_layered)
+            continue;
+        permittivity = fmin(permittivity, medium->permittivity);
+        if (model->solids[i].interval.dimensions > 1)
+            permeability = fmin(permeability, medium->permeability);
+    }
+    const double limit = courant_step(&model->grid, 1) * FDTD_C * sqrt(permittivity * permeability);
+    model->may_diverge = model->dt > limit;
+    const weft_json general = weft_json_key(&reader->root, "general");
+    const weft_json time_step = weft_json_key(&general, "timeStep");
+    /* The margin covers the rounding to three digits. */
+    if (model->may_diverge)
+        weft_fdtd_notify(reader, &time_step,
+                         "the fields may diverge at %.4g s, since the relative permittivity falls to %.4g "
+                         "and the permeability to %.4g; %.3g s is stable",
+                         model->dt, permittivity / FDTD_EPS0, permeability / FDTD_MU0, 0.99 * limit);
 }

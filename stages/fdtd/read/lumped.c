@@ -21,6 +21,10 @@ static weft_status read_circuit(fdtd_reader *reader, const weft_json *at, fdtd_l
     if (model == CAPACITOR)
         return weft_fdtd_read_number(reader, at, "capacitance", FDTD_NOT_NEGATIVE, NAN, &lumped->capacitance);
     WEFT_TRY(weft_fdtd_read_number(reader, at, "startingTime", FDTD_NOT_NEGATIVE, 0, &lumped->first_time));
+    const double end = (double)reader->model->steps * reader->model->dt;
+    const weft_json start = weft_json_key(at, "startingTime");
+    if (lumped->first_time > end)
+        weft_fdtd_notify(reader, &start, "is after the run's last step, so the resistor stays open");
     return weft_fdtd_read_number(reader, at, "endTime", FDTD_NOT_NEGATIVE, 1, &lumped->last_time);
 }
 

@@ -69,11 +69,25 @@ weft_status weft_fdtd_read_intervals_of(fdtd_reader *reader, const weft_json *as
     return status;
 }
 
+static void note_unread_keys(const fdtd_reader *reader, const weft_json *at, const char *const *keys,
+                             const char *rule)
+{
+    for (; *keys; keys++) {
+        const weft_json member = weft_json_key(at, *keys);
+        if (member.value)
+            weft_fdtd_notify(reader, &member, "ignored: %s", rule);
+    }
+}
+
 static weft_status read_background(fdtd_reader *reader, fdtd_medium *medium)
 {
     const weft_json at = weft_json_key(&reader->root, "background");
     if (at.value)
         WEFT_TRY(weft_json_object(&at, reader->err));
+    note_unread_keys(reader, &at,
+                     (const char *[]){"relativePermittivity", "relativePermeability", "electricConductivity",
+                                      "magneticConductivity", NULL},
+                     "the background takes only absolutePermittivity and absolutePermeability");
     WEFT_TRY(weft_fdtd_read_number(reader, &at, "absolutePermittivity", FDTD_POSITIVE, FDTD_EPS0,
                                    &medium->permittivity));
     return weft_fdtd_read_number(reader, &at, "absolutePermeability", FDTD_POSITIVE, FDTD_MU0,
@@ -82,6 +96,7 @@ static weft_status read_background(fdtd_reader *reader, fdtd_medium *medium)
 
 static weft_status read_medium(fdtd_reader *reader, const weft_json *at, int type, fdtd_medium *medium)
 {
+    const bool is_first_use = medium->permittivity == 0;
     *medium = reader->model->media[FDTD_BACKGROUND];
     medium->material_id = weft_fdtd_id_of(at);
     medium->is_pec = type == PEC;
@@ -89,6 +104,9 @@ static weft_status read_medium(fdtd_reader *reader, const weft_json *at, int typ
     if (type != ISOTROPIC)
         return WEFT_OK;
 
+    if (is_first_use)
+        note_unread_keys(reader, at, (const char *[]){"absolutePermittivity", "absolutePermeability", NULL},
+                         "an isotropic material takes relativePermittivity and relativePermeability");
     double permittivity, permeability;
     WEFT_TRY(weft_fdtd_read_number(reader, at, "relativePermittivity", FDTD_POSITIVE, 1, &permittivity));
     WEFT_TRY(weft_fdtd_read_number(reader, at, "relativePermeability", FDTD_POSITIVE, 1, &permeability));
@@ -119,6 +137,28 @@ static weft_status fill_element(fdtd_reader *reader, const weft_json *id, int me
                                      priority_of(&reader->model->media[medium], &intervals[i]));
     free(intervals);
     return status;
+}
+
+static bool holds_a_sample(const fdtd_grid *grid, const fdtd_interval *interval)
+{
+    for (int n = 0; n < 6; n++) {
+        const fdtd_component component = {n < 3 ? FDTD_E : FDTD_H, n % 3};
+        if (weft_fdtd_box_count(weft_fdtd_box_overlap(weft_fdtd_samples_in(interval, component),
+                                                      weft_fdtd_samples_inside(grid, component))) > 0)
+            return true;
+    }
+    return false;
+}
+
+/* The association's solids are those from `first` on. */
+static void note_idle_association(const fdtd_reader *reader, const weft_json *at, size_t first)
+{
+    const fdtd_model *model = reader->model;
+    for (size_t i = first; i < model->solid_count; i++)
+        if (holds_a_sample(&model->grid, &model->solids[i].interval))
+            return;
+    if (first < model->solid_count)
+        weft_fdtd_notify(reader, at, "its intervals are points or lie outside the grid, so it fills nothing");
 }
 
 static weft_status read_association(fdtd_reader *reader, const fdtd_catalogue *materials, const weft_json *at)
@@ -168,7 +208,10 @@ static weft_status read_associations(fdtd_reader *reader, const fdtd_catalogue *
     WEFT_TRY(weft_fdtd_read_optional_list(reader, &list, &count));
     for (size_t i = 0; i < count; i++) {
         const weft_json association = weft_json_item(&list, i);
+        const size_t first = model->solid_count, lumped = model->lumped_count;
         WEFT_TRY(read_association(reader, materials, &association));
+        if (model->lumped_count == lumped) /* those have a notice of their own */
+            note_idle_association(reader, &association, first);
     }
     return WEFT_OK;
 }

@@ -1,4 +1,5 @@
 /* The order in which the parts of an input are read, and the checks of the whole. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -6,7 +7,7 @@
 #include "stages/fdtd/paint.h"
 #include "stages/fdtd/read/reader.h"
 
-/* The format ignores unknown keys, so one of these in other letter case would silently take its default. */
+/* The format ignores unknown keys, so one of these with a slip in it would silently take its default. */
 static const char *const optional_keys[] = {
     "absolutePermeability",
     "absolutePermittivity",
@@ -47,19 +48,37 @@ static const char *const optional_keys[] = {
     "type",
 };
 
-static void notify_of_miscased_keys(const fdtd_reader *reader, const weft_json *at)
+/* Letter case aside, they differ by one letter at most, or by a plural. */
+static bool is_alike(const char *key, const char *known)
+{
+    if (tolower((unsigned char)*key) != *known)
+        return false;
+    for (; *key && tolower((unsigned char)*key) == tolower((unsigned char)*known); key++)
+        known++;
+    const char *key_rest = key + (*key != '\0'), *known_rest = known + (*known != '\0');
+    return strcasecmp(key_rest, known) == 0 || strcasecmp(key, known_rest) == 0 ||
+           strcasecmp(key_rest, known_rest) == 0 || (strcmp(key, "ies") == 0 && strcmp(known, "y") == 0);
+}
+
+/* "direction" is a key of its own. */
+static bool is_slip_for(const char *key, const char *known)
+{
+    return is_alike(key, known) && strcmp(key, known) != 0 && strcmp(key, "direction") != 0 &&
+           strcmp(key, FDTD_MISSPELT_INDUCTANCE) != 0;
+}
+
+static void notify_of_misspelt_keys(const fdtd_reader *reader, const weft_json *at)
 {
     for (size_t i = 0; i < json_array_size(at->value); i++) {
         const weft_json item = weft_json_item(at, i);
-        notify_of_miscased_keys(reader, &item);
+        notify_of_misspelt_keys(reader, &item);
     }
     for (void *entry = json_object_iter(at->value); entry; entry = json_object_iter_next(at->value, entry)) {
         const weft_json member = weft_json_key(at, json_object_iter_key(entry));
         for (size_t i = 0; i < WEFT_COUNT(optional_keys); i++)
-            if (strcasecmp(member.key, optional_keys[i]) == 0 && strcmp(member.key, optional_keys[i]) != 0 &&
-                strcmp(member.key, FDTD_MISSPELT_INDUCTANCE) != 0)
+            if (is_slip_for(member.key, optional_keys[i]))
                 weft_fdtd_notify(reader, &member, "ignored (did you mean \"%s\"?)", optional_keys[i]);
-        notify_of_miscased_keys(reader, &member);
+        notify_of_misspelt_keys(reader, &member);
     }
 }
 
@@ -107,13 +126,14 @@ static weft_status read_all(fdtd_reader *reader)
     WEFT_TRY(read_settings(reader));
     WEFT_TRY(weft_json_object(&reader->root, reader->err));
     reader->mesh = weft_json_key(&reader->root, "mesh");
-    notify_of_miscased_keys(reader, &reader->root);
+    notify_of_misspelt_keys(reader, &reader->root);
     WEFT_TRY(weft_fdtd_read_grid(reader));
     WEFT_TRY(weft_fdtd_read_general(reader));
     WEFT_TRY(weft_fdtd_read_elements(reader));
     WEFT_TRY(weft_fdtd_check_uses(reader));
     WEFT_TRY(weft_fdtd_read_materials(reader));
     WEFT_TRY(weft_fdtd_read_sources(reader));
+    weft_fdtd_check_stability(reader);
     weft_fdtd_sort_solids(reader->model);
     WEFT_TRY(check_media_size(reader));
     WEFT_TRY(weft_fdtd_place_lumped(reader));

@@ -126,6 +126,8 @@ weft_status weft_fdtd_read_domain(fdtd_reader *reader, const weft_json *domain, 
 
 weft_status weft_fdtd_read_grid(fdtd_reader *reader);
 weft_status weft_fdtd_read_general(fdtd_reader *reader);
+/* Needs all the solids. */
+void weft_fdtd_check_stability(fdtd_reader *reader);
 weft_status weft_fdtd_read_materials(fdtd_reader *reader);
 weft_status weft_fdtd_add_solid(fdtd_reader *reader, fdtd_interval interval, int medium,
                                 fdtd_priority priority);

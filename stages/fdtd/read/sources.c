@@ -21,6 +21,9 @@ weft_status weft_fdtd_read_waveform(fdtd_reader *reader, const weft_json *source
     if (fabs(magnitude->rows[0].time) > magnitude->spacing / 2)
         weft_fdtd_notify(reader, &at, "the first row of %s, at %g s, counts as time 0",
                          json_string_value(at.value), magnitude->rows[0].time);
+    if (magnitude->peak == 0)
+        weft_fdtd_notify(reader, &at, "every value of %s is 0", json_string_value(at.value));
+    reader->model->source_peak = fmax(reader->model->source_peak, magnitude->peak);
     return WEFT_OK;
 }
 
