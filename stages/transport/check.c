@@ -160,6 +160,75 @@ static void check_tallies(transport_model *model)
     }
 }
 
+/* What the root universe holds, on any level. */
+typedef struct {
+    bool *universes, *lattices, *cells, *surfaces;
+} contents;
+
+static void mark_universe(const transport_model *model, int universe, const contents *held)
+{
+    if (held->universes[universe])
+        return;
+    held->universes[universe] = true;
+    const weft_ints *cells = &model->universes.items[universe].cells;
+    WEFT_EACH (n, *cells) {
+        const transport_cell *cell = &model->cells.items[cells->items[n]];
+        held->cells[cells->items[n]] = true;
+        mark_surfaces(cell, held->surfaces);
+        if (cell->fill_kind == TRANSPORT_UNIVERSE)
+            mark_universe(model, cell->fill, held);
+        if (cell->fill_kind != TRANSPORT_LATTICE || held->lattices[cell->fill])
+            continue;
+        held->lattices[cell->fill] = true;
+        const transport_lattice *lattice = &model->lattices.items[cell->fill];
+        for (int i = 0; i < lattice->count[0] * lattice->count[1] * lattice->count[2]; i++)
+            mark_universe(model, lattice->universes[i], held);
+    }
+}
+
+static void note_tallies_outside_the_geometry(transport_model *model)
+{
+    const contents held = {
+        TRANSPORT_NEW(bool, model->universes.count), TRANSPORT_NEW(bool, model->lattices.count),
+        TRANSPORT_NEW(bool, model->cells.count), TRANSPORT_NEW(bool, model->surfaces.count)};
+    mark_universe(model, model->root, &held);
+    WEFT_EACH (n, model->tallies) {
+        const transport_tally *tally = &model->tallies.items[n];
+        if (tally->surface >= 0 && !held.surfaces[tally->surface])
+            weft_transport_notify(model, tally->place,
+                                  "can never score: no cell of the geometry names its surface");
+        WEFT_EACH (i, tally->cells) {
+            const int cell = tally->cells.items[i].cell;
+            if (held.cells[cell])
+                continue;
+            weft_transport_notify(
+                model, tally->place,
+                TRANSPORT_TEXT("can never score in a cell that the root universe does not hold (%s)",
+                               model->cells.items[cell].place));
+            break;
+        }
+    }
+}
+
+static void note_tallies_outside_the_run(transport_model *model)
+{
+    const transport_setting *boundary = &model->settings[TRANSPORT_TIME_BOUNDARY];
+    double end = boundary->place ? boundary->real : INFINITY;
+    WEFT_EACH (n, model->tallies) {
+        const transport_grid *time = &model->tallies.items[n].grids[AXIS_TIME];
+        if (time->count > 0)
+            end = fmin(end, weft_transport_edge(time, time->count));
+    }
+    WEFT_EACH (n, model->tallies) {
+        const transport_grid *time = &model->tallies.items[n].grids[AXIS_TIME];
+        if (time->count > 0 && weft_transport_edge(time, time->count - 1) >= end)
+            weft_transport_notify(model, model->tallies.items[n].place,
+                                  TRANSPORT_TEXT("can never score after %g s, where time_boundary or another "
+                                                 "tally's last time ends all particles",
+                                                 end));
+    }
+}
+
 static void check_mode(transport_model *model, bool is_fissile)
 {
     const transport_setting *batches = &model->settings[TRANSPORT_BATCHES];
@@ -192,4 +261,6 @@ void weft_transport_check(transport_model *model)
     check_sources(model);
     check_tallies(model);
     check_mode(model, holds_fissile);
+    note_tallies_outside_the_geometry(model);
+    note_tallies_outside_the_run(model);
 }

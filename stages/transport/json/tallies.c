@@ -1,4 +1,6 @@
 /* Meshes and tallies. */
+#include <math.h>
+
 #include "stages/transport/json/reader.h"
 
 static const char *const score_names[] = {"flux",       "density",     "collision",   "capture", "fission",
@@ -35,11 +37,49 @@ static void read_mesh(transport_reader *reader, const weft_json *entry)
     TRANSPORT_PUSH(reader->mesh_list, mesh);
 }
 
+static bool has_bin_without_group(const transport_grid *grid, int groups)
+{
+    for (int n = 0; n < grid->count; n++)
+        if (ceil(fmax(weft_transport_edge(grid, n), 0)) >= fmin(weft_transport_edge(grid, n + 1), groups))
+            return true;
+    return false;
+}
+
+static transport_grid read_group_grid(transport_model *model, const weft_json *at)
+{
+    const transport_grid grid = weft_transport_read_grid(model, at);
+    const bool has_empty_bin = has_bin_without_group(&grid, model->groups);
+    if (has_empty_bin || (grid.count > 1 && weft_transport_edge(&grid, grid.count) > model->groups + 1))
+        weft_transport_notify(
+            model, weft_transport_place(model, at),
+            TRANSPORT_TEXT("%s: the edges are on the group's index, 0 to %d, and are not energies",
+                           has_empty_bin ? "a bin holds no group" : "the grid ends far beyond the last group",
+                           model->groups - 1));
+    return grid;
+}
+
+/* Values lie within `most` of 0. A grid may cover a part of that, or all of it with a margin. */
+static void check_range(transport_model *model, const weft_json *at, const transport_grid *grid, double most,
+                        const char *range)
+{
+    if (grid->count == 0)
+        return;
+    const double low = weft_transport_edge(grid, 0), high = weft_transport_edge(grid, grid->count);
+    const double inner = 0.99 * most, outer = 1.01 * most;
+    const bool is_shifted = (high > outer && low > -inner) || (low < -outer && high < inner);
+    if (is_shifted || weft_transport_edge(grid, 1) < -most ||
+        weft_transport_edge(grid, grid->count - 1) > most)
+        weft_transport_notify(
+            model, weft_transport_place(model, at),
+            TRANSPORT_TEXT("the grid runs from %g to %g, but %s; nothing scores outside that", low, high,
+                           range));
+}
+
 transport_grid weft_transport_read_energy(transport_model *model, const weft_json *owner)
 {
     const weft_json at = weft_json_key(owner, "energy");
     if (!json_is_string(at.value))
-        return weft_transport_read_grid(model, &at);
+        return read_group_grid(model, &at);
     weft_transport_choice(model, &at, TRANSPORT_WORDS("all_groups"));
     return weft_transport_even_grid(model, model->path, -0.5, model->groups - 0.5, model->groups);
 }
@@ -124,6 +164,10 @@ static void read_tally(transport_reader *reader, const weft_json *entry)
     for (int axis = AXIS_TIME; axis < TALLY_AXES; axis++) {
         const weft_json grid = weft_json_key(entry, TRANSPORT_WORDS("time", "mu", "azi")[axis - AXIS_TIME]);
         tally.grids[axis] = weft_transport_read_grid(model, &grid);
+        if (axis == AXIS_MU)
+            check_range(model, &grid, &tally.grids[axis], 1, "mu is a cosine, from -1 to 1");
+        if (axis == AXIS_AZIMUTH)
+            check_range(model, &grid, &tally.grids[axis], M_PI, "azi is in radians, from -pi to pi");
     }
     tally.energy = weft_transport_read_energy(model, entry);
     lay_out_bins(model, &tally);

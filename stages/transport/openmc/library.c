@@ -101,8 +101,18 @@ static double *read_data(openmc_reader *reader, const char *group, const char *n
     const char *path = TRANSPORT_TEXT("%s/%s", group, name);
     double *values = TRANSPORT_NEW(double, count);
     weft_array array = {.type = WEFT_F64, .rank = 1, .shape = {count}, .data = values};
-    weft_transport_require(model,
-                           weft_hdf5_read(reader->library_path, path, WEFT_NOT_COMPLEX, &array, model->err));
+    const weft_status status =
+        weft_hdf5_read(reader->library_path, path, WEFT_NOT_COMPLEX, &array, model->err);
+    /* The engine's message speaks of a buffer, which a library's author has never met. */
+    const char *message = model->err->message,
+               *wanted = status == WEFT_OK ? NULL : strstr(message, ", but the buffer has shape");
+    if (wanted)
+        weft_error_set(model->err, "%s",
+                       TRANSPORT_TEXT("%.*s; expected [%d], %s", (int)(wanted - message), message, count,
+                                      strstr(name, "scatter_matrix")
+                                          ? "a value for each group from g_min to g_max"
+                                          : "a value for each of the energy_groups"));
+    weft_transport_require(model, status);
     for (int n = 0; n < count; n++)
         if (!(values[n] >= 0 && values[n] <= 1e50))
             refuse(reader, path,

@@ -184,13 +184,15 @@ static void multiplicities_in_the_library_are_refused(void **state)
                              "/water/294K: scatter_data/multiplicity_matrix is not supported");
 }
 
-static void fractions_in_the_library_are_refused(void **state)
+static void bad_numbers_in_the_library_are_refused(void **state)
 {
     (void)state;
     static const char *const rows[][3] = {
         {"fuel@order i64 = 0", "fuel@order f64 = 0.5", "/fuel: the attribute \"order\" is 0.5"},
         {"/@energy_groups i64 = 2", "/@energy_groups f32 = 2.5", "the attribute \"energy_groups\" is 2.5"},
         {"g_min i64 2 = 1 2", "g_min f64 2 = 1.5 2", "/fuel/294K: scatter_data needs whole numbers"},
+        {"chi f64 2 = 0.75 0.25", "chi f64 1 = 1",
+         "chi: has shape [1]; expected [2], a value for each of the energy_groups"},
     };
     char *sketch = scratch_read(WEFT_SOURCE_DIR "/tests/inputs/samples/mgxs.sketch");
     scratch_write("model.xml", medium);
@@ -212,7 +214,7 @@ int main(void)
         with_library(lattices_rotations_and_meshes_are_read_as_openmc_means_them),
         with_library(strengths_scale_a_fixed_source),
         with_library(multiplicities_in_the_library_are_refused),
-        scratch_test(fractions_in_the_library_are_refused),
+        scratch_test(bad_numbers_in_the_library_are_refused),
     };
     for (size_t n = 0; n < WEFT_COUNT(refusals); n++)
         tests[OTHERS + n] = scratch_row(is_refused, &refusals[n]);

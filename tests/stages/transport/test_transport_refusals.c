@@ -1,4 +1,5 @@
-/* Bad *.transport.json files, each refused with its place and its cause, and files at the limits. */
+/* Bad *.transport.json files, each refused with its place and its cause, files that get a notice, and files
+ * at the limits. */
 #include "transport_testing.h"
 
 #define CASE "bad.transport.json"
@@ -128,6 +129,55 @@ static void is_refused(void **state)
     transport_assert_refused(CASE, row->setting, row->name);
 }
 
+static const struct notice {
+    const char *name, *change, *text;
+} notices[] = {
+    {"azimuth from 0", TALLY("'azi': [0, 6.2832]"), "tallies.t.azi: the grid runs from 0 to 6.2832"},
+    {"azimuth with a margin", TALLY("'azi': [-3.2, 0, 3.2]"), NULL},
+    {"half the azimuths", TALLY("'azi': [0, 3.1416]"), NULL},
+    {"mu in degrees", TALLY("'mu': [0, 90, 180]"), "mu is a cosine"},
+    {"mu beyond both ends", TALLY("'mu': {'linspace': [-2, 2, 9]}"), "mu is a cosine"},
+    {"energies", TALLY("'energy': [1e3, 1e6, 2e7]"), "tallies.t.energy: a bin holds no group"},
+    {"energies from 0", TALLY("'energy': [0, 0.625, 2e7]"), "are not energies"},
+    {"groups", TALLY("'energy': [0, 1, 2]"), NULL},
+    {"energies of windows", WINDOWS("[[[[[1, 2, 3]]], [[[1, 2, 3]]]]], 'energy': [1e3, 1e6]"),
+     "weight_windows.energy: a bin holds no group"},
+    {"unused cell", "{'root': ['c'], 'cells': {'u': {'fill': 'm'}}, 'tallies': {'t': {'cell': 'u'}}}",
+     "tallies.t: can never score in a cell"},
+    {"cell in a lattice",
+     NESTED("'cells': {'top': {'region': '-s', 'fill': 'l'}}, 'tallies': {'t': {'cell': 'c'}}, "
+            "'lattices': {'l': {'x': [-1, 1, 2], 'universes': ['u', 'u']}}"),
+     NULL},
+    {"unused surface",
+     "{'surfaces': {'p': {'type': 'PlaneX', 'x': 0}}, 'tallies': {'t': {'scores': ['current-out'], "
+     "'surface': 'p'}}}",
+     "names its surface"},
+    {"used surface", TALLY("'scores': ['current-out'], 'surface': 's'"), NULL},
+    {"late time bin", "{'settings': {'time_boundary': 1}, 'tallies': {'t': {'time': [0, 1, 2]}}}",
+     "can never score after 1 s"},
+};
+
+static void keep_notice(void *kept, const char *message)
+{
+    *(const char **)kept = formatted("%s%s\n", *(const char **)kept, message);
+}
+
+static void gives_its_notice(void **state)
+{
+    const struct notice *row = *state;
+    write_merged_json(CASE, base, row->change);
+    const char *given = "";
+    const weft_case_options options = {.real = WEFT_F64, .notify = keep_notice, .listener = (void *)&given};
+    weft_case *lowered = NULL;
+    weft_error err;
+    assert_ok(weft_case_create(CASE, &options, &lowered, &err), &err);
+    weft_case_destroy(lowered);
+    if (row->text)
+        assert_contains(given, row->text);
+    else
+        assert_string_equal(given, "");
+}
+
 /* Each universe holds the one before it `copies` times. */
 static void write_tower(int levels, int copies)
 {
@@ -170,10 +220,12 @@ static void one_batch_over_many_bins_still_samples_histories(void **state)
 
 int main(void)
 {
-    struct CMUnitTest tests[2 + WEFT_COUNT(refusals)] = {
+    struct CMUnitTest tests[2 + WEFT_COUNT(refusals) + WEFT_COUNT(notices)] = {
         scratch_test(what_is_too_deep_or_too_large_is_refused),
         scratch_test(one_batch_over_many_bins_still_samples_histories)};
     for (size_t n = 0; n < WEFT_COUNT(refusals); n++)
         tests[2 + n] = scratch_row(is_refused, &refusals[n]);
+    for (size_t n = 0; n < WEFT_COUNT(notices); n++)
+        tests[2 + WEFT_COUNT(refusals) + n] = scratch_row(gives_its_notice, &notices[n]);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
