@@ -100,7 +100,7 @@ static weft_status read_case(const char *path, const weft_case_options *options,
     channel_case *state = lowered->state;
     if (!state)
         return weft_fail(err, WEFT_NO_MEMORY, "%s: out of memory", path);
-    WEFT_TRY(weft_channel_model_read(path, options->settings, &state->model, err));
+    WEFT_TRY(weft_channel_model_read(path, options, &state->model, err));
     if (options->folder)
         WEFT_TRY(refuse_input_folder(lowered, options->folder, err));
     WEFT_TRY(weft_channel_start_read(lowered, &state->model, &state->start, err));

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "weft/status.h"
+#include "weft/case.h"
 
 enum {
     CHANNEL_MOST_SCALARS = 16,
@@ -34,8 +34,7 @@ typedef struct {
     double perturb, stats_start; /* NaN unless they are set */
 } channel_model;
 
-/* `settings` are "name=value", ended by NULL. */
-weft_status weft_channel_model_read(const char *path, const char *const *settings, channel_model *model,
+weft_status weft_channel_model_read(const char *path, const weft_case_options *options, channel_model *model,
                                     weft_error *err);
 
 /* Along y, with the walls and a ghost point beyond each. */

@@ -28,6 +28,7 @@ typedef struct {
 
 typedef struct {
     const char *path;
+    const weft_case_options *options;
     channel_model *model;
     channel_origin origins[sizeof(channel_model)]; /* by the value's offset in the model */
     int last_scalar_set;                           /* the highest whose Prandtl number --set names */

@@ -94,14 +94,14 @@ static weft_status interpret(channel_reader *reader, const char *text, const cha
     return check_clock(reader);
 }
 
-weft_status weft_channel_model_read(const char *path, const char *const *settings, channel_model *model,
+weft_status weft_channel_model_read(const char *path, const weft_case_options *options, channel_model *model,
                                     weft_error *err)
 {
     char *text = NULL;
     WEFT_TRY(weft_file_read_text(path, LARGEST_INPUT, &text, err));
     *model = (channel_model){.perturb = NAN, .stats_start = NAN};
-    channel_reader reader = {.path = path, .model = model, .err = err};
-    const weft_status status = interpret(&reader, text, settings);
+    channel_reader reader = {.path = path, .options = options, .model = model, .err = err};
+    const weft_status status = interpret(&reader, text, options->settings);
     free(text);
     return status;
 }

@@ -1,6 +1,7 @@
 /* Tells the layouts of dns.in apart, and reads its records. */
 #include <stdio.h>
 
+#include "base/arena.h"
 #include "stages/channel/read/inputs.h"
 
 enum { TELLING_RECORD = 5, SIMPLE_RECORDS = 10, SCALARS_RECORDS = 15 };
@@ -65,6 +66,29 @@ static weft_status read_prandtl_numbers(channel_reader *reader, channel_line *li
     return WEFT_OK;
 }
 
+/* Fortran skips it too, but it is most often the rest of a number with a comma or a blank in it. */
+static void note_surplus(const channel_reader *reader, const channel_input *last, channel_line line)
+{
+    const channel_word word = weft_channel_first_word(line);
+    double number;
+    if (!reader->options->notify || !weft_channel_parse_real(word, &number))
+        return;
+    weft_error note;
+    weft_error_set(&note,
+                   "%s: line %d: the record ends with %s, so the %.*s after it is ignored; commas and blanks "
+                   "separate values",
+                   reader->path, line.number, last->name, WEFT_MIN(word.length, 40), word.start);
+    reader->options->notify(reader->options->listener, note.message);
+}
+
+static bool ends_record(const channel_reader *reader, const channel_input *input)
+{
+    do
+        input++;
+    while (input->name && !(input->dialects & reader->model->dialect));
+    return !input->name || input->starts_record;
+}
+
 static weft_status read_input(channel_reader *reader, const channel_input *input, cursor *at)
 {
     channel_model *model = reader->model;
@@ -79,9 +103,12 @@ static weft_status read_input(channel_reader *reader, const channel_input *input
         return weft_fail(reader->err, WEFT_BAD_INPUT,
                          "%s: ends after line %d, and the record of %s is missing", reader->path,
                          at->line.number, input->name);
-    return is_prandtl
-               ? read_prandtl_numbers(reader, &at->line)
-               : read_value(reader, &at->line, input->name, input->kind, (char *)model + input->offset);
+    WEFT_TRY(is_prandtl
+                 ? read_prandtl_numbers(reader, &at->line)
+                 : read_value(reader, &at->line, input->name, input->kind, (char *)model + input->offset));
+    if (ends_record(reader, input))
+        note_surplus(reader, input, at->line);
+    return WEFT_OK;
 }
 
 weft_status weft_channel_read_records(channel_reader *reader, const char *text)

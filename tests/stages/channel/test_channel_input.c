@@ -92,8 +92,45 @@ static channel_model read_model(const char *const *settings)
 {
     weft_error err;
     channel_model model;
-    assert_ok(weft_channel_model_read("in/dns.in", settings, &model, &err), &err);
+    assert_ok(weft_channel_model_read("in/dns.in", &(weft_case_options){.settings = settings}, &model, &err),
+              &err);
     return model;
+}
+
+static void keep_notice(void *kept, const char *message)
+{
+    *(const char **)kept = formatted("%s%s\n", *(const char **)kept, message);
+}
+
+static void a_surplus_number_gets_a_notice(void **state)
+{
+    static const struct {
+        const char *input;
+        int line;
+        const char *replacement, *text;
+    } rows[] = {
+        {MASTER, 3, "2,800", "in/dns.in: line 3: the record ends with ni, so the 800 after it is ignored"},
+        {MASTER, 2, "2,5 6,5", "ends with beta0, so the 6 "},
+        {MASTER, 8, "0 0 1 1", "ends with uN"},
+        {MASTER, 12, "1 2", "ends with npy"},
+        {SCALAR, 10, "1,5", "ends with Pr"},
+        {SCALAR, 3, "2800, is ni ! 3", NULL},
+    };
+    (void)state;
+    for (size_t i = 0; i < WEFT_COUNT(rows); i++) {
+        write_input(rows[i].input, rows[i].line, rows[i].replacement);
+        const char *given = "";
+        const weft_case_options options = {
+            .real = WEFT_F64, .notify = keep_notice, .listener = (void *)&given};
+        weft_case *lowered = NULL;
+        weft_error err;
+        assert_ok(weft_case_create("in/dns.in", &options, &lowered, &err), &err);
+        weft_case_destroy(lowered);
+        if (rows[i].text)
+            assert_contains(given, rows[i].text);
+        else
+            assert_string_equal(given, "");
+    }
 }
 
 static void every_list_directed_spelling_is_read(void **state)
@@ -231,6 +268,7 @@ static void operators_are_exact_for_polynomials_on_any_grid(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        scratch_test(a_surplus_number_gets_a_notice),
         scratch_test(every_list_directed_spelling_is_read),
         scratch_test(without_scalars_the_prandtl_record_is_any_one_line),
         scratch_test(a_start_field_must_match_and_be_finite),
