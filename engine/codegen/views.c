@@ -57,16 +57,21 @@ static void define_access(const weft_emitter *emit, weft_text *to, const char *m
 }
 
 /* No processor foresees a line's strides, so each access asks for its counterpart in a later vector of lines.
- * A staged view's next lines are one stretch of memory. */
-static const char *prefetch_for(const weft_emitter *emit, const view_code *view, const char *offset)
+ * A staged view's next lines are one stretch of memory. A function does it, since an index may be n++. */
+static const char *with_prefetch(const weft_emitter *emit, const view_code *view, const char *offset,
+                                 weft_text *to)
 {
     const int lanes = emit->group->lanes;
-    if (!view->is_prefetched)
-        return "";
-    if (view->route == WEFT_VIEW_STAGED)
-        return weft_code(emit, "PREFETCH(weft_base%d + (%s + %" PRId64 ") * %d), ", view->number, offset,
-                         view->lane_stride, lanes);
-    return weft_code(emit, "PREFETCH(weft_view%d + %s + %d), ", view->number, offset, 2 * lanes);
+    const bool is_staged = view->route == WEFT_VIEW_STAGED;
+    weft_text_add(
+        to,
+        "__attribute__((always_inline)) static inline long weft_fetch_%d(global const %s *start, long at)\n"
+        "{ PREFETCH(start + %s); return at; }\n",
+        view->number, view->cell,
+        is_staged ? weft_code(emit, "(at + %" PRId64 ") * %d", view->lane_stride, lanes)
+                  : weft_code(emit, "at + %d", 2 * lanes));
+    return weft_code(emit, "weft_fetch_%d(weft_%s%d, %s)", view->number, is_staged ? "base" : "view",
+                     view->number, offset);
 }
 
 /* Past the end of a line comes the start of the next vector of lines. */
@@ -89,6 +94,10 @@ static void define_view(const weft_emitter *emit, const weft_node *node, const v
                            view->route == WEFT_VIEW_STAGED ? dense : view->strides[axis]);
         weft_text_add(to, "#define weft_STRIDE_%d_%d %" PRId64 "\n", view->number, axis, view->strides[axis]);
     }
+    if (node->body->looks_ahead)
+        define_access(emit, to, "AHEAD", view, false, look_ahead(emit, view, offset));
+    else if (view->is_prefetched)
+        offset = with_prefetch(emit, view, offset, to);
     const char *place = weft_code(emit, "weft_view%d[%s]", view->number, offset), *value = "(lanes)(value)";
     const char *got = place;
     if (view->route == WEFT_VIEW_IN_PLACE) {
@@ -99,11 +108,8 @@ static void define_view(const weft_emitter *emit, const weft_node *node, const v
         value = node->body->kind == WEFT_ITEM_BODY ? "(value)"
                                                    : weft_convert(emit, value, node->real, view->type, 1);
     }
-    const char *prefetch = node->body->looks_ahead ? "" : prefetch_for(emit, view, offset);
-    if (node->body->looks_ahead)
-        define_access(emit, to, "AHEAD", view, false, look_ahead(emit, view, offset));
-    define_access(emit, to, "GET", view, false, weft_code(emit, "%s%s", prefetch, got));
-    define_access(emit, to, "PUT", view, true, weft_code(emit, "%s%s = %s", prefetch, place, value));
+    define_access(emit, to, "GET", view, false, got);
+    define_access(emit, to, "PUT", view, true, weft_code(emit, "%s = %s", place, value));
     if (node->body->kind == WEFT_ITEM_BODY) {
         define_access(emit, to, "AT", view, false, place);
         define_access(emit, to, "ADD", view, true,

@@ -8,8 +8,9 @@
 #include "support/testing.h"
 
 static const char source[] =
-    "#define STEP(n) (GET(in, n) + LOAD(bias) * GET(weights, n % 3))\n"
-    "WEFT_LINE(running) { lanes sum = 0; for (int n = 0; n < EXTENT(in, 0); n++) PUT(out, n, sum = sum * 0.5 "
+    "#define STEP(n) (GET(in, m++) + LOAD(bias) * GET(weights, n % 3))\n"
+    "WEFT_LINE(running) { lanes sum = 0; for (int n = 0, m = 0, put = 0; n < EXTENT(in, 0); n++) PUT(out, "
+    "put++, sum = sum * 0.5 "
     "+ STEP(n)); }\n"
     "WEFT_ITEM(mirror) { for (int a = 0; a < EXTENT(in, 0); a++) for (int b = 0; b < EXTENT(in, 1); b++)\n"
     "    AT(out, a, b) = (&AT(in, 0, 0))[(EXTENT(in, 0) - 1 - a) * STRIDE(in, 0) + b] + INDEX(0); }\n"
