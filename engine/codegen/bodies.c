@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "codegen/emit.h"
-#include "graph/loader.h"
+#include "graph/body_reader.h"
 
 extern const char weft_kernels_cl_engine_random_cl[], weft_kernels_cl_engine_trig_cl[];
 
@@ -56,17 +56,6 @@ static const char *pass_directive(definitions *defined, const char *at)
     return at;
 }
 
-/* The length of the string or character constant at the start of the text; or 0. */
-static size_t quoted_length(const char *text)
-{
-    if (*text != '"' && *text != '\'')
-        return 0;
-    for (size_t at = 1; text[at] && text[at] != '\n'; at += 1 + (text[at] == '\\' && text[at + 1]))
-        if (text[at] == *text)
-            return at + 1;
-    return 0;
-}
-
 /* Each use of a file gets its own copy of the functions, constants and macros that the file declares. */
 static void make_names_private(weft_emitter *emit, definitions *defined, const char *prelude, int number)
 {
@@ -90,14 +79,14 @@ static void make_names_private(weft_emitter *emit, definitions *defined, const c
         in_enum = depth ? in_enum && *at != '}' : is_enum || (in_enum && !strchr(";(=", *at));
         depth += (strchr("([{", *at) != NULL) - (strchr(")]}", *at) != NULL);
         in_value = depth > in_enum ? in_value : *at == '=' || (in_value && !strchr(";,", *at));
-        at += length ? length : WEFT_MAX(quoted_length(at), 1);
+        at += length ? length : WEFT_MAX(weft_quoted_length(at), 1);
     }
 }
 
 static void make_macros_private(definitions *defined, const char *body)
 {
     for (const char *at = body; *at;)
-        at = *at == '#' ? pass_directive(defined, at) : at + WEFT_MAX(quoted_length(at), 1);
+        at = *at == '#' ? pass_directive(defined, at) : at + WEFT_MAX(weft_quoted_length(at), 1);
 }
 
 /* The length of the number at the start of the text, suffix included, as C's preprocessor sees it; or 0. */
@@ -152,19 +141,21 @@ int weft_add_body(weft_emitter *emit, const weft_node *node, int lanes, const ch
     emit->plan->has_users_body |= body->is_users;
     if (!is_new)
         return number;
+    const char *defines = with_literals_of(emit, node->real, body->definitions ? body->definitions : "");
+    const char *prelude = with_literals_of(emit, node->real, body->prelude);
+    const char *text = with_literals_of(emit, node->real, body->text);
     definitions defined = define_types(emit, node->real, lanes);
     make_names_private(emit, &defined, macros, number);
     defined.may_hide = true;
-    make_names_private(emit, &defined, front + strlen(macros), number);
-    make_names_private(emit, &defined, body->prelude, number);
-    make_macros_private(&defined, body->text);
-    weft_text_add(defined.to, "%s", with_literals_of(emit, node->real, front));
-    if (body->prelude[0])
-        weft_text_add(defined.to, "%s#line 1 \"%s\"\n%s\n", *front ? "\n" : "", source,
-                      with_literals_of(emit, node->real, body->prelude));
+    make_names_private(emit, &defined, defines, number);
+    make_names_private(emit, &defined, prelude, number);
+    make_macros_private(&defined, text);
+    weft_text_add(defined.to, "%s%s%s", macros, defines, *defines ? "\n" : "");
+    if (*prelude)
+        weft_text_add(defined.to, "%s#line 1 \"%s\"\n%s\n", *front ? "\n" : "", source, prelude);
     weft_text_add(defined.to,
                   "__attribute__((always_inline)) static inline void weft_body_%d(%s)\n#line %d \"%s\"\n%s",
-                  number, parameters, body->line, source, with_literals_of(emit, node->real, body->text));
+                  number, parameters, body->line, source, text);
     end_file(&defined);
     return number;
 }

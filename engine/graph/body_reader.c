@@ -28,17 +28,32 @@ static void blank(char *from, const char *to)
         *from = *from == '\n' ? '\n' : ' ';
 }
 
+size_t weft_quoted_length(const char *text)
+{
+    if (*text != '"' && *text != '\'')
+        return 0;
+    for (size_t at = 1; text[at] && text[at] != '\n'; at += 1 + (text[at] == '\\' && text[at + 1]))
+        if (text[at] == *text)
+            return at + 1;
+    return 0;
+}
+
+/* Of a name, of something in quotes, or else of one character. */
+static size_t token_length(const char *text)
+{
+    return WEFT_MAX(weft_name_length(text) + weft_quoted_length(text), 1);
+}
+
+/* An embedded file may still have its BOM. */
 static char *without_comments(weft_arena *arena, const char *text)
 {
-    char *copy = weft_arena_format(arena, "%s", text);
-    for (char *c = copy; *c; c++) {
+    char *copy = weft_arena_format(arena, "%s", text + (strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0));
+    for (char *c = copy; *c; c += token_length(c)) {
         const char *end = c[0] == '/' && c[1] == '*' ? strstr(c + 2, "*/") : NULL;
         if (end)
             blank(c, end + 2);
         else if (c[0] == '/' && c[1] == '/')
             blank(c, c + strcspn(c, "\n"));
-        else if (*c == '"')
-            c += strcspn(c + 1, "\"\n") + (c[1 + strcspn(c + 1, "\"\n")] != 0);
     }
     return copy;
 }
@@ -50,7 +65,7 @@ static const char *skip_blanks(const char *text)
 
 const char *weft_find_outside_brackets(const char *text, const char *stops)
 {
-    for (int depth = 0; *text && (depth || !strchr(stops, *text)); text++)
+    for (int depth = 0; *text && (depth || !strchr(stops, *text)); text += token_length(text))
         depth += (strchr("([{", *text) != NULL) - (strchr(")]}", *text) != NULL);
     return text;
 }
@@ -180,8 +195,8 @@ static weft_status rewrite_text(weft_body_reader *r, const char *end, bool is_sh
     r->out = (weft_text){.arena = r->loader->arena};
     while (r->at < end) {
         const char *plain = r->at;
-        for (size_t length; r->at < end && !macro_named(r, r->at, length = weft_name_length(r->at));)
-            r->at += WEFT_MAX(length, 1);
+        while (r->at < end && !macro_named(r, r->at, weft_name_length(r->at)))
+            r->at += token_length(r->at);
         weft_text_add(&r->out, "%.*s", (int)(r->at - plain), plain);
         if (r->at >= end)
             break;
@@ -212,7 +227,7 @@ static weft_status check_words(weft_body_reader *r, const char *prelude)
     for (size_t at = 0, length; r->text[at]; at += length) {
         const bool is_outside = prelude[at] == r->text[at];
         r->at = r->text + at;
-        length = WEFT_MAX(weft_name_length(r->at), 1);
+        length = token_length(r->at);
         if (is_outside && r->body->kind == WEFT_CELL_BODY && macro_named(r, r->at, length))
             return weft_reader_refuse(
                 r, "%.*s works only directly inside a WEFT_BODY: pass its value to a function or macro",

@@ -65,5 +65,7 @@ weft_status weft_reader_run(weft_body_reader *r);
 /* Refuses a port that is to be written, and that no `macro` sets. */
 weft_status weft_reader_check_stored(const weft_body_reader *r, const weft_binding *binding,
                                      const char *macro);
+/* The length of the string or character constant at the start of the text; or 0. */
+size_t weft_quoted_length(const char *text);
 
 #endif
