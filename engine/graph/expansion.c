@@ -4,6 +4,8 @@
 
 #include "graph/loader.h"
 
+enum { MOST_OPEN_EXPANSIONS = 64 };
+
 weft_status weft_expansion_buffer(const weft_expansion *expansion, const weft_json *at,
                                   weft_named_buffer *out)
 {
@@ -56,6 +58,11 @@ weft_status weft_load_expansion(weft_loader *loader, const weft_json *json, cons
                                 weft_status (*expand)(const weft_expansion *), weft_nodes *into)
 {
     weft_graph *graph = loader->graph;
+    if (loader->open_expansions == MOST_OPEN_EXPANSIONS)
+        return weft_fail(
+            loader->err, WEFT_BAD_INPUT,
+            "%s: \"%.200s\" lies %d deep in composite stages, which is the limit; does one expand to itself?",
+            graph->path, name, MOST_OPEN_EXPANSIONS);
     json_t *added = json_pack("{s{}s[]}", "buffers", "nodes");
     graph->expansions = graph->expansions ? graph->expansions : json_array();
     if (json_array_append_new(graph->expansions, added) != 0)
@@ -67,7 +74,9 @@ weft_status weft_load_expansion(weft_loader *loader, const weft_json *json, cons
     const weft_json parts = {json_object_get(added, "nodes"), json, "parts", 0};
     const size_t written = graph->node_count;
     WEFT_TRY(weft_load_buffers(loader, &buffers));
+    loader->open_expansions++;
     WEFT_TRY(weft_load_nodes(loader, &parts, into));
+    loader->open_expansions--;
     graph->node_count = written;
     return WEFT_OK;
 }

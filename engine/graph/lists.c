@@ -250,8 +250,8 @@ static weft_status locate_in_node(const survey *found, weft_node *node)
     const weft_graph *graph = found->loader->graph;
     if (found->is_written[node->list->buffer])
         return weft_fail(found->loader->err, WEFT_BAD_INPUT,
-                         "%s.at: a node writes \"%s\", but items cannot move", node->place,
-                         graph->buffers.items[node->list->buffer].name);
+                         "%s.at: a node writes \"%s\", or a session's host may, but items cannot move",
+                         node->place, graph->buffers.items[node->list->buffer].name);
     WEFT_EACH (n, node->accesses) {
         weft_access *access = &node->accesses.items[n];
         const weft_list *owner = found->owners[access->buffer];

@@ -25,6 +25,7 @@ typedef struct weft_loader {
     weft_ints is_written;     /* by buffer */
     const weft_node *loops[WEFT_MAX_LOOP_DEPTH]; /* around the node that is being read */
     int depth;
+    int open_expansions;
     weft_nodes *preceding; /* the list that the node which is being read will join */
     WEFT_LIST(const weft_list *) lists;
     const weft_composite *composite; /* whose parts are being read, or NULL */

@@ -268,5 +268,9 @@ weft_status weft_run(const weft_plan *plan, weft_context *context, const weft_ru
                      weft_run_report *report, weft_error *err)
 {
     *report = (weft_run_report){0};
+    if (!options->result_path && weft_team_rank(context->team) == 0)
+        return weft_team_agree(
+            context->team, weft_fail(err, WEFT_BAD_INPUT, "%s: a run needs a result_path", plan->graph->path),
+            err);
     return weft_ranks_run(run_rank, plan, context, options, report, err);
 }

@@ -124,7 +124,7 @@ static void a_rank_stores_its_share_and_a_halo(void **state)
     trial_release(&self);
 }
 
-static void a_plan_needs_its_number_of_ranks(void **state)
+static void a_run_needs_its_ranks_and_a_result_path(void **state)
 {
     (void)state;
     trial self = loaded(GRAPHS "narrow.weft.json", NULL);
@@ -134,6 +134,10 @@ static void a_plan_needs_its_number_of_ranks(void **state)
                               &self.report, &self.err),
                      WEFT_BAD_INPUT);
     assert_contains(self.err.message, "the plan is for 2 ranks, but the context has 1");
+    assert_int_equal(
+        weft_run(self.plan, trial_context_for(2), &(weft_run_options){0}, &self.report, &self.err),
+        WEFT_BAD_INPUT);
+    assert_contains(self.err.message, "needs a result_path");
     trial_release(&self);
 }
 
@@ -142,7 +146,8 @@ int main(void)
     enum { OTHERS = 4 };
     struct CMUnitTest tests[OTHERS + WEFT_COUNT(ways)] = {
         scratch_test(a_checkpoint_resumes_on_other_ranks), scratch_test(a_fault_on_one_rank_ends_all),
-        scratch_test(a_rank_stores_its_share_and_a_halo), scratch_test(a_plan_needs_its_number_of_ranks)};
+        scratch_test(a_rank_stores_its_share_and_a_halo),
+        scratch_test(a_run_needs_its_ranks_and_a_result_path)};
     for (size_t n = 0; n < WEFT_COUNT(ways); n++)
         tests[OTHERS + n] = scratch_row(ranks_give_the_result_of_one, &ways[n]);
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -38,6 +38,14 @@ static const struct file {
      "WEFT_BODY(first) { STORE(u, next(LOAD(u))); }\n"
      "WEFT_BODY(second) { STORE(u, 3 * next(LOAD(u))); }\n",
      6},
+    {"brackets and macros in a body's quotes, after a BOM",
+     "\xEF\xBB\xBFWEFT_BODY(first) { STORE(u, LOAD(u) + '}' - '\"' /* \" */ + sizeof(\") LOAD(v)\")); }\n"
+     "WEFT_BODY(second) { STORE(u, LOAD(u) + ')'); }\n",
+     '}' - '"' + 10 + ')'},
+    {"a named constant that one body defines anew",
+     "WEFT_BODY(first) {\n#define M_E 0.511\nSTORE(u, LOAD(u) + M_E); }\n"
+     "WEFT_BODY(second) { STORE(u, LOAD(u) + M_E); }\n",
+     0.511 + M_E},
     {"every named constant is a float",
      "WEFT_BODY(first) { STORE(u, LOAD(u) + M_E + M_LOG2E + M_LOG10E + M_LN2 + M_LN10 + M_SQRT2); }\n"
      "WEFT_BODY(second) {\n"
@@ -89,6 +97,48 @@ static void runs_as_bodies_and_as_stages(void **state)
                                 (const weft_stage *const[]){&first, &second, NULL});
 }
 
+static weft_status define_two(const weft_stage_use *use, FILE *to, weft_error *err)
+{
+    (void)use, (void)err;
+    fputs("#define FLOOR 2", to);
+    return WEFT_OK;
+}
+
+static void a_stages_definitions_are_private_and_need_no_line_end(void **state)
+{
+    (void)state;
+    const weft_port ports[] = {{.name = "u", .mode = WEFT_UPDATE, .whole_axes = 1}, {0}};
+    const weft_stage stage = {
+        .name = "fill",
+        .source = "f.cl",
+        .entry = "fill",
+        .ports = ports,
+        .define = define_two,
+        .text = "WEFT_ITEM(fill) { for (int n = 0; n < EXTENT(u, 0); n++) PUT(u, n, FLOOR); }"};
+    check_beside_generated_code(&(struct file){.sum = 2}, "{'stage': 'fill', 'buffers': {'u': 'u[:]'}}",
+                                (const weft_stage *const[]){&stage, NULL});
+}
+
+static weft_status expand_to_itself(const weft_expansion *expansion)
+{
+    json_array_append(json_object_get(expansion->added, "nodes"), expansion->node->value);
+    return WEFT_OK;
+}
+
+static void a_stage_that_expands_to_itself_is_refused(void **state)
+{
+    (void)state;
+    const weft_stage stage = {.name = "again", .ports = (const weft_port[]){{0}}, .expand = expand_to_itself};
+    trial self = {0};
+    assert_ok(weft_document_parse("g", "{\"weft\": 1, \"buffers\": {}, \"nodes\": [{\"stage\": \"again\"}]}",
+                                  &self.document, &self.err),
+              &self.err);
+    const weft_graph_options options = {(const weft_stage *const[]){&stage, NULL}, NULL};
+    assert_int_equal(weft_graph_create(self.document, &options, &self.graph, &self.err), WEFT_BAD_INPUT);
+    assert_contains(self.err.message, "64 deep in composite stages");
+    trial_release(&self);
+}
+
 /* The longer views get smaller work-groups, though the code is the same. */
 static void one_body_runs_in_groups_of_two_sizes(void **state)
 {
@@ -113,8 +163,11 @@ static void one_body_runs_in_groups_of_two_sizes(void **state)
 
 int main(void)
 {
-    struct CMUnitTest tests[WEFT_COUNT(files) + 1] = {scratch_test(one_body_runs_in_groups_of_two_sizes)};
+    struct CMUnitTest tests[WEFT_COUNT(files) + 3] = {
+        scratch_test(one_body_runs_in_groups_of_two_sizes),
+        scratch_test(a_stages_definitions_are_private_and_need_no_line_end),
+        scratch_test(a_stage_that_expands_to_itself_is_refused)};
     for (size_t n = 0; n < WEFT_COUNT(files); n++)
-        tests[n + 1] = scratch_row(runs_as_bodies_and_as_stages, &files[n]);
+        tests[n + 3] = scratch_row(runs_as_bodies_and_as_stages, &files[n]);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
