@@ -90,7 +90,7 @@ static weft_status run_command(const void *words, weft_error *err)
     return status == WEFT_EXIT_DONE ? WEFT_OK : status == WEFT_EXIT_FAILED ? WEFT_FAILED : WEFT_BAD_INPUT;
 }
 
-/* A trace has other events each time. */
+/* A trace has other events each time, and the speeds that are printed with it have other units. */
 static weft_status run_and_read_trace(const void *words, weft_error *err)
 {
     WEFT_TRY(run_command(words, err));
@@ -98,6 +98,8 @@ static weft_status run_and_read_trace(const void *words, weft_error *err)
     json_t *trace = json_load_file("trace.json", 0, NULL);
     if (!trace && scratch_exists("trace.json"))
         fail_msg("%s fails, and the trace is damaged", report.function);
+    if (trace)
+        scratch_write(FAULT_PRINTED, "");
     json_decref(trace);
     return WEFT_OK;
 }
