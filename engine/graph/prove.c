@@ -19,6 +19,7 @@ typedef struct {
     const weft_expr *expr;
     double least, greatest;
     unsigned loops; /* those that matter */
+    unsigned moving_loops;
     domain whole;
     int64_t bisections;
     bool gave_up;
@@ -71,19 +72,24 @@ static bool plainly_holds(const proof *claim, domain *part)
     return range.is_whole && range.lo >= claim->least && range.hi <= claim->greatest;
 }
 
-/* Cuts the longest side that matters. False for a single point. */
+/* Cuts the longest side that matters, or first a loop that moves both the box and the index, since intervals
+ * cannot see that the two keep step. False for a single point. */
 static bool bisect(const proof *claim, const domain *part, domain halves[2])
 {
     halves[0] = halves[1] = *part;
     int64_t *from = NULL, *to = NULL;
+    bool has_moving_loop = false;
     for (int n = 0; n < WEFT_POSITIONS + WEFT_MAX_LOOP_DEPTH; n++) {
         const int loop = n - WEFT_POSITIONS;
         const bool matters = (loop < 0 ? claim->expr->axes >> n : claim->loops >> loop) & 1;
+        const bool moves = loop >= 0 && claim->moving_loops >> loop & 1;
         int64_t *lo = loop < 0 ? &halves[1].first.axes[n] : &halves[1].first.loops[loop];
         int64_t *hi = loop < 0 ? &halves[0].last.axes[n] : &halves[0].last.loops[loop];
-        if (matters && *hi - *lo > (from ? *to - *from : 0)) {
+        if (matters && moves >= has_moving_loop &&
+            *hi - *lo > (from && moves == has_moving_loop ? *to - *from : 0)) {
             from = lo;
             to = hi;
+            has_moving_loop = moves;
         }
     }
     if (!from)
@@ -125,12 +131,19 @@ static bool holds(proof *claim, domain part)
     return holds(claim, halves[0]) && holds(claim, halves[1]);
 }
 
+static unsigned loops_that_move(const weft_scope *scope, unsigned axes)
+{
+    unsigned loops = 0;
+    for (int axis = 0; axis < scope->rank && scope->node->box_moves; axis++)
+        if (axes >> axis & 1)
+            loops |= scope->node->lo[axis]->loops | scope->node->hi[axis]->loops;
+    return loops;
+}
+
 static unsigned loops_that_matter(const weft_scope *scope, const weft_expr *expr)
 {
     const weft_node *node = scope->node;
-    unsigned loops = expr->loops | (node->when ? node->when->loops : 0);
-    for (int axis = 0; axis < scope->rank && node->box_moves; axis++)
-        loops |= node->lo[axis]->loops | node->hi[axis]->loops;
+    unsigned loops = expr->loops | (node->when ? node->when->loops : 0) | loops_that_move(scope, ~0U);
     for (int depth = 0; depth < scope->loader->depth; depth++) {
         const weft_node *loop = scope->loader->loops[depth];
         loops |= loop->count->loops | (loop->when ? loop->when->loops : 0);
@@ -168,7 +181,12 @@ bool weft_prove(weft_scope *scope, const weft_expr *expr, double least, double g
         *why = weft_arena_format(scope->loader->arena, "has more than %d terms", MAX_SIZE);
         return false;
     }
-    proof claim = {scope, expr, least, greatest, .loops = loops_that_matter(scope, expr)};
+    proof claim = {scope,
+                   expr,
+                   least,
+                   greatest,
+                   .loops = loops_that_matter(scope, expr),
+                   .moving_loops = expr->loops & loops_that_move(scope, expr->axes)};
     weft_point first = {0}, last = {0};
     for (int depth = 0; depth < scope->loader->depth; depth++)
         last.loops[depth] = INT64_MAX / 2;

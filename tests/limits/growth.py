@@ -11,8 +11,9 @@ import tempfile
 from pathlib import Path
 from typing import Callable
 
-from inputs import (NODAL_SOURCE, WATER, WEFT, WIRE, Json, Words, assign, cell, channel, cosmo, fdtd, filled,
-                    graph, history, integrals, names, probed, run_capped, transport, write_lines)
+from inputs import (NODAL_SOURCE, WATER, WEFT, WIRE, Json, Words, assign, cell, channel, cosmo, far_field,
+                    fdtd, filled, graph, history, integrals, names, probed, run_capped, transport,
+                    write_lines)
 
 AXES: dict[str, tuple[int, Callable[[int], Words]]] = {}
 
@@ -187,6 +188,11 @@ def fdtd_probes(n: int) -> Words:
 def fdtd_spectra(n: int) -> Words:
     return probed(n, domain={"type": "frequency", "initialFrequency": 1, "finalFrequency": 1e9,
                              "numberOfFrequencies": 99})
+
+
+@axis(65000)
+def fdtd_far_field_directions(n: int) -> Words:
+    return far_field(math.isqrt(n // 2), math.isqrt(2 * n))
 
 
 @axis(200000)

@@ -84,6 +84,17 @@ def probed(n: int, **more: Any) -> Words:
                 probes=[{"name": f"p{m}", "type": "point", "elementIds": [m]} | more for m in range(n)])
 
 
+def spectrum(count: int) -> Json:
+    return {"type": "frequency", "initialFrequency": 1, "finalFrequency": 1e9, "numberOfFrequencies": count}
+
+
+def far_field(thetas: int, phis: int) -> Words:
+    angles = {key: {"initial": 0, "final": count - 1, "step": 1}
+              for key, count in [("theta", thetas), ("phi", phis)]}
+    probe = {"name": "far", "type": "farField", "elementIds": [1], "domain": spectrum(1)} | angles
+    return fdtd([cell(0, (0, 0, 1)), cell(0, (9, 9, 9))], sources=[NODAL_SOURCE], probes=[probe])
+
+
 def cosmo(**more: Any) -> Words:
     box = {"HII_DIM": 32, "DIM": 64, "BOX_LEN": 64, "redshifts": [8], "outputs": ["brightness_temp"]}
     return plan("a.cosmo.json", box | more)

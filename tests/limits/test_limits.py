@@ -10,8 +10,8 @@ import unittest
 from pathlib import Path
 
 from growth import AXES
-from inputs import (NODAL_SOURCE, ROOT, WATER, WEFT, WIRE, assign, cell, channel, cosmo, fdtd, filled, graph,
-                    history, integrals, plan, probed, run_capped, transport)
+from inputs import (NODAL_SOURCE, ROOT, WATER, WEFT, WIRE, assign, cell, channel, cosmo, far_field, fdtd,
+                    filled, graph, history, integrals, plan, probed, run_capped, spectrum, transport)
 
 SECONDS, MEBIBYTES = 10, 1024
 MIB = 1 << 20
@@ -121,7 +121,8 @@ GRAPH_ROWS = {
     "terms": (lambda n: value("1", let={f"a{m}": f"u + {m}" for m in range(n)}), [50001],
               r"let.a\d+, column .*100000 terms"),
     "index": (lambda n: in_loop(assign("u", f"u[0, floor({doubled(n)})]")), [12, 190], "set.u, .*4096 terms"),
-    "proof": (lambda n: graph([assign("u", "u[(i + j) - (j + i), 0]")], shape=[n, n]), [10**5, 10**7], "set.u, .*too intricate"),
+    "proof": (lambda n: graph([assign("u", "u[(i + j) - (j + i), 0]")], shape=[n, n]), [10**5, 10**7],
+              "set.u, .*too intricate"),
     "condition": (lambda n: in_loop(assign("u", "1", when=doubled(n))), [18, 190], "when.*terms"),
     "argument": (lambda n: with_argument(doubled(n)), [18, 190], r"args\[0\].*terms"),
     "rows of items": (scattered, [16384, 10**7], r"nodes\[0\].at: .*268435456 rows"),
@@ -151,17 +152,6 @@ def long_wire(legs):
     filled(WIRE, [{"type": "polyline", "coordinateIds": [0, 1] * (legs // 2) + [0]}],
            [[2, 2, 1], [2, 2, 65537]])
     return edited("a.fdtd.json", "[100, 100, 100]", "[4, 4, 70000]", lambda: ["plan", "a.fdtd.json"])(0)
-
-
-def spectrum(count):
-    return {"type": "frequency", "initialFrequency": 1, "finalFrequency": 1e9, "numberOfFrequencies": count}
-
-
-def far_field(thetas, phis):
-    angles = {key: {"initial": 0, "final": count - 1, "step": 1}
-              for key, count in [("theta", thetas), ("phi", phis)]}
-    probe = {"name": "far", "type": "farField", "elementIds": [1], "domain": spectrum(1)} | angles
-    return fdtd([cell(0, (0, 0, 1)), cell(0, (9, 9, 9))], sources=[NODAL_SOURCE], probes=[probe])
 
 
 def bulk_currents(count):
@@ -368,7 +358,7 @@ class Limits(unittest.TestCase):
 
     def test_long_graphs_fit_the_caps(self):
         for name, size in [("graph_stencils", 4000), ("graph_buffers_in_a_loop", 3000),
-                           ("graph_loops", 8000)]:
+                           ("graph_loops", 8000), ("fdtd_far_field_directions", 10**6)]:
             with self.subTest(name), tempfile.TemporaryDirectory() as folder:
                 os.chdir(folder)
                 ended = run_capped([WEFT, *AXES[name][1](size)], SECONDS, MEBIBYTES)
