@@ -14,6 +14,20 @@ static bool is_bounded(const integrals_vector *a)
     return fmax(fabs(a->along[0]), fmax(fabs(a->along[1]), fabs(a->along[2]))) <= largest_component;
 }
 
+/* `at` is the key that decides where the file is sought. */
+static weft_status find_file(const integrals_reader *reader, const weft_json *at, const char *name,
+                             const char **path)
+{
+    FILE *file = NULL;
+    size_t size;
+    weft_error why;
+    *path = weft_arena_adopt(reader->arena, weft_document_locate(reader->lowered->document, name));
+    if (weft_file_open(*path, &file, &size, &why) != WEFT_OK)
+        return weft_fail_at(reader->err, at, "%s", why.message);
+    fclose(file);
+    return WEFT_OK;
+}
+
 static weft_status read_path(const integrals_reader *reader, const weft_json *root, const char *key,
                              const char **path)
 {
@@ -22,8 +36,7 @@ static weft_status read_path(const integrals_reader *reader, const weft_json *ro
     WEFT_TRY(weft_json_string(&at, &name, reader->err));
     if (!name[0])
         return weft_fail_at(reader->err, &at, "expected the name of a file, got an empty string");
-    *path = weft_arena_adopt(reader->arena, weft_document_locate(reader->lowered->document, name));
-    return WEFT_OK;
+    return find_file(reader, &at, name, path);
 }
 
 static weft_status read_listed_steps(const integrals_reader *reader, const weft_json *list,
@@ -141,8 +154,7 @@ static weft_status locate(const integrals_reader *reader, const weft_json *root,
         WEFT_TRY(weft_json_string(&at, &folder, reader->err));
     if (folder[0] && name[0] != '/')
         name = weft_arena_adopt(reader->arena, weft_path_join(folder, name));
-    *path = weft_arena_adopt(reader->arena, weft_document_locate(reader->lowered->document, name));
-    return WEFT_OK;
+    return find_file(reader, &at, name, path);
 }
 
 weft_status weft_integrals_read_model(const integrals_reader *reader, json_t *root, integrals_model *model)

@@ -34,9 +34,9 @@ static const struct edit {
     {"unknown rule", RULE(140, 146), "quadrature.angular"},
     {"unknown mode", KEYS("\"quadrature\": \"exact\""), "converged"},
     {"too strong to converge", A_LIST("[[0, 30, 0]], \"quadrature\": \"converged\""), "at most 50"},
-    {"missing structure", INTEGRALS_CASE, "\"STRU\"", "\"gone\"", "gone: "},
+    {"missing structure", INTEGRALS_CASE, "\"STRU\"", "\"gone\"", "json: stru: gone: cannot open"},
     {"empty name", INTEGRALS_CASE, "\"STRU\"", "\"\"", "stru: expected the name of a file"},
-    {"missing folder", KEYS("\"orbital_dir\": \"gone\""), "gone/X.orb: "},
+    {"missing folder", KEYS("\"orbital_dir\": \"gone\""), "json: orbital_dir: gone/X.orb: cannot open"},
 
     {"only comments", "At.dat", "0 0.1", NULL, "no steps"},
     {"short step", "At.dat", " 0.3\n", "\n", "line 2: the line ends too early"},
