@@ -175,8 +175,9 @@ static weft_status build_and_release(const weft_plan *plan, weft_context *contex
 weft_status weft_plan_compile(const weft_plan *plan, weft_context *context, weft_error *err)
 {
     WEFT_IN_C_LOCALE;
-    for (weft_context *own = context; own; own = own->next)
-        WEFT_TRY(build_and_release(plan, own, err));
+    WEFT_TRY(build_and_release(plan, context, err));
+    for (weft_context *other = context->next; other; other = other->next)
+        WEFT_TRY(build_and_release(plan, other, err));
     /* Starting the compiler again takes most of a second, which a sweep of small runs would notice. */
     const bool is_large = plan->summary.device_bytes >= (uint64_t)256 << 20;
     if (!is_large || !context->device.is_cpu || !context->has_compiled || context->next)
