@@ -50,6 +50,15 @@ static void write_wave(float push)
     assert_ok(weft_array_save_npy("push.npy", &(weft_array){.type = WEFT_F32, .data = &push}, &err), &err);
 }
 
+/* Thousands of passes go by during each checkpoint, so a test that waits for several needs more. */
+static void write_long_wave(void)
+{
+    write_wave(1);
+    const char *count = strstr(wave, "8000");
+    scratch_write_json("w.weft.json",
+                       formatted("%.*s48000%s", (int)(count - wave), wave, count + strlen("8000")));
+}
+
 typedef struct {
     command weft;
     FILE *trace;
@@ -219,7 +228,7 @@ static void sigusr1_saves_and_goes_on(void **state)
 static void a_kill_leaves_a_whole_checkpoint(void **state)
 {
     (void)state;
-    write_wave(1);
+    write_long_wave();
     /* The spans of the writing thread: after a commit, and with the next checkpoint partly written. */
     static const char *const moments[] = {"\"at\"", "\"u\"", "\"push\""};
     for (size_t n = 0; n < WEFT_COUNT(moments); n++) {
@@ -235,7 +244,7 @@ static void a_kill_leaves_a_whole_checkpoint(void **state)
 static void a_full_disk_keeps_the_previous_checkpoint(void **state)
 {
     (void)state;
-    write_wave(1);
+    write_long_wave();
     leashed run = start("w.weft.json", "0.001");
     run_until(&run, "\"checkpoint\"");
     const struct rlimit below_one_grid = {50000, 50000};
